@@ -1,0 +1,1 @@
+"""Pure rules and the ports they need. Nothing here does I/O."""

@@ -1,0 +1,141 @@
+"""The settings that an archive stores, and the options that one run is given."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any, Literal, get_args
+
+from nitpicker.domain.credentials import Credentials
+from nitpicker.domain.errors import UsageError
+from nitpicker.domain.exclusions import keyword_pattern
+from nitpicker.domain.limits import Limits
+from nitpicker.domain.typed_urls import typed_address
+
+Parser = Literal["lexbor", "soup"]
+RenderMode = Literal["never", "auto", "always"]
+
+DEFAULT_PARALLELS = 10
+DEFAULT_USER_AGENT = "Nitpicker/0.1 (Python)"
+SHARE_BUTTON_URLS = (
+    "https://social-plugins.line.me",
+    "https://access.line.me",
+    "https://lineit.line.me",
+    "https://line.me",
+    "https://plus.google.com",
+    "https://twitter.com",
+    "https://x.com",
+    "https://www.facebook.com/share.php",
+    "https://www.facebook.com/share/",
+    "https://www.facebook.com/sharer/",
+    "https://www.facebook.com/share_channel/",
+    "https://www.google.com",
+)
+_LISTS = ("scope", "excludes", "exclude_keywords", "exclude_urls", "ignore_selectors")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    """The `info` row. The first crawl writes it and nothing changes it."""
+
+    base_url: str = field(repr=False)  # the original keeps a password in it
+    from_list: bool = False
+    recursive: bool = True
+    parallels: int = 0  # 0 stands for the default
+    interval: int = 0
+    retry: int = 3
+    user_agent: str = DEFAULT_USER_AGENT
+    ignore_robots: bool = False
+    image: bool = True
+    fetch_external: bool = True
+    disable_queries: bool = False
+    scope: Sequence[str] = ()
+    excludes: Sequence[str] = ()
+    exclude_keywords: Sequence[str] = ()
+    exclude_urls: Sequence[str] = SHARE_BUTTON_URLS
+    max_excluded_depth: int = 10
+
+    @property
+    def lanes(self) -> int:
+        return self.parallels or DEFAULT_PARALLELS
+
+    def overridden_by(self, options: "Options") -> "Settings":
+        given = {
+            setting.name: value
+            for setting in fields(self)
+            if (value := getattr(options, setting.name, None)) is not None
+        }
+        if options.exclude_urls is not None:
+            given["exclude_urls"] = (*SHARE_BUTTON_URLS, *options.exclude_urls)
+        return replace(self, **given)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    """What one run is told. `None` leaves the stored setting, or the default, in force."""
+
+    recursive: bool | None = None
+    parallels: int | None = None
+    interval: int | None = None
+    retry: int | None = None
+    user_agent: str | None = None
+    ignore_robots: bool | None = None
+    image: bool | None = None
+    fetch_external: bool | None = None
+    disable_queries: bool | None = None
+    scope: Sequence[str] | None = None
+    excludes: Sequence[str] | None = None
+    exclude_keywords: Sequence[str] | None = None
+    exclude_urls: Sequence[str] | None = None
+    max_excluded_depth: int | None = None
+
+    ignore_selectors: Sequence[str] | None = None
+    render: RenderMode | None = None
+    browser_path: str | None = None
+    cluster: str | None = None
+    parser: Parser = "lexbor"
+    conditional: bool = True
+    insecure: bool = False
+    ca_bundle: str | None = None
+    allow_private: bool = False
+    force: bool = False
+    limits: Limits = field(default_factory=Limits)
+    credentials: Credentials = field(default_factory=Credentials)
+
+    def __post_init__(self) -> None:
+        for name in _LISTS:
+            if (values := getattr(self, name)) is not None:
+                object.__setattr__(self, name, _cleaned(name, values))
+        for name in ("parallels", "interval", "retry", "max_excluded_depth"):
+            if (number := getattr(self, name)) is not None and not 0 <= number < 2**31:
+                raise UsageError(f"--{name.replace('_', '-')} must be 0 or more, not {number}")
+        for name, choices in (("parser", Parser), ("render", RenderMode)):
+            if getattr(self, name) not in (None, *get_args(choices)):
+                raise UsageError(f"--{name} must be one of {', '.join(get_args(choices))}")
+        if self.user_agent is not None and not self.user_agent.isprintable():
+            raise UsageError("--user-agent must be one line of printable text")
+        for keyword in self.exclude_keywords or ():
+            keyword_pattern(keyword)
+
+    def overrides(self) -> dict[str, Any]:
+        """What differs from the defaults, as JSON values. Credentials are left out."""
+        given = _differences(asdict(self), asdict(Options()))
+        given.pop("credentials", None)
+        if "limits" in given:
+            given["limits"] = _differences(given["limits"], asdict(Limits()))
+        return {key: list(value) if key in _LISTS else value for key, value in given.items()}
+
+    @classmethod
+    def from_overrides(cls, overrides: Mapping[str, Any]) -> "Options":
+        given: dict[str, Any] = {**overrides, "limits": Limits(**overrides.get("limits", {}))}
+        return cls(**given)
+
+
+def _cleaned(name: str, values: Sequence[str]) -> tuple[str, ...]:
+    # Dropping empty values lets `--exclude ""` stand for an empty list.
+    given = [value for value in ([values] if isinstance(values, str) else values) if value]
+    if name in ("scope", "exclude_urls"):
+        return tuple(typed_address(value).request for value in given)
+    return tuple(given)
+
+
+def _differences(values: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value != defaults[name]}

@@ -1,0 +1,117 @@
+"""One request and what came of it. These values need no database, and they can be pickled."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from nitpicker.domain.page import Answer, Image, Link, Metadata, Snapshot, Validators
+
+
+class Purpose(StrEnum):
+    """Why a URL is requested, which says how much of its body is needed."""
+
+    PAGE = "page"  # all of it, if it is HTML
+    TITLE = "title"  # enough HTML for the title
+    RESOURCE = "resource"  # none
+    FILE = "file"  # all of it, whatever it is
+
+
+class Request(NamedTuple):
+    """One GET. It does not follow redirects. `timeout` covers the whole response."""
+
+    url: str
+    headers: Mapping[str, str]
+    purpose: Purpose
+    timeout: float
+    max_bytes: int
+
+
+class Response(NamedTuple):
+    """Header names are in lower case. The body is free of any content coding."""
+
+    status: int
+    reason: str = ""
+    headers: Mapping[str, str] = {}
+    body: bytes = b""
+
+
+class ReadingRules(NamedTuple):
+    """The settings that decide what is taken from a page. `key` changes whenever they do."""
+
+    drop_query: bool = False
+    images: bool = True
+    exclude_keywords: tuple[str, ...] = ()
+    key: str = ""
+
+
+class Visit(NamedTuple):
+    """A request, with the stored validators if they may be trusted."""
+
+    request: Request
+    rules: ReadingRules
+    validators: Validators = Validators()
+
+
+class Reading(NamedTuple):
+    """What a page holds. `spellings` has the URLs that are requested in another form."""
+
+    meta: Metadata
+    links: tuple[Link, ...] = ()
+    images: tuple[Image, ...] = ()
+    resources: tuple[str, ...] = ()
+    spellings: Mapping[str, str] = {}
+    refresh_to: str | None = None
+
+
+class Fetched(NamedTuple):
+    """A final answer, of any status. For a rendered page, `source` is what the server sent."""
+
+    answer: Answer
+    reading: Reading = Reading(Metadata(title=""))
+    snapshot: Snapshot | None = None
+    validators: Validators = Validators()
+    encoding: str = "utf-8"
+    source: Snapshot | None = None
+    body: bytes = b""  # for Purpose.FILE
+
+
+class NotModified(NamedTuple):
+    """A 304, or the same body as last time."""
+
+    answer: Answer
+    validators: Validators
+
+
+class Redirected(NamedTuple):
+    """`status` is the document's own when a refresh or a script redirects."""
+
+    status: int
+    location: str
+
+
+class Failed(NamedTuple):
+    """No usable answer came."""
+
+    error: str
+    retry: bool = False
+
+
+class Skipped(NamedTuple):
+    """A rule keeps the URL out. `fetched` is true when it took the page's text to tell."""
+
+    reason: str
+    fetched: bool = False
+
+
+class OverLimit(NamedTuple):
+    """A limit of this run kept the request from being sent. It says nothing of the page."""
+
+    reason: str
+
+
+class Untouched(NamedTuple):
+    """The end of a redirect that this run has written already, or does not request."""
+
+
+VisitResult = Fetched | NotModified | Redirected | Failed | Skipped
+Outcome = Fetched | NotModified | Failed | Skipped | OverLimit | Untouched
