@@ -1,0 +1,1 @@
+"""One run: frontier, visits, reconciliation and commit."""

@@ -1,0 +1,44 @@
+"""Parallel lanes that send what a schedule lets through."""
+
+from collections.abc import Awaitable, Callable
+
+import anyio
+from anyio.abc import TaskGroup
+
+from nitpicker.application.crawling.jobs import Job
+from nitpicker.domain.schedule import Schedule
+
+
+class Lanes:
+    def __init__(self, count: int, connections_per_host: int, interval: float) -> None:
+        self.schedule: Schedule[Job] = Schedule(connections_per_host)
+        self._count = count
+        self._interval = interval
+        self._news: anyio.Event | None = None
+
+    def start(self, tasks: TaskGroup, send: Callable[[Job, "Lanes"], Awaitable[None]]) -> None:
+        for _ in range(self._count):
+            tasks.start_soon(self._run, send)
+
+    @property
+    def hungry(self) -> bool:
+        return self.schedule.queued < self._count
+
+    def wake(self) -> None:
+        """Call this after changing the schedule."""
+        if self._news:
+            self._news.set()
+            self._news = None
+
+    async def _run(self, send: Callable[[Job, "Lanes"], Awaitable[None]]) -> None:
+        while True:
+            job = self.schedule.take(anyio.current_time())
+            if job is None:
+                self._news = news = self._news or anyio.Event()
+                with anyio.CancelScope(deadline=self.schedule.next_time()):
+                    await news.wait()
+                continue
+            if self._interval:
+                await anyio.sleep(self._interval)
+            await send(job, self)
+            self.wake()

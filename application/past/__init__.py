@@ -1,0 +1,1 @@
+"""Looking back: runs, changes, diffs, and an archive as it once stood."""

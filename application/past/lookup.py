@@ -1,0 +1,41 @@
+"""Finds the runs and pages that a user names."""
+
+from nitpicker.domain.errors import NitpickerError, UsageError
+from nitpicker.domain.missing import not_in_archive
+from nitpicker.domain.page import Page, Version
+from nitpicker.domain.storage import Archive
+from nitpicker.domain.typed_urls import typed_address
+
+
+def run_numbers(archive: Archive) -> range:
+    """An archive that only the original has written counts as its baseline, run 1."""
+    runs = archive.log.runs()
+    return range(runs[0].number, runs[-1].number + 1) if runs else range(1, 2)
+
+
+def checked_run(archive: Archive, run: int) -> int:
+    numbers = run_numbers(archive)
+    if run not in numbers:
+        held = f"runs {numbers[0]} to {numbers[-1]}" if len(numbers) > 1 else f"run {numbers[0]}"
+        raise UsageError(f"{archive.path} has no run {run}; it holds {held}")
+    return run
+
+
+def stored_url(archive: Archive, text: str) -> str:
+    settings = archive.settings
+    url = typed_address(text, typed_address(settings.base_url).url, settings.disable_queries).url
+    if not archive.pages.known([url]):
+        raise NitpickerError(not_in_archive(url, archive.pages.urls()))
+    return url
+
+
+def current_version(archive: Archive, page: Page) -> Version:
+    return Version(page, archive.pages.snapshot(page.url) if page.has_snapshot else None)
+
+
+def version_after(archive: Archive, url: str, run: int) -> Version:
+    """Return a page as a run left it: a placeholder if it had not been seen by then."""
+    if not archive.history.existed_after(url, run):
+        return Version(Page(url))
+    replaced = archive.history.version_after(url, run)
+    return replaced or current_version(archive, archive.pages.load([url])[url])
