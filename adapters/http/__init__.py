@@ -1,0 +1,1 @@
+"""The Fetcher port, on httpx."""

@@ -1,0 +1,1 @@
+"""The PageReader port, on two HTML parsers."""

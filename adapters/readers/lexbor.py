@@ -1,0 +1,21 @@
+"""The default reader: selectolax's lexbor engine."""
+
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+from nitpicker.domain.dom import Element
+
+
+class LexborReader:
+    name = "lexbor"
+
+    def parse(self, html: str) -> Element:
+        root = LexborHTMLParser(html).root
+        assert root is not None, "the HTML algorithm always builds an <html> element"
+        return root
+
+    def accepts(self, selector: str) -> bool:
+        try:
+            LexborHTMLParser("").css(selector)
+        except SelectolaxError:
+            return False
+        return True

@@ -1,0 +1,1 @@
+"""The repositories, on the SQLite database inside an archive."""

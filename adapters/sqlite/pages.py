@@ -1,0 +1,157 @@
+"""The PageRepository port: `pages`, what hangs on them, and their snapshots."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Protocol
+
+from nitpicker.adapters.sqlite import page_rows
+from nitpicker.adapters.sqlite.database import EACH, Database, Row, as_json, each
+from nitpicker.adapters.sqlite.page_children import PageChildren
+from nitpicker.adapters.sqlite.page_rows import KNOWN_COLUMNS, KNOWN_JOINS, SELECT_PAGES
+from nitpicker.adapters.sqlite.row_ids import RowIds
+from nitpicker.domain.frontier import Known
+from nitpicker.domain.ordering import natural_key
+from nitpicker.domain.page import Page, Redirect, Snapshot, Version
+from nitpicker.domain.storage import IsExternal, Referrer
+from nitpicker.domain.urls import origin_of
+from nitpicker.domain.visits import NotModified
+
+_PAGES_AT_A_TIME = 500
+_VALIDATORS_SET = " = ?, ".join(page_rows.VALIDATOR_COLUMNS) + " = ?"
+
+
+class SnapshotFiles(Protocol):
+    def get(self, name: str) -> Snapshot | None: ...
+
+    def put(self, name: str, snapshot: Snapshot) -> None: ...
+
+
+class SqlitePages:
+    def __init__(
+        self, db: Database, ids: RowIds, resource_ids: RowIds, snapshots: SnapshotFiles
+    ) -> None:
+        self._db = db
+        self._ids = ids
+        self._snapshots = snapshots
+        self._children = PageChildren(db, ids, resource_ids)
+
+    def load(self, urls: Collection[str]) -> dict[str, Page]:
+        if not urls:
+            return {}
+        rows = self._db.rows(f"{SELECT_PAGES} WHERE p.id IN {EACH}", each(self._ids.of(urls)))
+        return {page.url: page for page in self._pages(rows, children=True)}
+
+    def scan(self, children: bool = True) -> Iterator[Page]:
+        sql, last = f"{SELECT_PAGES} WHERE p.id > ? ORDER BY p.id LIMIT {_PAGES_AT_A_TIME}", 0
+        while rows := self._db.rows(sql, last):
+            last = rows[-1][0]
+            yield from (page for page in self._pages(rows, children) if _is_public(page.url))
+
+    def known(self, urls: Collection[str]) -> dict[str, Known]:
+        sql = f"SELECT {KNOWN_COLUMNS} FROM pages p {KNOWN_JOINS} WHERE p.url IN {EACH}"
+        return {row[0]: page_rows.known_from(row) for row in self._db.rows(sql, each(urls))}
+
+    def urls(self, prefix: str = "") -> list[str]:
+        sql = "SELECT url FROM pages WHERE url >= ? AND url < ?"
+        return list(filter(_is_public, self._db.column(sql, prefix, prefix + "\U0010ffff")))
+
+    def failing(self) -> list[str]:
+        return self._db.column(
+            "SELECT url FROM pages WHERE scraped AND isSkipped IS NOT 1"
+            " AND (status >= 400 OR status < 0)"
+        )
+
+    def count_live(self) -> int:
+        count: int = self._db.value(
+            "SELECT count(*) FROM pages WHERE scraped AND NOT isExternal AND isSkipped IS NOT 1"
+            " AND coalesce(status, 0) BETWEEN 0 AND 499 AND coalesce(status, 0) NOT IN (408, 429)"
+        )
+        return count
+
+    def redirects(self) -> dict[str, Redirect]:
+        rows = self._db.rows(f"{SELECT_PAGES} WHERE p.redirectDestId > 0")
+        return {page.url: page.redirect for page in self._pages(rows, False) if page.redirect}
+
+    def referrers(self, urls: Collection[str]) -> dict[str, list[Referrer]]:
+        sql = f"""
+            SELECT target.url, source.url, a.textContent
+            FROM pages target
+            JOIN pages linked ON linked.id = target.id OR linked.redirectDestId = target.id
+            JOIN anchors a ON a.hrefId = linked.id
+            JOIN pages source ON source.id = a.pageId
+            WHERE target.url IN {EACH} ORDER BY a.id
+        """
+        found = defaultdict(list)
+        for url, source, text in self._db.rows(sql, each(urls)):
+            found[url].append(Referrer(source, text or ""))
+        return dict(found)
+
+    def snapshot(self, url: str) -> Snapshot | None:
+        path = self._db.value("SELECT html FROM pages WHERE url = ?", url)
+        return self._snapshots.get(_file_name(path)) if path else None
+
+    def snapshot_names(self) -> list[str]:
+        return list(map(_file_name, self._db.column("SELECT html FROM pages WHERE html NOT NULL")))
+
+    def save(
+        self,
+        versions: Sequence[Version],
+        is_external: IsExternal,
+        spellings: Mapping[str, str] | None = None,
+    ) -> None:
+        db, ids = self._db, self._ids
+        pages = [version.page for version in versions]
+        ids.ensure((page.url for page in pages), is_external)
+        hops = [page.redirect for page in pages if page.redirect]
+        ids.ensure((url for hop in hops for url in (hop.destination, hop.next_url)), is_external)
+        self._children.replace(pages, is_external)
+        db.run_many(page_rows.UPDATE_PAGE, [page_rows.page_values(page, ids) for page in pages])
+        db.run_many(page_rows.REPLACE_TRACE, [page_rows.trace_values(page, ids) for page in pages])
+        db.run_many("INSERT OR REPLACE INTO spellings VALUES (?, ?)", [*(spellings or {}).items()])
+        for page, snapshot in versions:
+            if snapshot:
+                self._snapshots.put(page_rows.snapshot_name(ids[page.url]), snapshot)
+
+    def refresh(self, confirmations: Mapping[str, NotModified]) -> None:
+        headers, validators = [], []
+        for page_id, (answer, confirmed) in zip(
+            self._ids.of(confirmations), confirmations.values(), strict=True
+        ):
+            headers.append((answer.status == 304, as_json(answer.headers), page_id))
+            validators.append((*page_rows.validator_values(confirmed), page_id))
+        self._db.run_many(
+            "UPDATE pages SET responseHeaders = json_patch(iif(?, responseHeaders, '{}'), ?)"
+            " WHERE id = ?",
+            headers,
+        )
+        self._db.run_many(f"UPDATE page_traces SET {_VALIDATORS_SET} WHERE pageId = ?", validators)
+
+    def forget_validators(self) -> None:
+        self._db.run(f"UPDATE page_traces SET {_VALIDATORS_SET.replace('?', 'NULL')}")
+
+    def number_in_order(self) -> None:
+        db = self._db
+        lacking = db.value('SELECT 1 FROM pages WHERE "order" IS NULL AND +isExternal = 0 LIMIT 1')
+        left = db.run('UPDATE pages SET "order" = NULL WHERE isExternal = 1 AND "order" NOT NULL')
+        if not (lacking or left.rowcount or self._has_gaps()):
+            return
+        rows = db.rows('SELECT url, id, "order" FROM pages WHERE isExternal = 0')
+        ordered = sorted(rows, key=lambda row: natural_key(row[0]))
+        moved = [(place, row[1]) for place, row in enumerate(ordered, 1) if row[2] != place]
+        db.run_many('UPDATE pages SET "order" = ? WHERE id = ?', moved)
+
+    def _has_gaps(self) -> bool:
+        return bool(self._db.value('SELECT max("order") != count("order") FROM pages'))
+
+    def _pages(self, rows: Sequence[Row], children: bool) -> list[Page]:
+        pages = {row[0]: page_rows.page_from(row) for row in rows}
+        return self._children.attach(pages) if children else list(pages.values())
+
+
+def _file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _is_public(url: str) -> bool:
+    """The original leaves a stray row with the start URL's password in it."""
+    return "@" not in url or "@" not in origin_of(url)
