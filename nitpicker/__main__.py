@@ -1,0 +1,3 @@
+from nitpicker.entrypoints.cli import main
+
+main()
