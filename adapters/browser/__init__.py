@@ -1,0 +1,1 @@
+"""The Browser port, on Playwright and Chromium."""
