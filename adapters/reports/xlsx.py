@@ -1,0 +1,80 @@
+"""Tables as an Excel workbook, written row by row so that its size takes no memory."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any
+from unicodedata import east_asian_width
+
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+
+from nitpicker.adapters.reports.drafts import draft_of
+from nitpicker.domain.reporting.report import Report
+from nitpicker.domain.reporting.table import Cell, Row, Table
+
+EXCEL_ROWS = 1_048_576
+_LONGEST_SHEET_NAME = 31
+_ROWS_TO_MEASURE = 200
+_WIDEST_COLUMN = 60
+_FILTER_BUTTON_WIDTH = 4
+_HEADER_STYLE = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1D3245"}
+
+
+class XlsxWriter:
+    def __init__(self, sheet_rows: int = EXCEL_ROWS) -> None:
+        self._rows_under_header = sheet_rows - 1
+
+    def write(self, report: Report, tables: Sequence[Table], output: Path) -> None:
+        with draft_of(output) as draft:
+            options = {"constant_memory": True, "use_zip64": True, "tmpdir": draft.parent}
+            workbook = Workbook(draft, options)
+            header_style = workbook.add_format(_HEADER_STYLE)
+            for table in tables:
+                self._add_sheets(workbook, table, header_style)
+            try:
+                workbook.close()
+            except FileCreateError as error:
+                raise error.args[0] from None  # the OSError that it wraps
+
+    def _add_sheets(self, workbook: Any, table: Table, header_style: Any) -> None:
+        header, rows = table.header(), table.rows()
+        for part in count(1):
+            first_rows = list(islice(rows, min(_ROWS_TO_MEASURE, self._rows_under_header)))
+            if part > 1 and not first_rows:
+                return
+            sheet = workbook.add_worksheet(_sheet_name(table.title, part))
+            for column, name in enumerate(header):
+                sheet.set_column(column, column, _width(name, [row[column] for row in first_rows]))
+                sheet.write_string(0, column, name, header_style)
+            last_row = _fill(sheet, islice(chain(first_rows, rows), self._rows_under_header))
+            sheet.freeze_panes(1, 0)
+            sheet.autofilter(0, 0, last_row, len(header) - 1)
+
+
+def _fill(sheet: Any, rows: Iterable[Row]) -> int:
+    """Each cell is written by its type: `write` would turn text into formulas and links."""
+    number = 0
+    for number, row in enumerate(rows, 1):
+        for column, cell in enumerate(row):
+            if isinstance(cell, str):
+                if cell:
+                    sheet.write_string(number, column, cell)
+            elif isinstance(cell, bool):
+                sheet.write_boolean(number, column, cell)
+            elif cell is not None:
+                sheet.write_number(number, column, cell)
+    return number
+
+
+def _sheet_name(title: str, part: int) -> str:
+    ending = f" ({part})" if part > 1 else ""
+    return title[: _LONGEST_SHEET_NAME - len(ending)] + ending
+
+
+def _width(name: str, cells: Sequence[Cell]) -> int:
+    def width(text: str) -> int:
+        return sum(2 if east_asian_width(sign) in "WF" else 1 for sign in text[:_WIDEST_COLUMN])
+
+    widest = max((width(str(cell or "")) + 1 for cell in cells), default=0)
+    return min(_WIDEST_COLUMN, max(widest, width(name) + _FILTER_BUTTON_WIDTH))

@@ -1,0 +1,1 @@
+"""Reports: an archive as tables for people."""

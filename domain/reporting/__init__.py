@@ -1,0 +1,1 @@
+"""What a report says about an archive, in any format."""

@@ -1,0 +1,110 @@
+"""The tables of what pages link to, load and show."""
+
+from collections.abc import Iterator, Sequence
+
+from nitpicker.domain.page import Image, Link
+from nitpicker.domain.reporting.inventory import unrepeated
+from nitpicker.domain.reporting.report import Report
+from nitpicker.domain.reporting.table import Row, Table
+from nitpicker.domain.reporting.targets import Target
+from nitpicker.domain.reporting.text import one_line, shown_url
+
+
+def links(report: Report) -> Table:
+    columns = ("URL", "Page Title", "Status Code", "Status Text", "Content Type")
+    rows = (
+        (
+            shown_url(target.url),
+            target.title,
+            *_answer(target),
+            "\n".join(map(shown_url, target.redirected_from)),
+            len(target.referrers()),
+            _headers(target),
+            target.remark,
+        )
+        for target in report.inventory.links
+    )
+    return Table("Links", (*columns, "Redirect From", "Referrers", "Headers", "Remarks"), rows)
+
+
+def resources(report: Report) -> Table:
+    columns = ("URL", "Status Code", "Status Text", "Content Type", "Content Length", "Referrers")
+    rows = (
+        (shown_url(target.url), *_answer(target), target.content_length, len(target.referrers()))
+        for target in report.inventory.resources
+    )
+    return Table("Resources", columns, rows)
+
+
+def images(report: Report) -> Table:
+    def rows() -> Iterator[Row]:
+        for url, stored in report.images():
+            for image in _each_once(stored):
+                size = (image.width, image.height) if image.viewport_width else (None, None)
+                urls = map(shown_url, (url, image.src, image.current_src))
+                yield *urls, image.alt, *size, image.is_lazy, image.source_code
+
+    columns = (
+        *("Page URL", "Image path (src)", "Image Path (currentSrc)", "Alternative Text"),
+        *("Displayed Width", "Displayed Height", "Lazy Loading", "Source Code"),
+    )
+    return Table("Images", columns, rows())
+
+
+def discrepancies(report: Report) -> Table:
+    def rows() -> Iterator[Row]:
+        for page, link, target in _anchors(report):
+            same = one_line(link.text).casefold() == target.title.casefold()
+            note = "No title" if not target.title else "Same" if same else "Different"
+            yield "Link text and title", page, link.text, target.title, shown_url(target.url), note
+
+    columns = ("Type", "Left URL", "Left", "Right", "Right URL", "Note")
+    return Table("Discrepancies", columns, rows())
+
+
+def referrers(report: Report) -> Table:
+    columns = (
+        *("Link (To)", "Referrer (From)", "Referrer Content"),
+        *("Link Status Code", "Link Status Text", "Link Content Type"),
+    )
+    rows = (
+        (shown_url(link.url + (link.fragment or "")), page, link.text, *_answer(target))
+        for page, link, target in _anchors(report)
+    )
+    return Table("Referrers Relational Table", columns, rows)
+
+
+def resource_referrers(report: Report) -> Table:
+    columns = (
+        *("Referred Page (From)", "Resource (To)", "Resource Status Code"),
+        *("Resource Status Text", "Resource Content Type", "Resource Size"),
+    )
+    rows = (
+        (shown_url(page.url), shown_url(target.url), *_answer(target), target.content_length)
+        for page in report.inventory.pages
+        for target in report.inventory.resources_of(page)
+    )
+    return Table("Resources Relational Table", columns, rows)
+
+
+def _anchors(report: Report) -> Iterator[tuple[str, Link, Target]]:
+    inventory = report.inventory
+    for page in inventory.pages:
+        url = shown_url(page.url)
+        yield from ((url, link, inventory.target(link.url)) for link in page.links)
+
+
+def _answer(target: Target) -> Row:
+    return target.status, target.status_text, target.content_type
+
+
+def _headers(target: Target) -> str:
+    headers = target.answer.headers if target.answer else {}
+    return "\n".join(f"{name}: {value}" for name, value in headers.items())
+
+
+def _each_once(stored: Sequence[Image]) -> Sequence[Image]:
+    """A browser measures every image at two widths, and the original may do so repeatedly."""
+    widest = max((image.viewport_width for image in stored), default=0)
+    once = unrepeated(stored) if widest else stored
+    return [image for image in once if image.viewport_width == widest]

@@ -1,0 +1,93 @@
+"""What pages link to and load, and how it fares."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from nitpicker.domain.page import NO_ANSWER, Answer, Link, Page, State
+
+# These turn a crawler away, and say nothing of what a visitor gets. 999 is LinkedIn's.
+_REFUSALS = (401, 403, 407, 429, 999)
+
+
+class Health(StrEnum):
+    """Worst first."""
+
+    BROKEN = "Broken"
+    BLOCKED = "Blocked"
+    OK = "OK"
+    UNCHECKED = "Not checked"
+
+
+@dataclass(slots=True, eq=False)
+class Target:
+    """A URL at the end of its redirects, with each mention of it or of a redirect to it."""
+
+    url: str
+    is_external: bool
+    answer: Answer | None = None
+    title: str = ""
+    remark: str = ""
+    is_resource: bool = False
+    redirected_from: list[str] = field(default_factory=list)
+    # Side by side rather than in pairs: a large site has millions of mentions.
+    _pages: list[str] = field(default_factory=list)
+    _links: list[Link] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, page: Page, title: str) -> "Target":
+        """A row that was not requested keeps its old answer, which is no longer news."""
+        if page.state is State.SKIPPED:
+            return cls(page.url, page.is_external, remark=skip_cause(page.skip_reason or ""))
+        if not page.scraped:
+            return cls(page.url, page.is_external, remark="not requested")
+        return cls(page.url, page.is_external, page.answer, title, page.trace.error or "")
+
+    @property
+    def status(self) -> int | None:
+        return self.answer.status if self.answer else None
+
+    @property
+    def status_text(self) -> str:
+        if self.status == NO_ANSWER:
+            return "No answer"
+        return self.answer.status_text if self.answer else ""
+
+    @property
+    def content_type(self) -> str | None:
+        return self.answer.content_type if self.answer else None
+
+    @property
+    def content_length(self) -> int | None:
+        return self.answer.content_length if self.answer else None
+
+    @property
+    def health(self) -> Health:
+        if self.answer is None:
+            return Health.UNCHECKED
+        if self.answer.status in _REFUSALS:
+            return Health.BLOCKED
+        return Health.OK if 0 < self.answer.status < 400 else Health.BROKEN
+
+    def mention(self, page: str, link: Link) -> None:
+        if page != self.url:
+            self._pages.append(page)
+            self._links.append(link)
+
+    def mentions(self) -> Iterator[tuple[str, Link]]:
+        return zip(self._pages, self._links, strict=True)
+
+    def referrers(self) -> list[str]:
+        """The other pages that mention it, each once."""
+        return list(dict.fromkeys(self._pages))
+
+
+def skip_cause(reason: str) -> str:
+    """For a keyword the original stores a JSON object, with the URL's password in it."""
+    if not reason.startswith("{"):
+        return reason
+    try:
+        return f"excluded by the keyword {json.loads(reason)['matchedText']}"
+    except (ValueError, KeyError):
+        return "excluded by a keyword"
