@@ -6,7 +6,7 @@ from typing import TypeVar
 from nitpicker.domain.ordering import natural_key
 from nitpicker.domain.page import Link, Page, Resource, State
 from nitpicker.domain.reporting.targets import Health, Target
-from nitpicker.domain.reporting.text import one_line
+from nitpicker.domain.reporting.text import one_line, plain
 
 Item = TypeVar("Item")
 
@@ -51,7 +51,13 @@ class Inventory:
             or target.redirected_from
             or target.referrers()
         )
-        self.resources = _in_order(item for item in self._resources.values() if item.referrers())
+        # The original may hang a resource on a hidden row. Until we update, none is stale.
+        untouched = all(page.trace.by_original for page in stored.values() if page.scraped)
+        self.resources = _in_order(
+            resource
+            for url, resource in self._resources.items()
+            if resource.referrers() or (untouched and plain(url) not in stored)
+        )
 
     def target(self, url: str) -> Target:
         """Return where a link to `url` ends."""
@@ -60,6 +66,13 @@ class Inventory:
             # The repository hides the rows in which the original left a password.
             self._targets[url] = Target(url, is_external=False, remark="not requested")
         return self._targets[url]
+
+    def title_of(self, url: str) -> str:
+        return self._targets[url].title if url in self._targets else ""
+
+    def broken_on(self, page: Page) -> list[Target]:
+        used = dict.fromkeys(self.target(link.url) for link in page.links)
+        return [item for item in (*used, *self.resources_of(page)) if item.health is Health.BROKEN]
 
     def resources_of(self, page: Page) -> list[Target]:
         return [self._resources[url] for url in page.resources if url in self._resources]
@@ -90,6 +103,11 @@ class Inventory:
             self.target(link.url).mention(page.url, link)
         for resource in self.resources_of(page):
             resource.mention(page.url, _LOADED)
+
+
+def is_noindex(page: Page) -> bool:
+    header = page.answer.headers.get("x-robots-tag", "") if page.answer else ""
+    return bool(page.meta.noindex) or "noindex" in header.lower()
 
 
 def unrepeated(items: Sequence[Item]) -> Sequence[Item]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from nitpicker.domain.digest import ChangeGroup, digest
-from nitpicker.domain.events import Event, Run, RunMode
+from nitpicker.domain.events import Event, EventKind, Run, RunMode
 from nitpicker.domain.page import Image
 from nitpicker.domain.reporting.findings import Findings
 from nitpicker.domain.reporting.inventory import Inventory
@@ -70,3 +70,12 @@ class Report:
     def severities(self) -> Counter[str]:
         """How many violations have each severity, worst first."""
         return Counter(found.severity for found in (self.findings or Findings()).violations)
+
+    @cached_property
+    def violation_counts(self) -> Counter[str]:
+        """How many violations each page has."""
+        return Counter(found.page for found in (self.findings or Findings()).violations)
+
+    @cached_property
+    def kinds(self) -> Counter[EventKind]:
+        return Counter(event.kind for event in self.events)

@@ -1,6 +1,5 @@
 """The tables of a workbook, in order, under the names that `--table` takes."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 
 from nitpicker.domain.events import EventKind
@@ -64,9 +63,8 @@ def _summary_rows(report: Report) -> Iterator[Row]:
     yield "Now", "Violations", report.severities.total() if report.findings else "not analyzed"
     for severity, count in report.severities.items():
         yield "Now", f"Violations: {severity}", count
-    kinds = Counter(event.kind for event in report.events)
     for kind in EventKind if report.is_update else ():
-        yield f"Changes in run {report.runs[-1].number}", kind.capitalize(), kinds[kind]
+        yield f"Changes in run {report.runs[-1].number}", kind.capitalize(), report.kinds[kind]
     for run in reversed(report.runs):
         name = f"Run {run.number} ({run.mode}), {shown_time(run.started)}"
         yield "URLs visited", name, run.counts.pages

@@ -45,6 +45,11 @@ class Target:
         return cls(page.url, page.is_external, page.answer, title, page.trace.error or "")
 
     @property
+    def kind(self) -> str:
+        side = "External" if self.is_external else "Internal"
+        return f"{side} {'resource' if self.is_resource else 'link'}"
+
+    @property
     def status(self) -> int | None:
         return self.answer.status if self.answer else None
 
@@ -77,6 +82,9 @@ class Target:
 
     def mentions(self) -> Iterator[tuple[str, Link]]:
         return zip(self._pages, self._links, strict=True)
+
+    def first_link_on(self, page: str) -> Link:
+        return self._links[self._pages.index(page)]
 
     def referrers(self) -> list[str]:
         """The other pages that mention it, each once."""
