@@ -41,7 +41,7 @@ class ContentReader:
         """Return None for a page without HTML."""
         page, snapshot = version
         address = urls.parse(page.url)
-        if snapshot is None or not snapshot.size or address is None:
+        if not (snapshot and address and page.answer and page.answer.is_html):
             return None
         root = parse_document(self._reader, snapshot.html())
         has_scripts = bool(root.css(_RUNNING_SCRIPTS))

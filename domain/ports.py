@@ -9,7 +9,7 @@ from nitpicker.domain.visits import Request, Response, Visit, VisitResult
 
 class Fetcher(Protocol):
     async def fetch(self, request: Request) -> Response:
-        """Send one GET and return any answer. Raise FetchError if none comes whole."""
+        """Send one request and return any answer. Raise FetchError if none comes whole."""
 
 
 class Visitor(Protocol):

@@ -28,12 +28,20 @@ class _Row(NamedTuple):
 
 def parse_url_list(text: str, name: str, paths: bool = False) -> UrlList:
     """Take the column that holds the URLs. With `paths`, `/about/` counts as a URL."""
+    if text.startswith("PK\x03\x04") or "\0" in text:
+        raise UsageError(f"{name} is not text; save it as CSV or name its --encoding")
     try:
-        rows = _rows(text, _separator(text, name, paths))
+        separator, is_sure = _separator(text, name, paths)
+        rows = _rows(text, separator if is_sure else None)
     except csv.Error as error:
         raise UsageError(f"{name} is not a list of URLs: {error}") from None
     column = _url_column(rows, paths)
     result = UrlList([], [])
+    if separator and not is_sure:
+        result.warnings.append(
+            f"{name}: {separator!r} is read as part of the URLs; "
+            "if it divides columns, add a heading line or name the file .csv"
+        )
     for line, cells in rows:
         cell = cells[column] if column < len(cells) else ""
         if _is_url(cell, paths):
@@ -63,24 +71,26 @@ def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith(("#", "//"))
 
 
-def _separator(text: str, name: str, paths: bool) -> str | None:
-    """A URL may hold a comma, so a separator counts only if it divides nearly every line."""
-    named_a_table = name.lower().endswith((".csv", ".tsv"))
-    best, best_score = None, 0
+def _separator(text: str, name: str, paths: bool) -> tuple[str | None, bool]:
+    """Return the separator that divides most lines, and whether it surely is one.
+
+    A URL may hold a comma, so it takes some other sign of a table to be sure.
+    """
+    best, best_score, is_sure = None, 0, False
     for separator in filter(text.__contains__, _SEPARATORS):
         rows = _rows(text, separator)
         with_url = [row for row in rows if any(_is_url(cell, paths) for cell in row.cells)]
         divided = sum(len(row.cells) > 1 for row in with_url)
-        has_heading = (
-            any(len(row.cells) > 1 for row in rows[: rows.index(with_url[0])])
-            if with_url
-            else False
-        )
-        url_comes_later = any(not _is_url(row.cells[0], paths) for row in with_url)
-        is_table = named_a_table or has_heading or url_comes_later or separator == "\t"
-        if is_table and divided * 2 > len(with_url) and divided > best_score:
+        if divided * 2 > len(with_url) and divided > best_score:
             best, best_score = separator, divided
-    return best
+            is_sure = (
+                separator == "\t"
+                or name.lower().endswith((".csv", ".tsv"))
+                or f'"{separator}' in text
+                or any(len(cells) > 1 and not _is_url(cells[0], paths) for _, cells in rows)
+                or any(" " in cell for row in with_url for cell in row.cells[1:])
+            )
+    return best, is_sure
 
 
 def _url_column(rows: list[_Row], paths: bool) -> int:

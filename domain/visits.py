@@ -17,13 +17,18 @@ class Purpose(StrEnum):
 
 
 class Request(NamedTuple):
-    """One GET. It does not follow redirects. `timeout` covers the whole response."""
+    """One request, a GET unless a rendered page's script asks otherwise.
+
+    It does not follow redirects. `timeout` covers the whole response.
+    """
 
     url: str
     headers: Mapping[str, str]
     purpose: Purpose
     timeout: float
     max_bytes: int
+    method: str = "GET"
+    body: bytes = b""
 
 
 class Response(NamedTuple):

@@ -135,8 +135,8 @@ class OpenArchive:
         names = self.pages.snapshot_names()
         tripwire.arm(self._db)
         self.commit()
-        self._db.seal()
         with explained("save", self.path):
+            self._db.seal()
             self._work_folder.publish(partial(self._pack, names, self._work_folder.archive.stem))
         self.discard()
 

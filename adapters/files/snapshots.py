@@ -40,6 +40,7 @@ class SnapshotStore:
     def spool_to(self, spool: BinaryIO, committed: int) -> None:
         """Take up the first `committed` bytes of the spool, and append from there."""
         self._spool = spool
+        self._entries()  # a damaged ZIP must stop a run before it starts, not when it saves
         spool.truncate(committed)
         while self.spool_size < committed:
             rest = ByteRange(spool, self.spool_size, committed - self.spool_size)

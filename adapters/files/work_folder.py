@@ -90,7 +90,7 @@ class WorkFolder:
             shutil.rmtree(self.path)
 
     def publish(self, write: Callable[[BinaryIO], None]) -> None:
-        """Write the new archive here, sync it, and rename it over the old one: the commit point."""
+        """Write the new archive here, sync it, and rename it over the old one."""
         draft = self.path / "archive.tmp"
         try:
             with draft.open("wb") as output:
@@ -102,7 +102,7 @@ class WorkFolder:
                 raise ArchiveError(f"another program wrote {self.name} meanwhile; it is left as is")
             if self.marker():
                 self.mark(published=fingerprint(draft))
-            os.replace(draft, self.archive)
+            _rename(draft, self.archive)
         finally:
             draft.unlink(missing_ok=True)
         _sync_folder(self.archive.parent)
@@ -116,6 +116,11 @@ class WorkFolder:
                     with suppress(PermissionError):
                         os.chown(draft, owner, status.st_gid)
             shutil.copymode(self.archive, draft)
+
+
+def _rename(draft: Path, archive: Path) -> None:
+    """The commit point."""
+    os.replace(draft, archive)
 
 
 def _sync_folder(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Sends one GET through httpx, and turns whatever goes wrong into a FetchError."""
+"""Sends one request through httpx, and turns whatever goes wrong into a FetchError."""
 
 import os
 import socket
@@ -66,7 +66,12 @@ class HttpxFetcher:
     def _build(self, request: Request) -> httpx.Request:
         headers = {"accept-encoding": ACCEPT_ENCODING, **request.headers}
         given = headers.pop("cookie", None)
-        sent = httpx.Request("GET", request.url, headers=httpx.Headers(headers, "utf-8"))
+        sent = httpx.Request(
+            request.method,
+            request.url,
+            headers=httpx.Headers(headers, "utf-8"),
+            content=request.body or None,
+        )
         if self.cookies:
             self.cookies.set_cookie_header(sent)
         if given:
@@ -120,7 +125,8 @@ def _header_text(headers: httpx.Headers) -> dict[str, str]:
 
 
 def _explained(error: Exception) -> FetchError:
-    for cause in _causes(error):
+    # Innermost first: the libraries wrap an error in look-alikes that say less.
+    for cause in reversed(list(_causes(error))):
         if isinstance(cause, ssl.SSLCertVerificationError):
             advice = "see --ca-bundle and --insecure"
             return FetchError(f"bad certificate: {cause.verify_message}; {advice}", retry=False)

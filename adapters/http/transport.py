@@ -29,6 +29,7 @@ class PooledTransport(httpx.AsyncBaseTransport):
                 request.method,
                 URL(str(request.url), encoded=True),
                 headers=request.headers.multi_items(),
+                data=request.content or None,
                 allow_redirects=False,
             )
         except aiohttp.ClientResponseError as error:

@@ -1,0 +1,315 @@
+"""The real fetcher against servers that misbehave, and against HTTPS and proxies."""
+
+import gzip
+import ssl
+import time
+import zlib
+from email.utils import formatdate
+from itertools import pairwise
+
+import brotli
+import pytest
+import trustme
+import zstandard
+
+from nitpicker import Credentials, Limits, Options, RunRefusedError, create_service
+from tests.support.archives import Stored
+from tests.support.server import Reply, drop, html, redirect, text
+
+FILE = "site.nitpicker"
+PAGE = html("緑茶").encode()
+
+
+@pytest.fixture
+def crawl(tmp_path):
+    def run(site, **options):
+        options = Options(**{"retry": 0} | options)
+        run.result = create_service().crawl_sync(site.url, tmp_path / FILE, options=options)
+        return Stored(tmp_path / FILE, site.url)
+
+    return run
+
+
+@pytest.fixture
+def fetch(serve, crawl):
+    """Crawl a site whose one link gets this reply. Return its row, with any error."""
+
+    def run(reply, **options):
+        run.site = serve({"/": html("Home", "", "/p"), "/p": reply})
+        stored = crawl(run.site, **options)
+        return stored.pages["/p"] | {"error": stored.events()["/p"][1].get("error", [0, None])[1]}
+
+    return run
+
+
+def raw(data):
+    def answer(handler):
+        handler.wfile.write(data)
+        handler.close_connection = True
+
+    return answer
+
+
+def in_turn(*replies):
+    waiting = list(replies)
+
+    def answer(handler):
+        reply = waiting.pop(0) if len(waiting) > 1 else waiting[0]
+        return reply(handler) if callable(reply) else reply
+
+    return answer
+
+
+CODINGS = {
+    "gzip": gzip.compress,
+    "deflate": zlib.compress,
+    "Deflate": lambda data: zlib.compress(data, wbits=-15),
+    "br": lambda data: brotli.compress(data, quality=1),
+    "zstd": lambda data: zstandard.compress(data[:9]) + zstandard.compress(data[9:]),
+    "gzip, br": lambda data: brotli.compress(gzip.compress(data)),
+}
+
+
+@pytest.mark.parametrize("coding", CODINGS)
+def test_content_codings(fetch, coding):
+    page = fetch(Reply(CODINGS[coding](PAGE), headers={"Content-Encoding": coding}))
+    assert page["title"] == "緑茶"
+
+
+@pytest.mark.parametrize("coding", CODINGS)
+def test_a_small_body_that_expands_past_the_limit_is_stopped(fetch, coding):
+    bomb = Reply(CODINGS[coding](bytes(20_000_000)), headers={"Content-Encoding": coding})
+    page = fetch(bomb, limits=Limits(max_body_size=1), retry=2)
+    assert (page["status"], page["error"][:9]) == (-1, "too large")
+    assert fetch.site.paths().count("/p") == 1
+
+
+@pytest.mark.parametrize("coding", ["gzip", "br", "zstd"])
+def test_a_cut_coded_body_fails(fetch, coding):
+    page = fetch(Reply(CODINGS[coding](PAGE)[:-5], headers={"Content-Encoding": coding}))
+    assert page["error"] == "the body is cut off"
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body"),
+    [
+        ("text/html; charset=Shift_JIS", "<title>①髙</title>".encode("cp932")),
+        ('Text/HTML; charset="Windows-31J"', "<title>①髙</title>".encode("cp932")),
+        ("text/html", '<meta charset="x-sjis"><title>①髙</title>'.encode("cp932")),
+        ("text/html; charset=Shift_JIS", "<title>①髙</title>".encode("utf-8-sig")),
+        ("text/html; charset=nonsense", '<meta charset="utf-8"><title>①髙</title>'.encode()),
+        ("text/html; charset=EUC-JP", b"<title>\xad\xa1\xfc\xe2</title>"),
+        ("application/xhtml+xml", "<title>①髙</title>".encode("utf-16")),
+    ],
+)
+def test_encodings(fetch, content_type, body):
+    assert fetch(Reply(body, content_type=content_type))["title"] == "①髙"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        drop,
+        raw(b"SSH-2.0\r\n\r\n"),
+        raw(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 1000\r\n\r\nhalf"),
+        raw(
+            b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n5\r\nab"
+        ),
+        Reply(b"not gzip", headers={"Content-Encoding": "gzip"}),
+        redirect("http://[bad"),
+        Reply(status=304),
+    ],
+)
+def test_a_broken_answer_fails_that_page_alone(fetch, reply):
+    page = fetch(reply)
+    assert page["status"] == -1 and page["error"]
+
+
+def test_a_cut_off_body_keeps_the_old_snapshot(fetch, tmp_path):
+    fetch(html("Whole"))
+    cut = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 1000\r\n\r\n<title>Ha"
+    fetch.site.routes["/p"] = raw(cut)
+    create_service().update_sync(tmp_path / FILE)
+    stored = Stored(tmp_path / FILE, fetch.site.url)
+    assert (stored.kinds(), stored.snapshot("/p")) == ({"/p": "failed"}, html("Whole"))
+
+
+def test_odd_but_readable_heads_are_read(fetch):
+    head = b"HTTP/1.0 200 Tr\xe8s bien\r\nContent-Type: text/html\r\nX-Name: \x93\xfa\r\nETag: \xff\r\n"
+    page = fetch(raw(head + b"Content-Security-Policy: " + b"a" * 30_000 + b"\r\n\r\n" + PAGE))
+    assert (page["status"], page["title"]) == (200, "緑茶")
+
+
+def test_a_location_in_raw_bytes_is_followed_as_it_is(fetch):
+    fetch(raw(b"HTTP/1.1 302 Found\r\nLocation: /\xe8\x8c\xb6?q=\x93\xfa|[]#x\r\n\r\n"))
+    assert "/%E8%8C%B6?q=%93%FA|[]" in fetch.site.paths()
+
+
+def endless(content_type, pause):
+    def answer(handler):
+        handler.wfile.write(f"HTTP/1.1 200 OK\r\nContent-Type: {content_type}\r\n\r\n".encode())
+        while not handler.server.site.closing.wait(pause):
+            handler.wfile.write(b"x" * (1 if pause else 65536))
+
+    return answer
+
+
+def test_one_deadline_covers_a_response_that_trickles(fetch):
+    assert "timed out" in fetch(endless("text/html", 0.2), limits=Limits(timeout=2))["error"]
+
+
+def test_an_endless_page_stops_at_the_size_limit(fetch):
+    assert "too large" in fetch(endless("text/html", 0), limits=Limits(max_body_size=1))["error"]
+
+
+def test_an_endless_file_is_not_downloaded(fetch):
+    assert fetch(endless("video/mp4", 0))["status"] == 200
+
+
+def test_retry_counts_the_tries_after_the_first(fetch):
+    assert fetch(in_turn(Reply(status=500), Reply(status=503), html()), retry=2)["status"] == 200
+    assert fetch.site.paths().count("/p") == 3
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_pauses_the_whole_host(serve, crawl, as_date):
+    def refuse(_):
+        return Reply(
+            status=429,
+            headers={"Retry-After": formatdate(time.time() + 3, usegmt=True) if as_date else "1"},
+        )
+
+    site = serve({"/": html("", "", "/p", "/q"), "/p": in_turn(refuse, html()), "/q": html()})
+    assert crawl(site, retry=1, parallels=1).pages["/p"]["status"] == 200
+    refused, following = next(pair for pair in pairwise(site.seen) if pair[0].status == 429)
+    assert following.at - refused.at >= 1
+
+
+def test_a_day_long_wait_is_a_failure(fetch):
+    assert fetch(Reply(status=429, headers={"Retry-After": "86400"}), retry=3)["status"] == 429
+    assert fetch.site.paths().count("/p") == 1
+
+
+def test_crawl_delay_spaces_requests_out(serve, crawl):
+    robots = text("User-agent: *\nCrawl-delay: 0.2")
+    site = serve({"/robots.txt": robots, "/": html("", "", "/a", "/b", "/c", "/d")})
+    crawl(site)
+    assert site.seen[-1].at - site.seen[0].at >= 0.2 * (len(site.seen) - 1)
+    assert "0.2 s between requests" in crawl.result.warnings[0]
+
+
+def test_a_slow_external_host_gets_two_connections_and_stalls_nothing(serve, crawl):
+    site = serve()
+    active, most = set(), []
+
+    def slow(handler):
+        active.add(handler)
+        most.append(len(active))
+        deadline = time.monotonic() + 20
+        while "/last" not in site.paths() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        active.remove(handler)
+        return html("Before the last" if "/last" not in site.paths() else "After the last")
+
+    links = [f"{site.external}/slow?{number}" for number in range(8)]
+    site.routes |= {
+        "/": html("", "", *links, "/next"),
+        "/next": html("", "", "/last"),
+        "/slow": slow,
+    }
+    stored = crawl(site, parallels=4)
+    assert {page["title"] for page in stored.pages.values() if page["isExternal"]} == {
+        "After the last"
+    }
+    assert max(most) <= 2
+
+
+def test_cookies_are_returned_as_a_browser_would_and_never_stored(serve, crawl, tmp_path):
+    def gate(handler):
+        return (
+            html("In") if "pass=c00kie" in handler.headers.get("Cookie", "") else redirect("/set")
+        )
+
+    site = serve({"/p": gate, "/set": redirect("/p", 302, **{"Set-Cookie": "pass=c00kie; Path=/"})})
+    site.routes["/"] = Reply(
+        html("", "", "/p", f"{site.external}/x"), headers={"Set-Cookie": "a=c00kie"}
+    )
+    page = crawl(site, credentials=Credentials(cookies=["mine=1", "a=old"])).pages["/p"]
+    assert (page["title"], page["redirectDestId"]) == ("In", None)
+    assert site.seen[-1].headers["cookie"] == "mine=1; a=c00kie; pass=c00kie"
+    assert not any("cookie" in seen.headers for seen in site.seen if seen.host == "localhost")
+    assert b"c00kie" not in (tmp_path / FILE).read_bytes()
+
+
+def test_credentials_stay_with_their_origin_and_out_of_the_archive(serve, cli, tmp_path):
+    other = serve({"*": html()})
+
+    def guarded(reply):
+        allowed = "Basic bWU6aHVudGVyMg=="
+        return lambda h: reply if h.headers.get("Authorization") == allowed else Reply(status=401)
+
+    home = html("", f'<img src="{other.url}/i.png">', "/go")
+    site = serve({"/": guarded(home), "/go": guarded(redirect(f"{other.external}/x"))})
+    secrets = ("--header", "X-Key: hunter2", "--cookie", "s=hunter2", "--verbose")
+    done = cli("crawl", site.url.replace("//", "//me:hunter2@"), "-o", FILE, *secrets)
+    assert site.seen[1].headers["x-key"] == "hunter2" and site.seen[1].status == 200
+    assert sorted(other.paths()) == ["/i.png", "/x"]
+    assert not any({"authorization", "x-key", "cookie"} & set(seen.headers) for seen in other.seen)
+    assert "NITPICKER_AUTH" in cli("crawl", "-U", FILE, code=1).stderr
+    cli("crawl", "-U", FILE, env={"NITPICKER_AUTH": "me:hunter2"})
+    cli("crawl", "-U", FILE, "--auth", "me:hunter2")
+    assert b"hunter2" not in (tmp_path / FILE).read_bytes() + (done.stdout + done.stderr).encode()
+
+
+@pytest.fixture
+def staging(serve, tmp_path):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    site = serve(tls=tls)
+    site.routes["/"] = html("Secure", "", f"{site.external}/wrong-name")
+    return site
+
+
+def test_an_unknown_certificate_is_refused(staging, crawl):
+    with pytest.raises(RunRefusedError, match="bad certificate.*--ca-bundle"):
+        crawl(staging)
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"), [(("--ca-bundle", "ca.pem"), -1), (("--insecure",), 404)]
+)
+def test_a_staging_certificate_can_be_accepted(staging, cli, tmp_path, flags, status):
+    cli("crawl", staging.url, "-o", FILE, *flags)
+    pages = Stored(tmp_path / FILE, staging.url).pages
+    assert (pages["/"]["title"], pages[f"{staging.external}/wrong-name"]["status"]) == (
+        "Secure",
+        status,
+    )
+
+
+def test_proxy_variables_are_honoured(serve, crawl, monkeypatch):
+    site = serve({"/": html("Direct")})
+    proxy = serve({f"{site.url}/": html("Proxied")})
+    monkeypatch.setenv("HTTP_PROXY", proxy.url.replace("//", "//me:hunter2@"))
+    assert crawl(site).pages["/"]["title"] == "Proxied"
+    assert proxy.seen[0].headers["proxy-authorization"] == "Basic bWU6aHVudGVyMg=="
+    monkeypatch.setenv("NO_PROXY", "example.test, 127.0.0.1")
+    assert crawl(site, force=True).pages["/"]["title"] == "Direct"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        gzip.compress(bytes(20_000_000)),
+        b"<!DOCTYPE u [<!ENTITY e0 'aaaaaaaaaa'>"
+        + b"".join(b"<!ENTITY e%d '%s'>" % (n + 1, b"&e%d;" % n * 10) for n in range(9))
+        + b"]><urlset>&e9;</urlset>",
+    ],
+    ids=["gzip", "entities"],
+)
+def test_a_sitemap_that_explodes_is_a_warning(serve, crawl, body):
+    site = serve({"/": html(), "/robots.txt": text("Sitemap: /s"), "/s": text(body, "text/xml")})
+    crawl(site, limits=Limits(max_sitemap_size=1))
+    assert "was not read" in crawl.result.warnings[0]
