@@ -15,6 +15,12 @@ _SEVERITIES = ("critical", "error", "serious", "warning", "moderate", "minor", "
 _POSITION = re.compile(r" \(\d+:\d+\)$")
 
 
+class Rule(NamedTuple):
+    severity: str
+    validator: str
+    name: str
+
+
 class Violation(NamedTuple):
     """The original's linters end `url` with a position, as in ` (23:1)`."""
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from nitpicker.domain.ordering import natural_key
 from nitpicker.domain.page import Link, Page, Resource, State
-from nitpicker.domain.reporting.targets import Health, Target
+from nitpicker.domain.reporting.targets import Condition, Target
 from nitpicker.domain.reporting.text import one_line, plain
 
 Item = TypeVar("Item")
@@ -51,12 +51,9 @@ class Inventory:
             or target.redirected_from
             or target.referrers()
         )
-        # The original may hang a resource on a hidden row. Until we update, none is stale.
-        untouched = all(page.trace.by_original for page in stored.values() if page.scraped)
+        strays = _loaded_by_hidden_rows(self._resources, stored)
         self.resources = _in_order(
-            resource
-            for url, resource in self._resources.items()
-            if resource.referrers() or (untouched and plain(url) not in stored)
+            item for url, item in self._resources.items() if item.referrers() or url in strays
         )
 
     def target(self, url: str) -> Target:
@@ -72,7 +69,9 @@ class Inventory:
 
     def broken_on(self, page: Page) -> list[Target]:
         used = dict.fromkeys(self.target(link.url) for link in page.links)
-        return [item for item in (*used, *self.resources_of(page)) if item.health is Health.BROKEN]
+        return [
+            item for item in (*used, *self.resources_of(page)) if item.condition is Condition.BROKEN
+        ]
 
     def resources_of(self, page: Page) -> list[Target]:
         return [self._resources[url] for url in page.resources if url in self._resources]
@@ -82,7 +81,7 @@ class Inventory:
         found = {
             target.url: target
             for target in (*self.resources, *self.links)
-            if target.health is Health.BROKEN
+            if target.condition is Condition.BROKEN
         }
         return sorted(found.values(), key=lambda item: (item.is_external, -len(item.referrers())))
 
@@ -133,6 +132,17 @@ def _compacted(rows: Iterable[Page]) -> Iterable[Page]:
             resources=tuple([urls.setdefault(url, url) for url in page.resources]),
             images=(),
         )
+
+
+def _loaded_by_hidden_rows(resources: Iterable[str], stored: dict[str, Page]) -> set[str]:
+    """The original hangs the start page's resources on the row with the password in it.
+
+    Until our first update, no other resource is without a page that loads it.
+    """
+    if any(page.scraped and not page.trace.by_original for page in stored.values()):
+        return set()
+    loaded = {url for page in stored.values() for url in page.resources}
+    return {url for url in resources if url not in loaded and plain(url) not in stored}
 
 
 def _is_own_page(page: Page) -> bool:

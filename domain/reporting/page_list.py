@@ -9,7 +9,7 @@ from nitpicker.domain.reporting.findings import Findings
 from nitpicker.domain.reporting.inventory import Inventory
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.table import Cell, Row, Table
-from nitpicker.domain.reporting.targets import Health
+from nitpicker.domain.reporting.targets import Condition
 from nitpicker.domain.reporting.text import one_line, shown_url
 from nitpicker.domain.urls import host_of, origin_of, path_of
 
@@ -79,4 +79,4 @@ def _link_counts(page: Page, inventory: Inventory) -> Iterator[int]:
     for is_external in (False, True):
         side = [target for target in targets if target.is_external == is_external]
         yield len(side)
-        yield sum(target.health is Health.BROKEN for target in side)
+        yield sum(target.condition is Condition.BROKEN for target in side)

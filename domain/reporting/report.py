@@ -9,9 +9,9 @@ from functools import cached_property
 from nitpicker.domain.digest import ChangeGroup, digest
 from nitpicker.domain.events import Event, EventKind, Run, RunMode
 from nitpicker.domain.page import Image
-from nitpicker.domain.reporting.findings import Findings
+from nitpicker.domain.reporting.findings import Findings, Rule, severity_rank
 from nitpicker.domain.reporting.inventory import Inventory
-from nitpicker.domain.reporting.targets import Health, Target
+from nitpicker.domain.reporting.targets import Condition, Target
 from nitpicker.domain.text_diff import DiffLine
 
 
@@ -61,15 +61,22 @@ class Report:
         return self.inventory.broken()
 
     @cached_property
-    def health(self) -> Counter[Health]:
+    def conditions(self) -> Counter[Condition]:
         """How many links and resources are in each condition."""
         inventory = self.inventory
-        return Counter(target.health for target in (*inventory.links, *inventory.resources))
+        return Counter(target.condition for target in (*inventory.links, *inventory.resources))
 
     @cached_property
     def severities(self) -> Counter[str]:
         """How many violations have each severity, worst first."""
         return Counter(found.severity for found in (self.findings or Findings()).violations)
+
+    @cached_property
+    def rules(self) -> list[tuple[Rule, int]]:
+        """Each rule with its number of violations, the most severe first, then the most common."""
+        violations = (self.findings or Findings()).violations
+        counts = Counter(Rule(found.severity, found.validator, found.rule) for found in violations)
+        return sorted(counts.most_common(), key=lambda item: severity_rank(item[0].severity))
 
     @cached_property
     def violation_counts(self) -> Counter[str]:

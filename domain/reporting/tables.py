@@ -9,7 +9,7 @@ from nitpicker.domain.reporting.findings import Findings
 from nitpicker.domain.reporting.page_list import page_list
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.table import Row, Table
-from nitpicker.domain.reporting.targets import Health
+from nitpicker.domain.reporting.targets import Condition
 from nitpicker.domain.reporting.text import shown_time, shown_url
 
 
@@ -58,8 +58,8 @@ def _summary_rows(report: Report) -> Iterator[Row]:
     yield "Report", "Site", shown_url(report.site)
     yield "Report", "Written", shown_time(report.written)
     yield "Now", "Pages", len(report.inventory.pages)
-    for health in Health:
-        yield "Now", f"Links and resources: {health}", report.health[health]
+    for condition in Condition:
+        yield "Now", f"Links and resources: {condition}", report.conditions[condition]
     yield "Now", "Violations", report.severities.total() if report.findings else "not analyzed"
     for severity, count in report.severities.items():
         yield "Now", f"Violations: {severity}", count

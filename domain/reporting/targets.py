@@ -5,19 +5,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from nitpicker.domain.analysis.link_health import Health, diagnose
 from nitpicker.domain.page import NO_ANSWER, Answer, Link, Page, State
 
-# These turn a crawler away, and say nothing of what a visitor gets. 999 is LinkedIn's.
-_REFUSALS = (401, 403, 407, 429, 999)
 
-
-class Health(StrEnum):
+class Condition(StrEnum):
     """Worst first."""
 
     BROKEN = "Broken"
-    BLOCKED = "Blocked"
+    UNVERIFIED = "Unverified"
     OK = "OK"
     UNCHECKED = "Not checked"
+
+
+# The links analyzer does the judging, so that a report agrees with its own violations.
+_CONDITIONS = {
+    Health.BROKEN: Condition.BROKEN,
+    Health.LOOPING: Condition.BROKEN,
+    Health.UNVERIFIED: Condition.UNVERIFIED,
+    Health.FINE: Condition.OK,
+    Health.NOT_REQUESTED: Condition.UNCHECKED,
+}
 
 
 @dataclass(slots=True, eq=False)
@@ -31,9 +39,13 @@ class Target:
     remark: str = ""
     is_resource: bool = False
     redirected_from: list[str] = field(default_factory=list)
+    condition: Condition = field(init=False)
     # Side by side rather than in pairs: a large site has millions of mentions.
     _pages: list[str] = field(default_factory=list)
     _links: list[Link] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.condition = _CONDITIONS[diagnose(self.answer, self.is_external, self.remark).health]
 
     @classmethod
     def of(cls, page: Page, title: str) -> "Target":
@@ -66,14 +78,6 @@ class Target:
     @property
     def content_length(self) -> int | None:
         return self.answer.content_length if self.answer else None
-
-    @property
-    def health(self) -> Health:
-        if self.answer is None:
-            return Health.UNCHECKED
-        if self.answer.status in _REFUSALS:
-            return Health.BLOCKED
-        return Health.OK if 0 < self.answer.status < 400 else Health.BROKEN
 
     def mention(self, page: str, link: Link) -> None:
         if page != self.url:

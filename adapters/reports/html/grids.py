@@ -10,7 +10,7 @@ from nitpicker.domain.reporting.findings import Findings
 from nitpicker.domain.reporting.inventory import is_noindex
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.table import Cell, Row
-from nitpicker.domain.reporting.targets import Health, Target
+from nitpicker.domain.reporting.targets import Condition, Target
 from nitpicker.domain.reporting.text import plain, shortened, shown_url
 
 _LONGEST_TEXT = 1000
@@ -95,12 +95,12 @@ def links(report: Report) -> str:
         Column("Found on", "mentions", detail=True),
     )
     numbers = {page.url: number for number, page in enumerate(inventory.pages)}
-    worst_first = list(Health)
+    worst_first = list(Condition)
     targets = [*inventory.links, *inventory.resources]
     rows = (
         (
             _url(target),
-            target.health.value,
+            target.condition.value,
             _status(target),
             target.kind,
             _short(target.remark or target.title),
@@ -109,7 +109,7 @@ def links(report: Report) -> str:
             "\n".join(map(shown_url, target.redirected_from)),
             _mentions(target, numbers),
         )
-        for target in sorted(targets, key=lambda target: worst_first.index(target.health))
+        for target in sorted(targets, key=lambda target: worst_first.index(target.condition))
     )
     return pack(columns, rows, [shown_url(url) for url in numbers])
 

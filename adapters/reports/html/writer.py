@@ -68,7 +68,9 @@ def _templates(origin: str) -> Environment:
 
 def _short_url(origin: str, url: str) -> str:
     url = plain(url)
-    return shown_url((url.removeprefix(origin) or "/") if origin_of(url) == origin else url)
+    if url == origin:
+        return "/ (home)"
+    return shown_url(url.removeprefix(origin) if origin_of(url) == origin else url)
 
 
 def _joined(names: Sequence[str]) -> str:

@@ -23,7 +23,7 @@ function count(number) {
 function urlLink(url) {
   if (!/^https?:\/\//.test(url)) return url;
   const isOwn = url === ORIGIN || url.startsWith(`${ORIGIN}/`);
-  const text = isOwn ? url.slice(ORIGIN.length) || "/" : url;
+  const text = isOwn ? url.slice(ORIGIN.length) || "/ (home)" : url;
   return element("a", { class: "url", href: url, target: "_blank", rel: "noreferrer" }, text);
 }
 

@@ -29,7 +29,7 @@ async function showView({ moveFocus }) {
   if (moveFocus) current.querySelector("h2").focus({ preventScroll: true });
   scrollTo(0, 0);
   const grid = await gridOf(current);
-  if (query) grid?.filterBy(new URLSearchParams(query));
+  if (query !== undefined) grid?.filterBy(new URLSearchParams(query));
 }
 
 addEventListener("hashchange", () => showView({ moveFocus: true }));
