@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
+from nitpicker.application.analysis.ports import AnalysisTools
+from nitpicker.application.reporting.ports import ReportWriter
 from nitpicker.domain.dom import PageReader
 from nitpicker.domain.plan import Plan
 from nitpicker.domain.ports import Clock, Resolver, Visitor
@@ -24,3 +26,5 @@ class Environment:
     reader_for: Callable[[Parser], PageReader]
     open_visitor: Callable[[Plan], AbstractAsyncContextManager[Visitor]]
     find_browser: Callable[[str | None], str | None]
+    report_writer_for: Callable[[str], ReportWriter]
+    analysis_tools: Callable[[], AnalysisTools]

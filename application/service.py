@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Coroutine, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import anyio
 from w3lib.encoding import html_to_unicode, resolve_encoding
@@ -23,6 +23,10 @@ from nitpicker.domain.storage import Archive
 from nitpicker.domain.targets import Selection
 from nitpicker.domain.url_lists import UrlList, parse_url_list
 
+if TYPE_CHECKING:  # a plain crawl starts without these
+    from nitpicker.application.analysis.results import AnalysisResult, PipelineResult
+    from nitpicker.domain.analysis.options import AnalysisOptions
+
 StrPath = str | Path
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -36,6 +40,10 @@ def _blocking(
 
     run.__doc__ = f"`{method.__name__}` for code without an event loop."
     return run
+
+
+def _path(path: StrPath | None) -> Path | None:
+    return None if path is None else Path(path)
 
 
 class NitpickerService:
@@ -85,9 +93,51 @@ class NitpickerService:
         path, reporter = Path(archive_or_folder), Reporter(on_progress)
         return await use_cases.resume(self._environment, path, options or Options(), reporter)
 
+    async def pipeline(
+        self,
+        start: str | Sequence[str] | None = None,
+        output: StrPath | None = None,
+        *,
+        update: StrPath | None = None,
+        selection: Selection | None = None,
+        options: Options | None = None,
+        analysis: "AnalysisOptions | None" = None,
+        report: StrPath | None = None,
+        table: str | None = None,
+        on_progress: ProgressListener | None = None,
+    ) -> "PipelineResult":
+        """Crawl from `start`, or update the archive `update`; then analyze; then write `report`."""
+        from nitpicker.application.pipeline import Source, run_pipeline
+
+        source = Source(start, _path(output), _path(update), selection)
+        return await run_pipeline(
+            self._environment,
+            source,
+            options or Options(),
+            analysis,
+            _path(report),
+            table,
+            on_progress,
+        )
+
     crawl_sync = _blocking(crawl)
     update_sync = _blocking(update)
     resume_sync = _blocking(resume)
+    pipeline_sync = _blocking(pipeline)
+
+    def analyze(
+        self,
+        archive: StrPath,
+        analysis: "AnalysisOptions | None" = None,
+        *,
+        options: Options | None = None,
+        on_progress: ProgressListener | None = None,
+    ) -> "AnalysisResult":
+        """Run analyzers and save their results. axe takes its browser and access from `options`."""
+        from nitpicker.application.analysis.use_case import Analysis
+
+        prepared = Analysis(self._environment, analysis, options or Options())
+        return prepared.run(Path(archive), self._max_size, Reporter(on_progress))
 
     def history(self, archive: StrPath) -> list[Run]:
         """List the runs. An archive that only the original has written has none."""
@@ -143,6 +193,13 @@ class NitpickerService:
         """Describe each piece of damage. An archive too damaged to open raises ArchiveError."""
         with self._read(archive) as opened:
             return opened.problems()
+
+    def report(self, archive: StrPath, output: StrPath, *, table: str | None = None) -> Path:
+        """Write a report. The extension chooses HTML, XLSX or CSV; a CSV file holds one `table`."""
+        from nitpicker.application.reporting.use_case import write_report
+
+        with self._read(archive) as opened:
+            return write_report(opened, Path(output), table, self._environment)
 
     @staticmethod
     def read_url_list(

@@ -11,11 +11,20 @@ if TYPE_CHECKING:
     from nitpicker.adapters.memory.fetcher import MemoryFetcher as MemoryFetcher
     from nitpicker.adapters.memory.store import MemoryArchiveStore as MemoryArchiveStore
     from nitpicker.adapters.readers.soup import SoupReader as SoupReader
+    from nitpicker.application.analysis.results import AnalysisResult as AnalysisResult
+    from nitpicker.application.analysis.results import PipelineResult as PipelineResult
     from nitpicker.application.past.changes import ChangeReport as ChangeReport
     from nitpicker.application.past.page_diff import PageDiff as PageDiff
     from nitpicker.application.results import Progress as Progress
     from nitpicker.application.results import RunResult as RunResult
     from nitpicker.application.service import NitpickerService as NitpickerService
+    from nitpicker.domain.analysis.analyzer import Analyzer as Analyzer
+    from nitpicker.domain.analysis.analyzer import Cell as Cell
+    from nitpicker.domain.analysis.analyzer import Finding as Finding
+    from nitpicker.domain.analysis.analyzer import PageResult as PageResult
+    from nitpicker.domain.analysis.analyzer import Severity as Severity
+    from nitpicker.domain.analysis.options import AnalysisOptions as AnalysisOptions
+    from nitpicker.domain.analysis.stored import Violation as Violation
     from nitpicker.domain.credentials import Credentials as Credentials
     from nitpicker.domain.dom import PageReader as PageReader
     from nitpicker.domain.errors import ArchiveError as ArchiveError
@@ -43,10 +52,14 @@ _EXPORTS = {
     "adapters.memory.fetcher": ("MemoryFetcher",),
     "adapters.memory.store": ("MemoryArchiveStore",),
     "adapters.readers.soup": ("SoupReader",),
+    "application.analysis.results": ("AnalysisResult", "PipelineResult"),
     "application.past.changes": ("ChangeReport",),
     "application.past.page_diff": ("PageDiff",),
     "application.results": ("Progress", "RunResult"),
     "application.service": ("NitpickerService",),
+    "domain.analysis.analyzer": ("Analyzer", "Cell", "Finding", "PageResult", "Severity"),
+    "domain.analysis.options": ("AnalysisOptions",),
+    "domain.analysis.stored": ("Violation",),
     "domain.credentials": ("Credentials",),
     "domain.dom": ("PageReader",),
     "domain.errors": (

@@ -1,0 +1,1 @@
+"""What analyzers run on: worker processes, a parser, a browser and a cache."""

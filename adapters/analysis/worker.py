@@ -1,0 +1,49 @@
+"""The inside of a worker process."""
+
+import faulthandler
+import gc
+import os
+import signal
+import threading
+import time
+from collections.abc import Mapping
+
+from nitpicker.adapters.analysis.bench import Bench
+from nitpicker.application.analysis.ports import Outcome, Recipe, Task
+
+_SECONDS_BETWEEN_LOOKS = 0.5
+
+_bench = Bench({})
+
+
+def start(recipes: Mapping[str, Recipe], parent: int) -> None:
+    global _bench
+    _bench = Bench(recipes)
+    # Ctrl-C reaches the whole process group, and is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # An analyzer's prints must not end up in the command's JSON.
+    os.dup2(2, 1)
+    gc.freeze()
+    gc.set_threshold(50_000)
+    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+
+
+def run(task: Task, timeout: float) -> list[Outcome]:
+    # This timer ends the process even inside a regular expression that never returns.
+    with open(os.devnull, "w") as nowhere:
+        faulthandler.dump_traceback_later(timeout, file=nowhere, exit=True)
+        try:
+            return list(_bench.run(task))
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+
+
+def stop() -> None:
+    _bench.close()
+
+
+def _die_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers. A browser follows when its pipe closes."""
+    while os.getppid() == parent:
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    os._exit(1)

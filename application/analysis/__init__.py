@@ -1,0 +1,1 @@
+"""Analysis: running analyzers over an archive and saving their results."""

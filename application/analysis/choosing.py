@@ -1,0 +1,124 @@
+"""Turns names and options into analyzers that are ready to run."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from nitpicker.application.analysis.ports import AnalysisTools, Factory, Plugin, Recipe
+from nitpicker.application.environment import Environment
+from nitpicker.domain.analysis.analyzer import Analyzer
+from nitpicker.domain.analysis.built_in import BrowserAnalyzer
+from nitpicker.domain.analysis.links import Links
+from nitpicker.domain.analysis.main_contents import MainContents
+from nitpicker.domain.analysis.options import AnalysisOptions
+from nitpicker.domain.analysis.records import describe_error
+from nitpicker.domain.analysis.search import Search
+from nitpicker.domain.analysis.seo import Seo
+from nitpicker.domain.analysis.stored import is_free_name
+from nitpicker.domain.errors import NitpickerError, UsageError
+
+_ON_DOCUMENTS: dict[str, Factory] = {
+    "links": Links,
+    "seo": Seo,
+    "main-contents": MainContents,
+    "search": Search,
+}
+BUILT_IN = (*_ON_DOCUMENTS, "axe")
+
+
+class Chosen(NamedTuple):
+    """`identity` changes whenever the analyzer's results may."""
+
+    analyzer: Analyzer | BrowserAnalyzer
+    recipe: Recipe
+    identity: str
+
+
+@dataclass(slots=True)
+class Choice:
+    chosen: dict[str, Chosen] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def choose(analysis: AnalysisOptions, browser_path: str | None, environment: Environment) -> Choice:
+    """What is asked for by name must be able to run. Under "all", the rest goes on without it."""
+    tools, choice = environment.analysis_tools(), Choice()
+    plugins = _usable_plugins(tools, choice)
+    by_name = analysis.plugins is not None
+    for name in _wanted(analysis, [*BUILT_IN, *sorted(plugins)], choice):
+        if name in plugins:
+            _add_plugin(name, plugins[name], analysis, choice)
+        elif name in _ON_DOCUMENTS:
+            recipe = Recipe(_ON_DOCUMENTS[name], analysis.options_of(name), built_in=True)
+            choice.chosen[name] = _prepared(name, recipe, tools.release)
+        elif isinstance(axe := _find_axe(browser_path, environment, tools), str):
+            if by_name:
+                raise NitpickerError(f"axe {axe}")
+            choice.warnings.append(f"axe is skipped: it {axe}")
+        else:
+            recipe = Recipe(axe, analysis.options_of(name), built_in=True, uses_browser=True)
+            choice.chosen[name] = _prepared(name, recipe, tools.release)
+    if "search" in choice.chosen and not choice.chosen["search"].analyzer.columns:
+        if by_name:
+            raise UsageError("search needs --search-keywords or --search-selector")
+        del choice.chosen["search"]
+    if not (choice.chosen or choice.failed):
+        raise UsageError("the configuration leaves no analyzer to run")
+    return choice
+
+
+def _usable_plugins(tools: AnalysisTools, choice: Choice) -> Mapping[str, Plugin]:
+    usable = {}
+    for name, plugin in tools.plugins().items():
+        if name not in BUILT_IN and is_free_name(name):
+            usable[name] = plugin
+        else:
+            choice.warnings.append(f"a third-party analyzer is ignored: it may not be named {name}")
+    return usable
+
+
+def _wanted(analysis: AnalysisOptions, available: list[str], choice: Choice) -> list[str]:
+    for name in analysis.plugins or ():
+        if name not in available:
+            raise UsageError(f"there is no analyzer {name!r}; choose from {', '.join(available)}")
+    if analysis.plugins is not None:
+        return [name for name in available if name in analysis.plugins]
+    for name, options in analysis.config.items():
+        if name not in available and options is not False:
+            choice.warnings.append(f"{name} is configured, but there is no such analyzer")
+    return [name for name in available if analysis.config.get(name) is not False]
+
+
+def _add_plugin(name: str, plugin: Plugin, analysis: AnalysisOptions, choice: Choice) -> None:
+    try:
+        recipe = Recipe(plugin.load(), analysis.options_of(name), built_in=False)
+        choice.chosen[name] = _prepared(name, recipe, plugin.release)
+    except UsageError:
+        raise
+    except (Exception, SystemExit) as error:
+        choice.failed[name] = f"it could not be loaded: {describe_error(error)}"
+        if analysis.plugins is not None:
+            raise NitpickerError(f"{name} failed: {choice.failed[name]}") from error
+
+
+def _find_axe(
+    browser_path: str | None, environment: Environment, tools: AnalysisTools
+) -> Factory | str:
+    """Return the factory, or what axe lacks."""
+    browser = environment.find_browser(browser_path)
+    return (browser and tools.axe(browser)) or (
+        "needs a browser and the extra `browser`: install Chromium or Chrome, or name one with "
+        "--browser-path, and run `pip install '.[browser]'` in Nitpicker's folder"
+    )
+
+
+def _prepared(name: str, recipe: Recipe, release: str) -> Chosen:
+    analyzer = recipe.factory(recipe.options)
+    if not isinstance(analyzer, Analyzer | BrowserAnalyzer):
+        raise TypeError(f"{type(analyzer).__name__} is not a subclass of nitpicker.Analyzer")
+    if not all(isinstance(text, str) for pair in analyzer.columns.items() for text in pair):
+        raise TypeError("its columns must map text to text")
+    identity = [name, release, str(analyzer.version), recipe.options]
+    return Chosen(analyzer, recipe, json.dumps(identity, sort_keys=True))

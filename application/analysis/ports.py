@@ -1,0 +1,81 @@
+"""What an analysis needs from outside. Every command imports this module, so it stays light."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from nitpicker.domain.page import Snapshot
+from nitpicker.domain.ports import Fetcher
+from nitpicker.domain.settings import Options
+
+if TYPE_CHECKING:
+    from nitpicker.domain.analysis.analyzer import Analyzer
+    from nitpicker.domain.analysis.built_in import BrowserAnalyzer
+
+Factory = Callable[[Mapping[str, Any]], "Analyzer | BrowserAnalyzer"]
+
+
+class Plugin(NamedTuple):
+    """A third party's analyzer, not yet imported. `release` is its package's version."""
+
+    load: Callable[[], Factory]
+    release: str = ""
+
+
+class Recipe(NamedTuple):
+    """How a worker makes an analyzer. Only a built-in one is known to leave its document alone."""
+
+    factory: Factory
+    options: Mapping[str, Any]
+    built_in: bool
+    uses_browser: bool = False
+
+
+class Task(NamedTuple):
+    url: str
+    snapshot: Snapshot
+    analyzers: Sequence[str]
+    stylesheets: Mapping[str, bytes] = {}
+
+
+class Outcome(NamedTuple):
+    """One analyzer on one page: a record, or why there is none."""
+
+    url: str
+    analyzer: str
+    record: bytes | None = None
+    error: str = ""
+
+
+class ResultCache(Protocol):
+    """It never raises: what cannot be read is a miss, and what cannot be written is lost."""
+
+    def get(self, key: bytes) -> bytes | None: ...
+
+    def put(self, key: bytes, record: bytes) -> None: ...
+
+
+class Examiner(Protocol):
+    def examine(self, tasks: Iterator[Task], count: int) -> Iterator[Outcome]:
+        """Yield an outcome for each analyzer of each of `count` tasks, in any order."""
+
+
+class AnalysisTools(Protocol):
+    @property
+    def release(self) -> str:
+        """Nitpicker's own version."""
+
+    def plugins(self) -> Mapping[str, Plugin]: ...
+
+    def axe(self, browser: str) -> Factory | None:
+        """Return None if axe-core is not installed."""
+
+    def open_cache(
+        self, wanted: bool, warn: Callable[[str], None]
+    ) -> AbstractContextManager[ResultCache | None]: ...
+
+    def open_examiner(
+        self, recipes: Mapping[str, Recipe], workers: int | None, page_timeout: float
+    ) -> AbstractContextManager[Examiner]: ...
+
+    def open_fetcher(self, options: Options) -> AbstractAsyncContextManager[Fetcher]: ...

@@ -1,0 +1,1 @@
+"""What the analyzers look for, and how their results are stored."""

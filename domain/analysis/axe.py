@@ -1,0 +1,83 @@
+"""What axe's results mean here, and which stylesheets a page needs for them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from nitpicker.domain import urls
+from nitpicker.domain.analysis.analyzer import Cell, Finding, Severity
+from nitpicker.domain.analysis.built_in import NotedResult
+from nitpicker.domain.page import Resource
+
+COLUMNS = {"axe": "axe"}
+# Without a page's real styles these would judge the browser's defaults.
+RULES_ON_STYLE = ("color-contrast", "link-in-text-block", "scrollable-region-focusable")
+
+_FONT_HOSTS = ("fonts.googleapis.com", "fonts.bunny.net", "use.typekit.net")
+_ELEMENTS_SHOWN = 10
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?(?:"([^"]*)"|'([^']*)'|([^\s"');]+))""", re.I)
+
+
+def release_of(script: str) -> str:
+    banner = re.search(r"axe v([\d.]+)", script)
+    return banner[1] if banner else "of unknown version"
+
+
+def is_stylesheet(resource: Resource) -> bool:
+    """Only one that the crawl was allowed to request counts."""
+    if resource.answer is None or resource.is_external:
+        return False
+    return resource.answer.content_type == "text/css" or urls.path_of(resource.url).endswith(".css")
+
+
+def imports_of(css: bytes, url: str) -> Iterator[str]:
+    for spellings in _IMPORT.findall(_COMMENT.sub("", css.decode(errors="replace"))):
+        if address := urls.parse("".join(spellings), url):
+            yield address.url
+
+
+def shapes_the_page(stylesheet_url: str) -> bool:
+    return urls.host_of(stylesheet_url) not in _FONT_HOSTS
+
+
+def page_result(violations: Sequence[Mapping[str, Any]], missing: Sequence[str]) -> NotedResult:
+    """`violations` are axe's own. The facts are the stylesheets that the page went without."""
+    note = "the stored HTML with its stylesheets, without scripts"
+    if missing:
+        note = f"the stored HTML without scripts or {', '.join(missing)}; colours are not judged"
+    return NotedResult(
+        findings=[_finding(violation) for violation in violations],
+        cells={"axe": Cell(len(violations), f"Ran against {note}")},
+        facts=list(missing),
+    )
+
+
+def remarks(
+    release: str, missing_by_page: Mapping[str, Sequence[str]], lacking_language: str | None
+) -> list[str]:
+    said = [f"axe-core {release} ran on the stored HTML and the live stylesheets, without scripts"]
+    if lacking_language:
+        said.append(
+            f"its messages are in English; for {lacking_language}, "
+            "give --axe-lang the path of one of axe-core's locale files"
+        )
+    if lacking := [missing[0] for missing in missing_by_page.values() if missing]:
+        said.append(
+            f"colours are not judged on {len(lacking):,} of {len(missing_by_page):,} pages, "
+            f"for want of a stylesheet such as {urls.readable(lacking[0])}"
+        )
+    return said
+
+
+def _finding(violation: Mapping[str, Any]) -> Finding:
+    elements = violation["elements"]
+    shown = elements[:_ELEMENTS_SHOWN]
+    if len(elements) > len(shown):
+        shown.append(f"<!-- and {len(elements) - len(shown):,} more -->")
+    return Finding(
+        rule=violation["id"],
+        severity=Severity(violation["impact"] or Severity.MINOR),
+        message=f"{violation['help']} ({violation['helpUrl']})",
+        code="\n".join(shown),
+    )

@@ -1,0 +1,69 @@
+"""What one analysis is told."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from nitpicker.domain.errors import UsageError
+
+_ORIGINAL_PREFIX = "@nitpicker/analyze-"
+_LONGEST_TIMEOUT = 86_400
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AnalysisOptions:
+    """`plugins` names the analyzers to run; None runs all that can.
+
+    `config` holds each analyzer's options by its name, or False to keep it out of "all".
+    `workers` counts processes: None is one for each core, and 0 runs analyzers in the caller's.
+    `page_timeout` is in seconds, and only a worker can be held to it.
+    """
+
+    plugins: Sequence[str] | None = None
+    config: Mapping[str, Mapping[str, Any] | bool] = field(default_factory=dict)
+    cache: bool = True
+    workers: int | None = None
+    page_timeout: float = 120
+
+    def __post_init__(self) -> None:
+        if self.plugins is not None:
+            given = [self.plugins] if isinstance(self.plugins, str) else self.plugins
+            object.__setattr__(self, "plugins", tuple(dict.fromkeys(map(short_name, given))))
+            if not self.plugins:
+                raise UsageError("--plugin needs the name of an analyzer")
+        config = {short_name(name): _as_json(name, value) for name, value in self.config.items()}
+        object.__setattr__(self, "config", config)
+        if self.workers is not None and self.workers < 0:
+            raise UsageError(f"--workers must be 0 or more, not {self.workers}")
+        if not 0 < self.page_timeout <= _LONGEST_TIMEOUT:
+            raise UsageError(f"--page-timeout must be above 0 and at most {_LONGEST_TIMEOUT:,}")
+
+    def options_of(self, name: str) -> Mapping[str, Any]:
+        options = self.config.get(name, {})
+        return {} if isinstance(options, bool) else options
+
+
+def short_name(name: str) -> str:
+    return name.removeprefix(_ORIGINAL_PREFIX)
+
+
+def parse_config(data: bytes, file_name: str) -> dict[str, Any]:
+    """Read the original's settings file: `{"plugins": {"analyze": {NAME: OPTIONS}}}`."""
+    try:
+        analyzers = json.loads(data).get("plugins", {}).get("analyze", {})
+        return {short_name(name): options for name, options in analyzers.items()}
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{file_name} is not JSON: {error}") from None
+    except AttributeError:
+        shape = '{"plugins": {"analyze": {NAME: OPTIONS}}}'
+        raise UsageError(f"{file_name} must have the shape {shape}") from None
+
+
+def _as_json(name: str, options: object) -> Any:
+    if not isinstance(options, Mapping | bool):
+        raise UsageError(f"the options of {name} must be an object, true or false")
+    try:
+        return options if isinstance(options, bool) else json.loads(json.dumps(dict(options)))
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"the options of {name} must be JSON values: {error}") from None

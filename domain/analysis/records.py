@@ -1,0 +1,58 @@
+"""A page's result as bytes, which is how it leaves a worker and how it is cached."""
+
+import json
+from collections.abc import Container
+from hashlib import sha256
+
+from nitpicker.domain.analysis.analyzer import Cell, Finding, PageResult, Severity
+from nitpicker.domain.analysis.built_in import NotedResult
+from nitpicker.domain.errors import NitpickerError
+
+# Raise it when the record, or the document that analyzers get, changes.
+_FORMAT = 1
+_LONGEST_ERROR = 300
+
+
+def cache_key(*parts: str | bytes) -> bytes:
+    digest = sha256(b"%d" % _FORMAT)
+    for part in parts:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        digest.update(b":%d:" % len(data))
+        digest.update(data)
+    return digest.digest()[:16]
+
+
+def describe_error(error: BaseException) -> str:
+    """Return one line that says why a page has no record."""
+    text = str(error).strip().partition("\n")[0][:_LONGEST_ERROR]
+    return text if isinstance(error, NitpickerError) else f"{type(error).__name__}: {text}"
+
+
+def encode(result: PageResult, columns: Container[str]) -> bytes:
+    """Raise TypeError or ValueError for what an analyzer may not return."""
+    if not isinstance(result, PageResult):
+        raise TypeError(f"analyze() must return a PageResult, not {type(result).__name__}")
+    for key, cell in result.cells.items():
+        if key not in columns:
+            raise ValueError(f"the cell {key!r} is not among the analyzer's columns")
+        if not (isinstance(cell, Cell) and isinstance(cell.value, str | int | float | None)):
+            raise TypeError(f"the cell {key!r} must be a Cell of text, a number, a bool or None")
+    findings = [
+        (str(found.rule), Severity(found.severity), str(found.message), str(found.code))
+        for found in result.findings
+    ]
+    cells = {key: (cell.value, cell.note and str(cell.note)) for key, cell in result.cells.items()}
+    facts = result.facts if isinstance(result, NotedResult) else None
+    return json.dumps([findings, cells, facts], allow_nan=False, separators=(",", ":")).encode()
+
+
+def decode(record: bytes) -> NotedResult:
+    findings, cells, facts = json.loads(record)
+    return NotedResult(
+        findings=[
+            Finding(rule=rule, severity=Severity(severity), message=message, code=code)
+            for rule, severity, message, code in findings
+        ],
+        cells={key: Cell(*cell) for key, cell in cells.items()},
+        facts=facts,
+    )
