@@ -2,12 +2,18 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from importlib.util import find_spec
 
+from nitpicker.adapters.system import SystemResolver
+from nitpicker.application.address_guard import AddressGuard
 from nitpicker.application.visiting import HttpVisitor
 from nitpicker.domain.dom import PageReader
+from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.plan import Plan
 from nitpicker.domain.ports import Fetcher, Resolver, Visitor
 from nitpicker.domain.settings import Options, Parser
+
+_OR_DO_WITHOUT = "; --render never does without"
 
 
 class VisitorFactory:
@@ -32,12 +38,38 @@ class VisitorFactory:
         return LexborReader()
 
     def find_browser(self, browser_path: str | None) -> str | None:
-        return None
+        """Return the program that would render, or None without one or without Playwright."""
+        from nitpicker.adapters.browser.launch import find_browser
+
+        # A wrong path is the user's to hear of, not a reason to do without a browser for good.
+        if browser_path:
+            return _required_browser(browser_path)
+        return find_browser(None) if find_spec("playwright") else None
+
+    def open_visitor(self, plan: Plan) -> AbstractAsyncContextManager[Visitor]:
+        if plan.options.cluster is None:
+            return self.open_local_visitor(plan)
+        if self._fetcher is not None or self._reader is not None:
+            raise UsageError("a cluster's workers cannot use a fetcher or reader of your own")
+        _require_extra("cluster", "distributed", "--cluster")
+        from nitpicker.adapters.cluster.client import open_cluster
+
+        return open_cluster(plan.options.cluster, plan, _open_on_worker)
 
     @asynccontextmanager
-    async def open_visitor(self, plan: Plan) -> AsyncIterator[Visitor]:
+    async def open_local_visitor(self, plan: Plan) -> AsyncIterator[Visitor]:
+        reader = self.reader_for(plan.options.parser)
         async with self._open_fetcher(plan.options) as fetcher:
-            yield HttpVisitor(fetcher, self.reader_for(plan.options.parser))
+            if plan.state.render == "never":
+                yield HttpVisitor(fetcher, reader)
+                return
+            program = _required_browser(plan.options.browser_path)
+            from nitpicker.adapters.browser.chromium import open_chromium
+            from nitpicker.application.rendering.visitor import RenderingVisitor
+
+            async with open_chromium(program, plan.settings.user_agent) as browser:
+                guard = AddressGuard(plan, self._resolver)
+                yield RenderingVisitor(plan, fetcher, reader, browser, guard)
 
     def _open_fetcher(self, options: Options) -> AbstractAsyncContextManager[Fetcher]:
         if self._fetcher is not None:
@@ -45,3 +77,29 @@ class VisitorFactory:
         from nitpicker.adapters.http.fetcher import HttpxFetcher
 
         return HttpxFetcher(options.insecure, options.ca_bundle)
+
+
+def _open_on_worker(plan: Plan) -> AbstractAsyncContextManager[Visitor]:
+    return VisitorFactory(None, None, SystemResolver()).open_local_visitor(plan)
+
+
+def _required_browser(browser_path: str | None) -> str:
+    from nitpicker.adapters.browser.launch import find_browser
+
+    _require_extra("browser", "playwright", "rendering", _OR_DO_WITHOUT)
+    if program := find_browser(browser_path):
+        return program
+    if browser_path:
+        raise NitpickerError(f"--browser-path {browser_path} is not a program")
+    raise NitpickerError(
+        "rendering needs a browser and none was found: install Chromium or Chrome, run "
+        f"`playwright install chromium`, or name one with --browser-path{_OR_DO_WITHOUT}"
+    )
+
+
+def _require_extra(extra: str, module: str, feature: str, alternative: str = "") -> None:
+    if find_spec(module) is None:
+        raise NitpickerError(
+            f"{feature} needs the extra `{extra}`: run `pip install '.[{extra}]'` "
+            f"in Nitpicker's folder{alternative}"
+        )

@@ -1,0 +1,143 @@
+"""One Chromium for a whole run, with a pool of tabs."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+from playwright.async_api import Browser, Playwright, async_playwright
+from playwright.async_api import Error as PlaywrightError
+
+from nitpicker.adapters.browser.launch import CHROMIUM_ARGS
+from nitpicker.adapters.browser.tab import Tab
+from nitpicker.domain.errors import FetchError, NitpickerError
+from nitpicker.domain.rendering import Departure, Rendering, RenderJob
+
+# Whatever slips past interception (a WebSocket, a preconnect, WebRTC) finds no network.
+_NO_NETWORK = (
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+# A frame in another process would be out of its tab's interception.
+_ONE_PROCESS_PER_TAB = ("--disable-site-isolation-trials",)
+# Chromium heeds only the last such flag, so this first repeats what Playwright turns off.
+_UNUSED_FEATURES = (
+    "AvoidCorsURLLoaderRestartOnRedirect,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
+    "AimEnabled,LensOverlay,MediaRouter,OptimizationHints,PaintHolding,Translate,"
+    "NetworkTimeServiceQuerying,PreconnectToSearch,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    # These build a frame for each navigation, and processes for a toolbar that no one sees.
+    "RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,InitialWebUI,"
+    "PreloadTopChromeWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+)
+_ARGS = (
+    *CHROMIUM_ARGS,
+    *_NO_NETWORK,
+    *_ONE_PROCESS_PER_TAB,
+    f"--disable-features={_UNUSED_FEATURES}",
+    "--kiosk",  # even without a screen, Chromium paints its tab strip
+)
+_PAGES_PER_TAB = 200  # a tab's memory only grows
+_SECONDS_TO_TIDY = 5
+
+
+class Chromium:
+    def __init__(self, playwright: Playwright, program: str, user_agent: str) -> None:
+        self._playwright = playwright
+        self._program = program
+        self._user_agent = user_agent
+        self._browser: Browser | None = None
+        self._idle: list[Tab] = []
+        self._starting = anyio.Lock()
+        self._second_try = anyio.Lock()
+
+    async def start(self) -> Browser:
+        async with self._starting:
+            if self._browser is None or not self._browser.is_connected():
+                self._idle.clear()
+                self._browser = await self._launch()
+            return self._browser
+
+    async def render(self, job: RenderJob) -> Rendering | Departure:
+        with suppress(PlaywrightError):
+            return await self._render_in_pool(job)
+        # Any page may have caused the crash. In a browser of its own, the culprit harms no other.
+        async with self._second_try:
+            return await self.render_in_new_browser(job)
+
+    async def render_in_new_browser(self, job: RenderJob) -> Rendering | Departure:
+        browser = await self._launch()
+        try:
+            return await _render(await Tab.open(browser, self._user_agent), job)
+        except PlaywrightError:
+            raise FetchError("the page crashes the browser", retry=False) from None
+        finally:
+            with anyio.move_on_after(_SECONDS_TO_TIDY, shield=True), suppress(PlaywrightError):
+                await browser.close()
+
+    async def _render_in_pool(self, job: RenderJob) -> Rendering | Departure:
+        browser = await self.start()
+        tab = self._idle.pop() if self._idle else await Tab.open(browser, self._user_agent)
+        try:
+            result = await _render(tab, job)
+        except (FetchError, PlaywrightError):
+            await _discard(tab)
+            raise
+        if tab.pages_rendered < _PAGES_PER_TAB and await _wiped(tab, job.url):
+            self._idle.append(tab)
+        else:
+            await _discard(tab)
+        return result
+
+    async def _launch(self) -> Browser:
+        # Chromium has no sandbox for root, and many containers allow it none.
+        if not (hasattr(os, "geteuid") and os.geteuid() == 0):
+            with suppress(PlaywrightError):
+                return await self._launch_with(sandbox=True)
+        try:
+            return await self._launch_with(sandbox=False)
+        except PlaywrightError as error:
+            cause = error.message.splitlines()[0].removeprefix("BrowserType.launch: ")
+            raise NitpickerError(
+                f"{self._program} does not start as Chromium ({cause}); see --browser-path"
+            ) from None
+
+    async def _launch_with(self, sandbox: bool) -> Browser:
+        return await self._playwright.chromium.launch(
+            executable_path=self._program,
+            args=_ARGS,
+            chromium_sandbox=sandbox,
+            handle_sigint=False,
+        )
+
+
+@asynccontextmanager
+async def open_chromium(program: str, user_agent: str) -> AsyncIterator[Chromium]:
+    """The driver and the browser hang on pipes from this process, so they end when it is killed."""
+    playwright = await async_playwright().start()
+    try:
+        chromium = Chromium(playwright, program, user_agent)
+        await chromium.start()
+        yield chromium
+    finally:
+        with anyio.CancelScope(shield=True):
+            await playwright.stop()
+
+
+async def _render(tab: Tab, job: RenderJob) -> Rendering | Departure:
+    with anyio.move_on_after(job.timeout):
+        return await tab.render(job)
+    raise FetchError(f"a script was still running after {job.timeout:g} s (--timeout)", retry=False)
+
+
+async def _wiped(tab: Tab, url: str) -> bool:
+    with anyio.move_on_after(_SECONDS_TO_TIDY), suppress(PlaywrightError):
+        await tab.wipe(url)
+        return True
+    return False
+
+
+async def _discard(tab: Tab) -> None:
+    with anyio.move_on_after(_SECONDS_TO_TIDY), suppress(PlaywrightError):
+        await tab.close()

@@ -1,0 +1,1 @@
+"""The Visitor port, on the workers of a Dask distributed scheduler."""

@@ -1,0 +1,140 @@
+"""Sends each visit to a Dask scheduler as one task. Dask places it, and repeats it if need be."""
+
+import asyncio
+import logging
+import pickle
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
+from typing import Any
+from uuid import uuid4
+
+import anyio
+from distributed import Client, KilledWorker
+
+from nitpicker.adapters.cluster import worker
+from nitpicker.domain.errors import NitpickerError, UsageError
+from nitpicker.domain.plan import Plan
+from nitpicker.domain.ports import Visitor
+from nitpicker.domain.visits import Failed, Visit, VisitResult
+
+_MOST_SECONDS_TO_CONNECT = 10
+_SECONDS_TO_PART = 10
+_HOW_TO_GO_ON = "crawl --resume goes on from here"
+
+
+class ClusterVisitor:
+    def __init__(self, client: Any, address: str, briefing: worker.Briefing) -> None:
+        self._client = client
+        self._address = address
+        self._plan = briefing.plan
+        self._briefing = pickle.dumps(briefing)
+        self._run = uuid4().hex
+
+    async def brief_workers(self) -> None:
+        """Have the present workers start their browsers, so that a missing one shows at once."""
+        with self._explained():
+            await self._await_worker("start one with `dask worker`")
+            answers = await self._client.run(
+                worker.join_run, worker.Errand(self._run, self._briefing), on_error="return"
+            )
+        for address, answer in answers.items():
+            if isinstance(answer, ImportError):
+                raise NitpickerError(f"worker {address} needs this Nitpicker installed: {answer}")
+            if isinstance(answer, NitpickerError):
+                raise NitpickerError(f"worker {address}: {answer}")
+
+    async def dismiss_workers(self) -> None:
+        if self._client.status == "running":
+            with suppress(OSError):
+                await self._client.run(
+                    worker.leave_run, worker.Errand(self._run), on_error="ignore"
+                )
+
+    async def visit(self, visit: Visit) -> VisitResult:
+        with self._explained():
+            try:
+                result = await self._submit(visit, None)
+                result = result or await self._submit(visit, self._briefing)
+            except KilledWorker:
+                return Failed("each worker that took this URL died")
+        assert result is not None
+        return result
+
+    async def _submit(self, visit: Visit, briefing: bytes | None) -> VisitResult | None:
+        errand = worker.Errand(self._run, briefing, visit, tuple(self._plan.state.twins))
+        future = self._client.submit(worker.visit_url, errand, pure=False)
+        answer: asyncio.Future[VisitResult | None] = asyncio.ensure_future(future.result())
+        try:
+            # Dask would wait for ever for a worker to come back.
+            while not (await asyncio.wait([answer], timeout=self._plan.limits.timeout))[0]:
+                await self._await_worker(_HOW_TO_GO_ON)
+            return answer.result()
+        finally:
+            answer.cancel()
+            future.release()
+
+    async def _await_worker(self, advice: str) -> None:
+        with anyio.move_on_after(self._plan.limits.timeout):
+            await self._client.wait_for_workers(1)
+            return
+        raise NitpickerError(f"the Dask scheduler at {self._address} has no workers; {advice}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except NitpickerError:
+            raise
+        except Exception as error:
+            if self._client.status != "running" or isinstance(error, OSError | CancelledError):
+                cause = f"lost the Dask scheduler at {self._address}"
+            else:
+                cause = f"a worker failed with {type(error).__name__}: {_one_line(error)}"
+            raise NitpickerError(f"{cause}; {_HOW_TO_GO_ON}") from error
+
+
+@asynccontextmanager
+async def open_cluster(
+    address: str, plan: Plan, open_on_worker: Callable[[Plan], AbstractAsyncContextManager[Visitor]]
+) -> AsyncIterator[Visitor]:
+    with _without_dask_logs():
+        client = await _connect(address, min(plan.limits.timeout, _MOST_SECONDS_TO_CONNECT))
+        visitor = ClusterVisitor(client, address, worker.Briefing(plan, open_on_worker))
+        try:
+            await visitor.brief_workers()
+            yield visitor
+        finally:
+            with anyio.move_on_after(_SECONDS_TO_PART, shield=True):
+                await visitor.dismiss_workers()
+            with anyio.move_on_after(_SECONDS_TO_PART, shield=True):
+                await client.close()
+
+
+async def _connect(address: str, seconds: float) -> Any:
+    if not address.strip():  # Dask would start a cluster of its own
+        raise UsageError("--cluster takes a scheduler's address, such as tls://host:8786")
+    connect: Any = Client
+    try:
+        return await connect(address, asynchronous=True, timeout=seconds, set_as_default=False)
+    except (ValueError, TypeError) as error:
+        raise UsageError(f"--cluster {address}: {_one_line(error)}") from None
+    except (OSError, RuntimeError) as error:
+        cause = _one_line(error.__cause__ or error).rpartition(">: ")[2]
+        raise NitpickerError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
+
+
+@contextmanager
+def _without_dask_logs() -> Iterator[None]:
+    """Dask logs a traceback for each error that it also raises."""
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+def _one_line(error: BaseException) -> str:
+    return " ".join(str(error).split())[:300]

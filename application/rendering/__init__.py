@@ -1,0 +1,1 @@
+"""Visits that run the page in a browser."""

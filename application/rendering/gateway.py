@@ -1,0 +1,98 @@
+"""The browser's only way to the network: the run's rules first, then its Fetcher."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import anyio
+
+from nitpicker.application.address_guard import AddressGuard
+from nitpicker.application.rendering.memo import Memo
+from nitpicker.application.visiting import revalidate
+from nitpicker.domain import rendering_traffic as traffic
+from nitpicker.domain import urls
+from nitpicker.domain.errors import FetchError
+from nitpicker.domain.limits import MEGABYTE, in_bytes
+from nitpicker.domain.page import Dependency, Validators, is_failure
+from nitpicker.domain.plan import Plan
+from nitpicker.domain.ports import Fetcher
+from nitpicker.domain.rendering import PageRequest, Use
+from nitpicker.domain.urls import Address
+from nitpicker.domain.visits import Purpose, Request, Response
+
+CONNECTIONS_PER_PAGE = 6  # what a browser opens to one host
+_ASSET_BYTES = 128 * MEGABYTE
+_BYTES_BESIDE_A_BODY = 2048
+_VERDICTS = 200_000
+
+
+class Gateway:
+    def __init__(self, plan: Plan, fetcher: Fetcher, guard: AddressGuard) -> None:
+        self._plan = plan
+        self._fetcher = fetcher
+        self._guard = guard
+        self._assets: Memo[Response | None] = Memo(_ASSET_BYTES, weight_of)
+        self._verdicts: Memo[bool] = Memo(_VERDICTS, lambda _: 1)
+
+    async def allows(self, address: Address) -> bool:
+        plan, url = self._plan, address.url
+        return (
+            plan.may_request(url)
+            and not plan.exclusions.cover(url)
+            and plan.limits.refusal(url) is None
+            and await self._guard.allows(url)
+        )
+
+    async def send(self, address: Address, asked: PageRequest) -> Response | None:
+        """Send a request that `allows` has passed. None stands for no answer."""
+        request = traffic.outgoing(self._request(address.request), asked)
+        fetch = partial(self._fetch, request, Validators())
+        if asked.use in (Use.DATA, Use.FRAME):
+            return await fetch()
+        # CORS headers are written for the origin that asked.
+        return await self._assets.get((request.url, asked.headers.get("origin")), fetch)
+
+    async def all_unchanged(self, loaded: Sequence[Dependency]) -> bool:
+        if any(dependency.digest is None for dependency in loaded):
+            return False
+        waiting = iter(loaded)
+        unchanged = True
+
+        async def check_some() -> None:
+            nonlocal unchanged
+            while unchanged and (dependency := next(waiting, None)):
+                if not await self._verdicts.get(dependency, partial(self._holds, dependency)):
+                    unchanged = False
+
+        async with anyio.create_task_group() as checks:
+            for _ in loaded[:CONNECTIONS_PER_PAGE]:
+                checks.start_soon(check_some)
+        return unchanged
+
+    async def _holds(self, stored: Dependency) -> bool:
+        address = urls.parse(stored.url)
+        if address is None or not await self.allows(address):
+            return stored.digest == traffic.REFUSED
+        if stored.digest == traffic.REFUSED:
+            return False
+        validators = Validators(stored.etag, stored.last_modified)
+        response = await self._fetch(self._request(stored.url), validators)
+        if response and response.status == 304:
+            return True
+        return traffic.dependency_on(stored.url, response).digest == stored.digest
+
+    def _request(self, url: str) -> Request:
+        request = self._plan.request(url, Purpose.FILE)
+        return request._replace(max_bytes=in_bytes(self._plan.limits.max_body_size))
+
+    async def _fetch(self, request: Request, validators: Validators) -> Response | None:
+        try:
+            return await revalidate(self._fetcher, request, validators)
+        except FetchError:
+            return None
+
+
+def weight_of(response: Response | None) -> int | None:
+    """A failure is not remembered: the next try may succeed."""
+    if response is None or is_failure(response.status):
+        return None
+    return len(response.body) + _BYTES_BESIDE_A_BODY

@@ -1,0 +1,112 @@
+"""A visit whose HTML goes through a browser. The document itself is fetched as ever."""
+
+from w3lib.encoding import html_to_unicode
+
+from nitpicker.application.address_guard import AddressGuard
+from nitpicker.application.rendering.gateway import Gateway
+from nitpicker.application.rendering.page_loads import PageLoads
+from nitpicker.application.visiting import HttpVisitor, read_html, revalidate, settle_unread
+from nitpicker.domain import urls
+from nitpicker.domain.dom import PageReader
+from nitpicker.domain.errors import FetchError
+from nitpicker.domain.extraction import parse_document
+from nitpicker.domain.page import Validators, is_failure
+from nitpicker.domain.plan import Plan
+from nitpicker.domain.ports import Fetcher
+from nitpicker.domain.rendering import Browser, Departure, RenderJob
+from nitpicker.domain.rendering_need import needs_browser
+from nitpicker.domain.rendering_traffic import as_document
+from nitpicker.domain.visits import (
+    Failed,
+    Fetched,
+    NotModified,
+    Purpose,
+    Redirected,
+    Response,
+    Visit,
+    VisitResult,
+)
+
+
+class RenderingVisitor:
+    def __init__(
+        self,
+        plan: Plan,
+        fetcher: Fetcher,
+        reader: PageReader,
+        browser: Browser,
+        guard: AddressGuard,
+    ) -> None:
+        self._plan = plan
+        self._fetcher = fetcher
+        self._reader = reader
+        self._browser = browser
+        self._gateway = Gateway(plan, fetcher, guard)
+        self._plain = HttpVisitor(fetcher, reader)
+
+    async def visit(self, visit: Visit) -> VisitResult:
+        if visit.request.purpose is not Purpose.PAGE:
+            return await self._plain.visit(visit)
+        try:
+            return await self._visit_page(visit)
+        except FetchError as error:
+            return Failed(str(error), error.retry)
+
+    async def _visit_page(self, visit: Visit) -> VisitResult:
+        response = await revalidate(self._fetcher, visit.request, visit.validators)
+        result = settle_unread(visit, response)
+        loaded = visit.validators.loaded
+        if isinstance(result, NotModified) and not await self._gateway.all_unchanged(loaded):
+            if response.status == 304:
+                response = await self._fetcher.fetch(visit.request)
+            result = settle_unread(visit._replace(validators=Validators()), response)
+        if result is not None:
+            return result
+        encoding, html = html_to_unicode(response.headers.get("content-type"), response.body)
+        source = read_html(visit, response, self._reader, html, encoding)
+        if isinstance(source, Fetched) and self._is_for_browser(response, html):
+            return await self._render(visit, response, source)
+        return source
+
+    def _is_for_browser(self, response: Response, html: str) -> bool:
+        if is_failure(response.status) or not response.body:
+            return False
+        always = self._plan.state.render == "always"
+        return always or needs_browser(parse_document(self._reader, html))
+
+    async def _render(self, visit: Visit, response: Response, source: Fetched) -> VisitResult:
+        request, loads = visit.request, PageLoads(self._gateway)
+        document = as_document(response, source.encoding)
+        job = RenderJob(request.url, document, loads.load, visit.rules.images, request.timeout)
+        rendering = await self._browser.render(job)
+        for url in loads.newly_failing(visit.validators.loaded):
+            # What the page shows without them is an outage, not an edit.
+            if not self._plan.site.is_external(url):
+                return Failed(f"the page needs {urls.readable(url)}, which fails", retry=True)
+        if isinstance(rendering, Departure):
+            return _redirect(visit, rendering, source)
+        if len(rendering.html) > request.max_bytes:
+            return Failed(f"too large: over {request.max_bytes:,} bytes (--max-body-size)")
+        result = read_html(visit, response, self._reader, rendering.html, source.encoding)
+        if not isinstance(result, Fetched):
+            return result
+        loads.mention(rendering.mentioned)
+        resources = loads.resources
+        respelled = {url: spelling for url, spelling in resources.items() if spelling != url}
+        reading = result.reading._replace(
+            images=rendering.images,
+            resources=tuple(resources),
+            spellings={**respelled, **result.reading.spellings},
+        )
+        validators = result.validators._replace(loaded=loads.dependencies)
+        return result._replace(reading=reading, validators=validators, source=source.snapshot)
+
+
+def _redirect(visit: Visit, departure: Departure, source: Fetched) -> VisitResult:
+    """An error page that sends people home is still an error, and no page is its own target."""
+    here, target = (
+        urls.parse(url, None, visit.rules.drop_query) for url in (visit.request.url, departure.url)
+    )
+    if source.answer.is_success and here and target and target.url != here.url:
+        return Redirected(source.answer.status, target.request)
+    return source

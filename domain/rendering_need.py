@@ -1,0 +1,36 @@
+"""The rule of `--render auto`: whether a page's HTML is too little to go by."""
+
+import re
+
+from nitpicker.domain.content import visible_lines
+from nitpicker.domain.dom import Element
+
+_LEAST_TEXT = 200
+_SCRIPT_TYPES = re.compile(r"|module|.*(?:java|ecma)script.*", re.IGNORECASE)
+_MOUNT_POINTS = "#root,#app,#__next,#__nuxt,#___gatsby,#svelte,app-root,[ng-view],[ui-view],main"
+_TEMPLATES_AND_LAZY_IMAGES = "[ng-app],[v-cloak],img[data-src],img[data-srcset],img[data-lazy-src]"
+_WRITES_OR_LEAVES = re.compile(
+    r"\bdocument\.write(?:ln)?\s*\("
+    r"|\blocation\.(?:replace|assign)\s*\("
+    r"|\b(?:location\.href|(?:window|document|top|self)\.location)\s*=(?!=)"
+)
+
+
+def needs_browser(root: Element) -> bool:
+    """Judge the HTML that the server sent. This consumes the document."""
+    scripts = [
+        script
+        for script in root.css("script")
+        if _SCRIPT_TYPES.fullmatch((script.attributes.get("type") or "").strip())
+    ]
+    return bool(scripts) and (
+        not root.css("a[href]")
+        or bool(root.css(_TEMPLATES_AND_LAZY_IMAGES))
+        or any(map(_is_empty, root.css(_MOUNT_POINTS)))
+        or any(_WRITES_OR_LEAVES.search(script.text()) for script in scripts)
+        or sum(map(len, visible_lines(root))) < _LEAST_TEXT
+    )
+
+
+def _is_empty(element: Element) -> bool:
+    return not element.text().strip() and not element.css("img")
