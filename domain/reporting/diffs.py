@@ -1,6 +1,8 @@
 """What a reader sees of each change: old beside new, within bounds."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, groupby, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from nitpicker.domain.events import Changes, Event
@@ -55,9 +57,16 @@ def _fields(
     for edit in edits_of(changes):
         lines = text if text and edit.label == TEXT else _lines(edit, marked)
         fields.setdefault(edit.label, []).extend(lines)
-    return [
-        FieldDiff(label, lines[:most], max(0, len(lines) - most)) for label, lines in fields.items()
-    ]
+    return [_within(most, label, lines) for label, lines in fields.items()]
+
+
+def _within(most: int, label: str, lines: list[DiffLine]) -> FieldDiff:
+    """A long removal must leave room for what took its place."""
+    kept = lines
+    if len(lines) > most:
+        stretches = (islice(same, most // 2) for _, same in groupby(lines, attrgetter("sign")))
+        kept = list(chain.from_iterable(stretches))[:most]
+    return FieldDiff(label, kept, len(lines) - len(kept))
 
 
 def _lines(edit: Edit, marked: bool) -> list[DiffLine]:

@@ -39,7 +39,8 @@ class Edit(NamedTuple):
 
 
 def edits_of(changes: Changes) -> list[Edit]:
-    return list(_edits(changes))
+    """An edit that a page has twice, as in a header and a footer, is listed once."""
+    return list(dict.fromkeys(_edits(changes)))
 
 
 def _edits(changes: Changes) -> Iterator[Edit]:

@@ -153,6 +153,12 @@ def test_a_page_with_its_own_edit_gets_a_full_diff_before_those_that_share_one(m
     assert found == [("/z", False), ("/a", False), ("/b", True), ("/c", True)]
 
 
+def test_a_brief_diff_shows_both_sides_of_a_long_edit():
+    [field] = diffs.brief_diff({"text": ["\n".join("abcdefgh"), "\n".join("stuvwxyz")]})
+    assert [line.sign + line.text for line in field.lines] == ["-a", "-b", "-c", "+s", "+t", "+u"]
+    assert field.omitted == 10
+
+
 def test_analysis_adds_columns_and_violations_worst_first():
     world = World({"/": html("Home", "", "/a"), "/a": html("A")}).crawl()
     cells = {"words": {"value": 12}, "lint": {"value": "1", "note": "No doctype"}}

@@ -10,7 +10,8 @@ from nitpicker.domain.reporting.report import is_update
 # From the bottom of a bar up, each with the class that colours it.
 SERIES = {"gone": "Gone or failed", "changed": "Changed", "added": "Added", "other": "Other"}
 _MOST_RUNS = 20
-_MOST_LABELS = 7
+_MOST_LABELS = 5
+_MARGIN = 3
 _LINE_TOP, _LINE_BOTTOM = 44, 70
 _BAR_HEIGHT, _BASELINE = 80, 204
 _WIDEST_BAR = 9
@@ -51,14 +52,14 @@ def series_counts(run: Run) -> dict[str, int]:
 
 def chart_of(runs: Sequence[Run]) -> Chart:
     runs = runs[-_MOST_RUNS:]
-    step = 100 / len(runs)
+    step = (100 - 2 * _MARGIN) / len(runs)
     visited = {run.number: run.counts.pages for run in runs if run.mode is not RunMode.SELECTED}
     per_page = (_LINE_BOTTOM - _LINE_TOP) / max([1, *visited.values()])
     per_event = _BAR_HEIGHT / max(1, *(sum(series_counts(run).values()) for run in runs))
     slots = [
         Slot(
             run,
-            round(step * (place + 0.5), 2),
+            round(_MARGIN + step * (place + 0.5), 2),
             round(_LINE_BOTTOM - run.counts.pages * per_page, 1) if run.number in visited else None,
             _stacked(series_counts(run), per_event),
             (len(runs) - 1 - place) % ceil(len(runs) / _MOST_LABELS) == 0,
