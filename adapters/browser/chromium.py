@@ -39,6 +39,7 @@ _ARGS = (
     "--kiosk",  # even without a screen, Chromium paints its tab strip
 )
 _PAGES_PER_TAB = 200  # a tab's memory only grows
+_SECONDS_TO_OPEN_A_TAB = 60
 _SECONDS_TO_TIDY = 5
 
 
@@ -69,7 +70,7 @@ class Chromium:
     async def render_in_new_browser(self, job: RenderJob) -> Rendering | Departure:
         browser = await self._launch()
         try:
-            return await _render(await Tab.open(browser, self._user_agent), job)
+            return await _render(await self._open_tab(browser), job)
         except PlaywrightError:
             raise FetchError("the page crashes the browser", retry=False) from None
         finally:
@@ -78,7 +79,7 @@ class Chromium:
 
     async def _render_in_pool(self, job: RenderJob) -> Rendering | Departure:
         browser = await self.start()
-        tab = self._idle.pop() if self._idle else await Tab.open(browser, self._user_agent)
+        tab = self._idle.pop() if self._idle else await self._open_tab(browser)
         try:
             result = await _render(tab, job)
         except (FetchError, PlaywrightError):
@@ -89,6 +90,11 @@ class Chromium:
         else:
             await _discard(tab)
         return result
+
+    async def _open_tab(self, browser: Browser) -> Tab:
+        with anyio.move_on_after(_SECONDS_TO_OPEN_A_TAB):
+            return await Tab.open(browser, self._user_agent)
+        raise PlaywrightError("the browser hangs")
 
     async def _launch(self) -> Browser:
         # Chromium has no sandbox for root, and many containers allow it none.

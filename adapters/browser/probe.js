@@ -4,6 +4,11 @@
   history.back = history.go = () => {}; // the tab's history holds other pages of the crawl
   if (window !== window.top) return;
 
+  // A download would look like a redirect to its file.
+  window.navigation?.addEventListener("navigate", (event) => {
+    if (event.downloadRequest !== null) event.preventDefault();
+  });
+
   const STILL_MS = 40;
   const LONGEST_TIMER_CHAIN = 4; // a longer chain is a poll or an animation
   const MOST_SCROLL_STEPS = 40;

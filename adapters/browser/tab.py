@@ -31,7 +31,10 @@ class Tab:
         self._interception: Interception | None = None
         self._viewport: Viewport | None = None
         self._may_go_on = False
+        self._running = anyio.CancelScope()
+        self._crashed = False
         self.pages_rendered = 0
+        page.on("crash", self._on_crash)
 
     @classmethod
     async def open(cls, browser: Browser, user_agent: str) -> Self:
@@ -49,7 +52,24 @@ class Tab:
         await self._context.close()
 
     async def render(self, job: RenderJob) -> Rendering | Departure:
+        """Raise PlaywrightError if the tab or the browser crashes."""
         self.pages_rendered += 1
+        # A crashed tab leaves every call unanswered.
+        with anyio.CancelScope() as self._running:
+            if not self._crashed:
+                return await self._render(job)
+        raise PlaywrightError("the tab crashed")
+
+    async def wipe(self, url: str) -> None:
+        """Stop the page, and forget what it stored, so that the order of pages does not matter."""
+        retired = await self._evaluate("__nitpicker.retire()")
+        # A navigation is half the cost of a page, so it is spent only where needed.
+        if self._may_go_on or self._page.workers or not retired:
+            await self._page.goto("about:blank", wait_until="commit", timeout=0)
+        stores = {"origin": urls.origin_of(url), "storageTypes": _STORES}
+        await self._session.send("Storage.clearDataForOrigin", stores)
+
+    async def _render(self, job: RenderJob) -> Rendering | Departure:
         rendering = Rendering("")
         refusal = None
         async with anyio.create_task_group() as tasks:
@@ -70,20 +90,15 @@ class Tab:
             raise refusal
         return Departure(requests.departure) if requests.departure else rendering
 
-    async def wipe(self, url: str) -> None:
-        """Stop the page, and forget what it stored, so that the order of pages does not matter."""
-        retired = await self._evaluate("__nitpicker.retire()")
-        # A navigation is half the cost of a page, so it is spent only where needed.
-        if self._may_go_on or self._page.workers or not retired:
-            await self._page.goto("about:blank", wait_until="commit", timeout=0)
-        stores = {"origin": urls.origin_of(url), "storageTypes": _STORES}
-        await self._session.send("Storage.clearDataForOrigin", stores)
-
     async def _intercept(self) -> None:
         # Playwright's own routing does not see the later hops of a redirect.
         self._frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._session.on("Fetch.requestPaused", self._on_request)
         await self._session.send("Fetch.enable")
+
+    def _on_crash(self, _: Page) -> None:
+        self._crashed = True
+        self._running.cancel()
 
     async def _on_request(self, event: dict[str, Any]) -> None:
         if self._interception:

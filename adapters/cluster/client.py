@@ -114,26 +114,39 @@ async def open_cluster(
 async def _connect(address: str, seconds: float) -> Any:
     if not address.strip():  # Dask would start a cluster of its own
         raise UsageError("--cluster takes a scheduler's address, such as tls://host:8786")
-    connect: Any = Client
+    dask_client: Any = Client
+    client = None
     try:
-        return await connect(address, asynchronous=True, timeout=seconds, set_as_default=False)
-    except (ValueError, TypeError) as error:
-        raise UsageError(f"--cluster {address}: {_one_line(error)}") from None
-    except (OSError, RuntimeError) as error:
-        cause = _one_line(error.__cause__ or error).rpartition(">: ")[2]
-        raise NitpickerError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
+        client = dask_client(address, asynchronous=True, timeout=seconds, set_as_default=False)
+        return await client
+    except (ValueError, TypeError, OSError, RuntimeError) as error:
+        if client is not None:
+            await client.close()
+        raise _why_unconnected(address, error) from None
+
+
+def _why_unconnected(address: str, error: Exception) -> NitpickerError:
+    if isinstance(error, TypeError) and address.startswith("tls://"):
+        variables = "DASK_DISTRIBUTED__COMM__TLS__CA_FILE and ..._TLS__CLIENT__CERT"
+        return UsageError(f"--cluster {address} needs certificates: set {variables}")
+    if isinstance(error, ValueError | TypeError):
+        return UsageError(f"--cluster {address}: {_one_line(error)}")
+    cause = _one_line(error.__cause__ or error).rpartition(">: ")[2]
+    return NitpickerError(f"cannot reach a Dask scheduler at {address}: {cause}")
 
 
 @contextmanager
 def _without_dask_logs() -> Iterator[None]:
     """Dask logs a traceback for each error that it also raises."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    loggers = map(logging.getLogger, ("distributed", "distributed.client"))
+    levels = {logger: logger.level for logger in loggers}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL + 1)
     try:
         yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
 def _one_line(error: BaseException) -> str:
