@@ -38,7 +38,7 @@ class _LexborBuilder(HTMLTreeBuilder):
                 soup.handle_data(node.text_content or "")
             elif node.is_comment_node:
                 soup.endData()
-                soup.handle_data(node.comment_content or "")
+                soup.handle_data((node.html or "").removeprefix("<!--").removesuffix("-->"))
                 soup.endData(Comment)
             elif node.is_element_node:
                 # `parse_document` had <noscript> read as <noframes>.

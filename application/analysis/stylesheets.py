@@ -78,13 +78,13 @@ class _Source:
         self._silent: set[str] = set()
 
     async def get(self, url: str) -> tuple[str, bytes] | None:
-        """Return the final URL and the body. One that is gone is empty, as visitors find it."""
+        """Return the final URL and the body."""
         for _ in range(self._options.limits.max_redirects + 1):
             response = await self._request(url)
             if response is None:
                 return None
-            if response.status in (200, 404, 410):
-                return url, response.body if response.status == 200 else b""
+            if response.status == 200:
+                return url, response.body
             location = response.headers.get("location")
             if not (location and (target := urls.parse(location, url))):
                 return None

@@ -26,9 +26,8 @@ def release_of(script: str) -> str:
 
 def is_stylesheet(resource: Resource) -> bool:
     """Only one that the crawl was allowed to request counts."""
-    if resource.answer is None or resource.is_external:
-        return False
-    return resource.answer.content_type == "text/css" or urls.path_of(resource.url).endswith(".css")
+    answer = resource.answer
+    return answer is not None and answer.content_type == "text/css" and not resource.is_external
 
 
 def imports_of(css: bytes, url: str) -> Iterator[str]:

@@ -111,10 +111,14 @@ class _Review:
     def of_unlinked_pages(self) -> Iterator[PageFinding]:
         """A start URL or a listed page can be broken with no link to blame."""
         linked = {url for target in self._targets.values() for url in target.route}
+        # Each URL of a loop fails with the same words, and a link to one of them says it all.
+        blamed = {target.diagnosis for target in self._targets.values()}
         for url, page in self._site.pages.items():
             if page.is_target and url not in linked:
-                health, cause = diagnose_page(page)
-                if health in (Health.BROKEN, Health.LOOPING):
+                health, cause = diagnosis = diagnose_page(page)
+                if health is Health.BROKEN or (
+                    health is Health.LOOPING and diagnosis not in blamed
+                ):
                     yield url, BROKEN_PAGE.found(f"The page is broken: {cause}")
 
     def count_not_requested(self) -> int:
