@@ -196,8 +196,9 @@ class NitpickerService:
 
     def report(self, archive: StrPath, output: StrPath, *, table: str | None = None) -> Path:
         """Write a report. The extension chooses HTML, XLSX or CSV; a CSV file holds one `table`."""
-        from nitpicker.application.reporting.use_case import write_report
+        from nitpicker.application.reporting.use_case import check_report_request, write_report
 
+        check_report_request(Path(output), table)
         with self._read(archive) as opened:
             return write_report(opened, Path(output), table, self._environment)
 

@@ -1,6 +1,7 @@
 """A visit without a browser: one request, and the reading of its answer."""
 
 import json
+from collections.abc import Awaitable, Callable
 from hashlib import sha256
 
 from w3lib.encoding import html_to_unicode
@@ -10,7 +11,7 @@ from nitpicker.domain.dom import PageReader
 from nitpicker.domain.errors import FetchError
 from nitpicker.domain.exclusions import find_keyword
 from nitpicker.domain.extraction import parse_document, read_page, read_title, refresh_target
-from nitpicker.domain.page import Answer, Metadata, Snapshot, Validators
+from nitpicker.domain.page import Answer, Metadata, Snapshot, Validators, is_failure
 from nitpicker.domain.ports import Fetcher
 from nitpicker.domain.visits import (
     Failed,
@@ -30,16 +31,28 @@ _REDIRECT_CODES = (301, 302, 303, 307, 308)
 
 
 class HttpVisitor:
-    def __init__(self, fetcher: Fetcher, reader: PageReader) -> None:
+    """`read_elsewhere` stands in for `read_response`, to run it on another core."""
+
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        reader: PageReader,
+        read_elsewhere: Callable[[Visit, Response], Awaitable[VisitResult]] | None = None,
+    ) -> None:
         self._fetcher = fetcher
         self._reader = reader
+        self._read_elsewhere = read_elsewhere
 
     async def visit(self, visit: Visit) -> VisitResult:
         try:
             response = await revalidate(self._fetcher, visit.request, visit.validators)
         except FetchError as error:
             return Failed(str(error), error.retry)
-        return settle_unread(visit, response) or read_response(visit, response, self._reader)
+        if result := settle_unread(visit, response):
+            return result
+        if self._read_elsewhere:
+            return await self._read_elsewhere(visit, response)
+        return read_response(visit, response, self._reader)
 
 
 async def revalidate(fetcher: Fetcher, request: Request, validators: Validators) -> Response:
@@ -102,8 +115,9 @@ def read_html(
     if visit.request.purpose is Purpose.TITLE:
         reading = Reading(Metadata(title=" ".join(read_title(root).split())))
         return Fetched(answer, reading, validators=validators)
-    if matched := find_keyword(html, visit.rules.exclude_keywords):
-        reason = {"matchedText": matched, "excludeKeywords": visit.rules.exclude_keywords}
+    keywords = () if is_failure(answer.status) else visit.rules.exclude_keywords
+    if matched := find_keyword(html, keywords):
+        reason = {"matchedText": matched, "excludeKeywords": keywords}
         return Skipped(json.dumps(reason, ensure_ascii=False, separators=(",", ":")), fetched=True)
     reading = read_page(root, url, encoding, visit.rules)
     refresh = refresh_target(response.headers.get("refresh", ""), url) or reading.refresh_to

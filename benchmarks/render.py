@@ -4,8 +4,8 @@
 The baseline is the same command with one change: each page gets a newly started Chromium. CPU
 time covers the command and every process under it, and leaves out the web server.
 
-    python benchmarks/render.py                # 200 pages; the baseline crawls the first 40
-    python benchmarks/render.py --scroll-listener
+    python benchmarks/render.py                    # 200 pages; the baseline crawls the first 40
+    python benchmarks/render.py --scroll-listener  # pages are scrolled a screen at a time
 """
 
 import argparse
@@ -29,7 +29,7 @@ import psutil
 from gen_site import IMAGES_PER_PAGE, Site
 
 VIEWPORTS = 2
-SECONDS_PER_SAMPLE = 0.1
+SECONDS_PER_SAMPLE = 0.25
 NITPICKER = "from nitpicker.entrypoints.cli import main; main()"
 BASELINE = f"""
 from nitpicker.adapters.browser.chromium import Chromium

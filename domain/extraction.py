@@ -16,7 +16,7 @@ RULES_VERSION = 1
 # A longer wait is a session timeout or a slide show, not a page that has moved.
 _LONGEST_REDIRECT_DELAY = 10
 _NOSCRIPT = re.compile(r"<(/?)noscript", re.IGNORECASE)
-_SRCSET_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|(?:[^,(]|\([^)]*\)?)*)", re.ASCII)
+_SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:[^,(]|\([^)]*\)?)*+", re.ASCII)
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(['\"]?)(.+)", re.IGNORECASE)
 _LOADED_RELS = {"stylesheet", "icon", "apple-touch-icon", "manifest", "preload", "modulepreload"}
 _ELEMENTS = (

@@ -1,9 +1,10 @@
 """A page as the archive holds it, and the state that follows from its row."""
 
-import zlib
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
+
+from isal import isal_zlib as zlib  # the same format as zlib, in a third of the time
 
 from nitpicker.domain.errors import DamagedContentError
 
@@ -184,12 +185,12 @@ class Snapshot(NamedTuple):
     @classmethod
     def of(cls, html: str) -> "Snapshot":
         data = html.encode(errors="replace")
-        return cls(zlib.compress(data, 1, _RAW_DEFLATE), zlib.crc32(data), len(data))
+        return cls(zlib.compress(data, 2, _RAW_DEFLATE), zlib.crc32(data), len(data))
 
     def data(self) -> bytes:
         try:
             data = zlib.decompressobj(_RAW_DEFLATE).decompress(self.deflated, self.size + 1)
-        except zlib.error as error:
+        except zlib.error as error:  # type: ignore[misc]  # the stub calls it an instance
             raise DamagedContentError(str(error)) from None
         if (len(data), zlib.crc32(data)) != (self.size, self.crc):
             raise DamagedContentError("wrong checksum")

@@ -1,9 +1,11 @@
-"""The rule of `--render auto`: whether a page's HTML is too little to go by."""
+"""Which pages a browser can run, and the rule of `--render auto` for those that need one."""
 
 import re
 
 from nitpicker.domain.content import visible_lines
 from nitpicker.domain.dom import Element
+from nitpicker.domain.page import is_failure
+from nitpicker.domain.visits import Response
 
 _LEAST_TEXT = 200
 _SCRIPT_TYPES = re.compile(r"|module|.*(?:java|ecma)script.*", re.IGNORECASE)
@@ -14,6 +16,14 @@ _WRITES_OR_LEAVES = re.compile(
     r"|\blocation\.(?:replace|assign)\s*\("
     r"|\b(?:location\.href|(?:window|document|top|self)\.location)\s*=(?!=)"
 )
+_SANDBOX = re.compile(r"(?:^|[;,])\s*sandbox\b([^;,]*)")
+
+
+def can_be_rendered(response: Response) -> bool:
+    """A sandbox without scripts would stop ours too."""
+    sandboxes = _SANDBOX.findall(response.headers.get("content-security-policy", "").lower())
+    allows_scripts = all("allow-scripts" in allowed for allowed in sandboxes)
+    return bool(response.body) and allows_scripts and not is_failure(response.status)
 
 
 def needs_browser(root: Element) -> bool:

@@ -11,6 +11,9 @@ from nitpicker.domain.visits import Request, Response
 # These stand in a Dependency's digest, so that the same mishap next time is no change.
 REFUSED = "refused"
 FAILED = "failed"
+# No GET can show that these are as they were.
+POSTED = "posted"
+UNFINISHED = "unfinished"
 
 # POST is how GraphQL and search APIs are read; OPTIONS is the CORS preflight.
 _DATA_METHODS = ("GET", "HEAD", "POST", "OPTIONS")
@@ -60,7 +63,7 @@ def as_document(response: Response, encoding: str) -> Response:
 
 def dependency_on(url: str, response: Response | None) -> Dependency:
     if response is None or is_failure(response.status):
-        return Dependency(url, None, None, FAILED)
+        return marked(url, FAILED)
     received = response.headers
     digest = sha256(repr((response.status, received.get("location"))).encode())
     if response.status < 400:  # an error page often holds a time or a request id
@@ -70,13 +73,16 @@ def dependency_on(url: str, response: Response | None) -> Dependency:
     return Dependency(url, etag, date, digest.hexdigest()[:16])
 
 
-def unprovable(url: str) -> Dependency:
-    """A POST, or a request that never ended: no GET can show that it is unchanged."""
-    return Dependency(url, None, None, None)
+def marked(url: str, mark: str) -> Dependency:
+    return Dependency(url, None, None, mark)
 
 
 def was_answered(dependency: Dependency) -> bool:
-    return dependency.digest not in (REFUSED, FAILED)
+    return dependency.digest not in (REFUSED, FAILED, UNFINISHED)
+
+
+def can_be_revalidated(dependency: Dependency) -> bool:
+    return dependency.digest not in (POSTED, UNFINISHED)
 
 
 def _without(given: Mapping[str, str], names: tuple[str, ...]) -> dict[str, str]:

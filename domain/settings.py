@@ -14,6 +14,7 @@ Parser = Literal["lexbor", "soup"]
 RenderMode = Literal["never", "auto", "always"]
 
 DEFAULT_PARALLELS = 10
+_MOST_PARALLELS = 1000
 DEFAULT_USER_AGENT = "Nitpicker/0.1 (Python)"
 SHARE_BUTTON_URLS = (
     "https://social-plugins.line.me",
@@ -107,6 +108,8 @@ class Options:
         for name in ("parallels", "interval", "retry", "max_excluded_depth"):
             if (number := getattr(self, name)) is not None and not 0 <= number < 2**31:
                 raise UsageError(f"--{name.replace('_', '-')} must be 0 or more, not {number}")
+        if (self.parallels or 0) > _MOST_PARALLELS:
+            raise UsageError(f"--parallels must be at most {_MOST_PARALLELS}")
         for name, choices in (("parser", Parser), ("render", RenderMode)):
             if getattr(self, name) not in (None, *get_args(choices)):
                 raise UsageError(f"--{name} must be one of {', '.join(get_args(choices))}")

@@ -43,7 +43,7 @@ class Targets(NamedTuple):
 
 def normalised(given: Iterable[str], base_url: str, drop_query: bool) -> list[str]:
     """Spell given URLs as their rows are spelled."""
-    return list(dict.fromkeys(typed_address(text, base_url, drop_query).url for text in given))
+    return [typed_address(text, base_url, drop_query).url for text in given]
 
 
 def choose_targets(

@@ -24,6 +24,8 @@ def plain_environment(monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.lower().endswith("_proxy") or name.startswith("NITPICKER_"):
             monkeypatch.delenv(name)
+    # Compiling the source anew would double the time of most commands that the tests start.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path.parent / f"{tmp_path.name}-cache"))
 
 

@@ -4,11 +4,13 @@ Each worker is an executor of its own with one task at a time, so a crash names 
 """
 
 import os
+import signal
+import sys
 import time
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from nitpicker.adapters.analysis import worker
@@ -40,7 +42,8 @@ class ProcessExaminer:
         self._crashes: Counter[str] = Counter()
 
     def examine(self, tasks: Iterator[Task], count: int) -> Iterator[Outcome]:
-        if self._workers == 0 or (count < _FEWEST_FOR_WORKERS and self._is_safe_here()):
+        may_hang = any(recipe.may_hang for recipe in self._recipes.values())
+        if self._workers == 0 or not count or (count < _FEWEST_FOR_WORKERS and not may_hang):
             yield from self._examine_here(tasks)
             return
         from loky import cpu_count
@@ -65,13 +68,6 @@ class ProcessExaminer:
                 executor.submit(worker.stop).result(_SECONDS_TO_STOP)
             executor.shutdown(kill_workers=True)
 
-    def _is_safe_here(self) -> bool:
-        """A plugin or a browser may crash or hang, and so may a user's regular expression."""
-        return all(
-            recipe.built_in and not recipe.uses_browser and name != "search"
-            for name, recipe in self._recipes.items()
-        )
-
     def _examine_here(self, tasks: Iterator[Task]) -> Iterator[Outcome]:
         bench = Bench(self._recipes)
         try:
@@ -90,11 +86,12 @@ class ProcessExaminer:
             task = task._replace(analyzers=names)
             executor = self._idle.pop() if self._idle else self._start_worker()
             future: Future[list[Outcome]] = Future()
-            try:
-                future = executor.submit(worker.run, task, self._timeout)
-            except Exception as error:
-                future.set_exception(error)
-            self._running[future] = _Running(executor, task, time.monotonic())
+            with _ctrl_c_held_back():
+                try:
+                    future = executor.submit(worker.run, task, self._timeout)
+                except Exception as error:
+                    future.set_exception(error)
+                self._running[future] = _Running(executor, task, time.monotonic())
         reason = f"not tried, after {_CRASHES_IN_A_ROW} crashes or timeouts in a row"
         return [Outcome(task.url, name, error=reason) for name in hopeless]
 
@@ -128,3 +125,16 @@ class ProcessExaminer:
         if seconds >= self._timeout:
             return f"it took over {self._timeout:g} s (--page-timeout)"
         return "its worker process crashed"
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A new worker inherits this, so that Ctrl-C gives no traceback while it starts."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

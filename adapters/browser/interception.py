@@ -39,6 +39,7 @@ class Interception:
         self._tasks = tasks
         self._documents = 0
         self._open = 0
+        self._loads: set[anyio.CancelScope] = set()
         self._idle = anyio.Event()
         self._may_leave = True
         self._loads_data = False
@@ -56,6 +57,11 @@ class Interception:
         """From now on, a redirect or a reload is ignored."""
         self._may_leave = False
 
+    def give_up(self) -> None:
+        """Fail the open requests. One script that never comes would hold up the whole document."""
+        for load in self._loads:
+            load.cancel()
+
     @property
     def may_go_on(self) -> bool:
         """Whether the page could make further requests without any timer or event."""
@@ -71,7 +77,7 @@ class Interception:
             response = self._navigate(request)
         elif self._documents:
             self._loads_data |= request.use is Use.DATA
-            response = await self._job.load(request)
+            response = await self._load(request)
         else:
             response = None  # the tab's previous page asked for it
         await reply(self._session, event, response)
@@ -80,6 +86,14 @@ class Interception:
         self._open -= 1
         if not self._open:
             self._idle.set()
+
+    async def _load(self, request: PageRequest) -> Response | None:
+        response = None
+        with anyio.CancelScope() as load:
+            self._loads.add(load)
+            response = await self._job.load(request)
+        self._loads.discard(load)
+        return response
 
     def _navigate(self, request: PageRequest) -> Response | None:
         if request.method != "GET" or not self._may_leave:

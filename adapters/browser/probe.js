@@ -4,10 +4,17 @@
   history.back = history.go = () => {}; // the tab's history holds other pages of the crawl
   if (window !== window.top) return;
 
-  // A download would look like a redirect to its file.
+  // These are no redirects: a download, a posted form, a link to another program.
   window.navigation?.addEventListener("navigate", (event) => {
-    if (event.downloadRequest !== null) event.preventDefault();
+    const isWeb = /^https?:/.test(event.destination.url);
+    if (event.downloadRequest !== null || event.formData || !isWeb) event.preventDefault();
   });
+
+  const { submit: send } = HTMLFormElement.prototype;
+  HTMLFormElement.prototype.submit = function submit() {
+    // Even a prevented submission stops the parser.
+    if (this.getAttribute("method")?.toLowerCase() !== "post") send.call(this);
+  };
 
   const STILL_MS = 40;
   const LONGEST_TIMER_CHAIN = 4; // a longer chain is a poll or an animation

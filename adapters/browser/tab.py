@@ -16,8 +16,9 @@ from nitpicker.domain.rendering import DESKTOP, PHONE, Departure, Rendering, Ren
 
 _PROBE = files(__package__).joinpath("probe.js").read_text("utf-8")
 _PATIENCE_MS = 2000
-# Both viewports may run out of time for quiet, and still be read within the timeout.
-_SHARE_OF_TIMEOUT_FOR_QUIET = 1 / 3
+# Both viewports may run out of time, and still be read within the timeout.
+_SHARE_OF_TIMEOUT_PER_VIEWPORT = 0.4
+_SHARE_OF_TIMEOUT_BEFORE_SCROLLING = 0.3
 _SECONDS_TO_RELOAD = 0.05
 _STORES = "cookies,local_storage,indexeddb,cache_storage"
 
@@ -123,8 +124,12 @@ class Tab:
         return _rendering(await self._evaluate("__nitpicker.read(false)"), PHONE).images
 
     async def _look_through(self, job: RenderJob, requests: Interception) -> None:
-        with anyio.move_on_after(job.timeout * _SHARE_OF_TIMEOUT_FOR_QUIET):
-            await self._quiet(requests)
+        with anyio.move_on_after(job.timeout * _SHARE_OF_TIMEOUT_PER_VIEWPORT):
+            with anyio.move_on_after(job.timeout * _SHARE_OF_TIMEOUT_BEFORE_SCROLLING) as loading:
+                await self._quiet(requests)
+            if loading.cancelled_caught:
+                requests.give_up()
+                await self._evaluate("__nitpicker.settle(0)")
             if await self._evaluate("__nitpicker.scroll()"):
                 await self._quiet(requests)
 

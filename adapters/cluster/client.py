@@ -39,10 +39,11 @@ class ClusterVisitor:
                 worker.join_run, worker.Errand(self._run, self._briefing), on_error="return"
             )
         for address, answer in answers.items():
-            if isinstance(answer, ImportError):
-                raise NitpickerError(f"worker {address} needs this Nitpicker installed: {answer}")
             if isinstance(answer, NitpickerError):
                 raise NitpickerError(f"worker {address}: {answer}")
+            if isinstance(answer, Exception):
+                advice = "install the same version of Nitpicker there"
+                raise NitpickerError(f"worker {address} failed: {_one_line(answer)}; {advice}")
 
     async def dismiss_workers(self) -> None:
         if self._client.status == "running":

@@ -12,8 +12,8 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _ZSTD_PIECE = 256  # expands to at most 8 MB
 
 
-def decoded(body: bytes, content_encoding: str, limit: int) -> bytes:
-    """Return the body, cut short somewhere past `limit` bytes if it is longer."""
+def decoded(body: bytes, content_encoding: str, limit: int, whole: bool = True) -> bytes:
+    """Return the body, or its start if it is not `whole`. Stop somewhere past `limit` bytes."""
     for coding in reversed(content_encoding.lower().replace(",", " ").split()):
         # Browsers pass over a coding that they do not know, such as "utf-8" or "none".
         if body and coding in _DECODERS and len(body) <= limit:
@@ -21,7 +21,7 @@ def decoded(body: bytes, content_encoding: str, limit: int) -> bytes:
                 body, ended = _DECODERS[coding](body, limit + 1)
             except (zlib.error, brotli.error, zstandard.ZstdError):
                 raise FetchError(f"the body is not valid {coding} data") from None
-            if not ended and len(body) <= limit:
+            if whole and not ended and len(body) <= limit:
                 raise FetchError("the body is cut off")
     return body
 

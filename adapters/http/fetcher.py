@@ -20,6 +20,7 @@ from nitpicker.domain.visits import Purpose, Request, Response
 
 # Reading a short body that is not needed costs less than a new connection.
 _WORTH_DRAINING = 64 * 1024
+_ENOUGH_FOR_A_TITLE = 1024 * 1024
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
 
 
@@ -92,8 +93,12 @@ async def _body(
         if length.isdecimal() and len(length) < 9 and int(length) <= _WORTH_DRAINING:
             await _read(stream, _WORTH_DRAINING)
         return b""
-    limit = request.max_bytes
-    body = decoded(await _read(stream, limit), headers.get("content-encoding", ""), limit)
+    limit, coding = request.max_bytes, headers.get("content-encoding", "")
+    if request.purpose is Purpose.TITLE:
+        limit = min(limit, _ENOUGH_FOR_A_TITLE)
+        start = await _read(stream, limit)
+        return decoded(start[:limit], coding, limit, whole=len(start) <= limit)[:limit]
+    body = decoded(await _read(stream, limit), coding, limit)
     if len(body) > limit:
         flag = "--max-sitemap-size" if request.purpose is Purpose.FILE else "--max-body-size"
         raise FetchError(f"too large: over {limit:,} bytes ({flag})", retry=False)

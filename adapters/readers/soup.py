@@ -6,6 +6,7 @@ from typing import cast
 
 import soupsieve
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4.element import NavigableString, Script, Stylesheet
 
 from nitpicker.domain.dom import Element
 
@@ -46,7 +47,8 @@ class _SoupElement:
         return cast(Mapping[str, str], self._tag.attrs)
 
     def text(self) -> str:
-        return self._tag.get_text()
+        # Under html5lib a script's text is a plain string, which the default would pass over.
+        return self._tag.get_text(types=(NavigableString, Script, Stylesheet))
 
     def css(self, query: str, /) -> Sequence[Element]:
         return [_SoupElement(tag) for tag in self._tag.select(query)]

@@ -19,6 +19,9 @@ FORMAT_VERSION = 1
 # `WHERE id IN {EACH}` with `as_json(ids)` takes any number of values in one statement.
 EACH = "(SELECT value FROM json_each(?))"
 
+# Few sizes, so that the statements stay in the cache.
+_ROWS_PER_STATEMENT = (200, 20, 1)
+
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 Row = Sequence[Any]
@@ -78,6 +81,16 @@ class Database:
     def run_many(self, sql: str, rows: list[tuple[Any, ...]]) -> None:
         if rows:
             self._execute(sql, rows)
+
+    def insert(self, into: str, width: int, values: list[Any]) -> None:
+        """Insert rows given as one flat list. AUTOINCREMENT is paid per statement, not per row."""
+        row, done = f"({','.join('?' * width)})", 0
+        for count in _ROWS_PER_STATEMENT:
+            size = count * width
+            starts = range(done, len(values) - size + 1, size)
+            chunks = [tuple(values[start : start + size]) for start in starts]
+            self.run_many(f"INSERT INTO {into} VALUES {','.join([row] * count)}", chunks)
+            done += len(chunks) * size
 
     def rows(self, sql: str, *parameters: Any) -> Sequence[Row]:
         try:

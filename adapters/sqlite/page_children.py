@@ -60,15 +60,16 @@ class PageChildren:
         owners = [(ids[page.url], page) for page in pages]
         for table in CHILD_TABLES:
             db.run(f"DELETE FROM {table} WHERE pageId IN {EACH}", each(key for key, _ in owners))
-        db.run_many(
-            "INSERT INTO anchors (pageId, hrefId, hash, textContent) VALUES (?, ?, ?, ?)",
-            [(key, ids[url], mark, text) for key, page in owners for url, mark, text in page.links],
-        )
-        db.run_many(
-            f"INSERT INTO images (pageId, {_IMAGE_COLUMNS}) VALUES (?{', ?' * len(Image._fields)})",
-            [(key, *image) for key, page in owners for image in page.images],
-        )
-        db.run_many(
-            'INSERT INTO "resources-referrers" (resourceId, pageId) VALUES (?, ?)',
-            [(resource_ids[url], key) for key, page in owners for url in page.resources],
-        )
+        anchors: list[object] = []
+        images: list[object] = []
+        referrers: list[object] = []
+        for key, page in owners:
+            for url, fragment, text in page.links:
+                anchors += (key, ids[url], fragment, text)
+            for image in page.images:
+                images += (key, *image)
+            for url in page.resources:
+                referrers += (key, resource_ids[url])
+        db.insert("anchors (pageId, hrefId, hash, textContent)", 4, anchors)
+        db.insert(f"images (pageId, {_IMAGE_COLUMNS})", 1 + len(Image._fields), images)
+        db.insert('"resources-referrers" (pageId, resourceId)', 2, referrers)

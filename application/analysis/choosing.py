@@ -120,5 +120,7 @@ def _prepared(name: str, recipe: Recipe, release: str) -> Chosen:
         raise TypeError(f"{type(analyzer).__name__} is not a subclass of nitpicker.Analyzer")
     if not all(isinstance(text, str) for pair in analyzer.columns.items() for text in pair):
         raise TypeError("its columns must map text to text")
+    if recipe.built_in and not recipe.uses_browser:
+        recipe = recipe._replace(may_hang=isinstance(analyzer, Search) and analyzer.has_regex)
     identity = [name, release, str(analyzer.version), recipe.options]
     return Chosen(analyzer, recipe, json.dumps(identity, sort_keys=True))

@@ -23,12 +23,16 @@ class Plugin(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """How a worker makes an analyzer. Only a built-in one is known to leave its document alone."""
+    """How a worker makes an analyzer. Only a built-in one is known to leave its document alone.
+
+    One that `may_hang`, or crash, is given a worker even for a single page.
+    """
 
     factory: Factory
     options: Mapping[str, Any]
     built_in: bool
     uses_browser: bool = False
+    may_hang: bool = True
 
 
 class Task(NamedTuple):

@@ -29,8 +29,10 @@ from nitpicker.domain.visits import Fetched, Outcome, OverLimit, Purpose, Untouc
 
 # A kill costs at most this much crawling.
 _SECONDS_PER_COMMIT = 0.5
-_OUTCOMES_PER_COMMIT = 256
-# Idle lanes get work only from a commit, but it pays to let a few outcomes gather for it.
+# Writing holds up the lanes, so it is done in small steps. Unchanged pages take far less of it.
+_FINDINGS_PER_WRITE = 16
+_OUTCOMES_PER_WRITE = 256
+# Idle lanes get work only from a write, but it pays to let a few outcomes gather for it.
 _GATHERING_SECONDS = 0.005
 
 
@@ -64,16 +66,30 @@ class Engine:
         self._settled.update(self._work.frontier.verdicts())
         self._reporter.done = self._reporter.total = len(self._settled)
         self._take_on(*self._work.frontier.waiting())
+        commit_at = anyio.current_time() + _SECONDS_PER_COMMIT
         while self._under_way or self._batch.size or self._admission.holding:
             self._start_admitted()
             if self._under_way:
-                with anyio.move_on_after(_SECONDS_PER_COMMIT):
+                with anyio.CancelScope(deadline=commit_at):
                     await self._ripe.wait()
-            if self._under_way and self._batch.size < _OUTCOMES_PER_COMMIT:
+            if self._under_way and not self._batch_is_full:
                 await anyio.sleep(_GATHERING_SECONDS)
             self._ripe = anyio.Event()
             if self._batch.size:
+                self._write()
+            if anyio.current_time() >= commit_at:
                 self._commit()
+                commit_at = anyio.current_time() + _SECONDS_PER_COMMIT
+        self._commit()
+
+    def _commit(self) -> None:
+        save_state(self._work.notes, self._plan.state)
+        self._work.commit()
+
+    @property
+    def _batch_is_full(self) -> bool:
+        batch = self._batch
+        return len(batch.findings) >= _FINDINGS_PER_WRITE or batch.size >= _OUTCOMES_PER_WRITE
 
     def _take_on(self, pages: Iterable[Reached], resources: Iterable[Known] = ()) -> None:
         plan = self._plan
@@ -90,7 +106,7 @@ class Engine:
                 self.courier.submit(Job(known, Purpose.RESOURCE, self._resource_arrived))
 
     def _start_admitted(self) -> None:
-        # A page counts as under way until its links are committed.
+        # A page counts as under way until its links are written.
         for job in self._admission.release(bool(self._pages_under_way or self._batch.size)):
             self._under_way += 1
             if job.purpose is Purpose.PAGE:
@@ -133,11 +149,11 @@ class Engine:
     def _arrived(self, job: Job) -> None:
         self._under_way -= 1
         self._reporter.advance(job.source)
-        is_full = self._batch.size >= _OUTCOMES_PER_COMMIT
-        if is_full or not self._under_way or self.courier.site_lanes.hungry:
+        if self._batch_is_full or not self._under_way or self.courier.site_lanes.hungry:
             self._ripe.set()
 
-    def _commit(self) -> None:
+    def _write(self) -> None:
+        """Write a batch whole: its rows, its events and the URLs that it leads to."""
         work, plan = self._work, self._plan
         batch, self._batch = self._batch, self._new_batch()
         work.resources.save(batch.resources)
@@ -165,8 +181,6 @@ class Engine:
                     reached += self._follow_failed_redirect(
                         batch.jobs[url], step.page.redirect.next_url
                     )
-        save_state(work.notes, plan.state)
-        work.commit()
         self._take_on(reached, resources)
 
     def _follow_failed_redirect(self, job: Job, next_url: str) -> list[Reached]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from nitpicker.application.crawling.courier import Courier
 from nitpicker.application.crawling.sitemap_reader import SitemapReader
+from nitpicker.application.naming_pages import named_rows
 from nitpicker.application.results import Reporter
 from nitpicker.domain import targets
 from nitpicker.domain.errors import NitpickerError
@@ -28,7 +29,7 @@ async def seed_selection(
 ) -> bool:
     """Return whether anything was chosen."""
     pages, starts = work.pages, plan.state.starts
-    given = targets.normalised(selection.urls, starts[0], plan.rules.drop_query)
+    given = named_rows(pages, selection.urls, starts[0], plan.rules.drop_query)
     chosen, unknown = targets.choose_targets(starts, given, pages.known(given))
     for warning in missing_url_warnings(unknown, pages.urls() if unknown else ()):
         reporter.warn(warning)

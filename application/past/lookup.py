@@ -1,5 +1,6 @@
 """Finds the runs and pages that a user names."""
 
+from nitpicker.application.naming_pages import named_rows
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.missing import not_in_archive
 from nitpicker.domain.page import Page, Version
@@ -23,7 +24,8 @@ def checked_run(archive: Archive, run: int) -> int:
 
 def stored_url(archive: Archive, text: str) -> str:
     settings = archive.settings
-    url = typed_address(text, typed_address(settings.base_url).url, settings.disable_queries).url
+    base_url = typed_address(settings.base_url).url
+    [url] = named_rows(archive.pages, [text], base_url, settings.disable_queries)
     if not archive.pages.known([url]):
         raise NitpickerError(not_in_archive(url, archive.pages.urls()))
     return url

@@ -30,7 +30,7 @@ class Gateway:
         self._plan = plan
         self._fetcher = fetcher
         self._guard = guard
-        self._assets: Memo[Response | None] = Memo(_ASSET_BYTES, weight_of)
+        self._assets: Memo[Response | None] = Memo(_ASSET_BYTES, _weight_of)
         self._verdicts: Memo[bool] = Memo(_VERDICTS, lambda _: 1)
 
     async def allows(self, address: Address) -> bool:
@@ -52,7 +52,7 @@ class Gateway:
         return await self._assets.get((request.url, asked.headers.get("origin")), fetch)
 
     async def all_unchanged(self, loaded: Sequence[Dependency]) -> bool:
-        if any(dependency.digest is None for dependency in loaded):
+        if not all(map(traffic.can_be_revalidated, loaded)):
             return False
         waiting = iter(loaded)
         unchanged = True
@@ -91,7 +91,7 @@ class Gateway:
             return None
 
 
-def weight_of(response: Response | None) -> int | None:
+def _weight_of(response: Response | None) -> int | None:
     """A failure is not remembered: the next try may succeed."""
     if response is None or is_failure(response.status):
         return None

@@ -1,30 +1,24 @@
 """Serves the requests of one page, and notes what it loaded."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 
 import anyio
 
-from nitpicker.application.rendering.gateway import CONNECTIONS_PER_PAGE, Gateway, weight_of
-from nitpicker.application.rendering.memo import Memo
+from nitpicker.application.rendering.gateway import CONNECTIONS_PER_PAGE, Gateway
 from nitpicker.domain import rendering_traffic as traffic
 from nitpicker.domain import urls
-from nitpicker.domain.limits import MEGABYTE
 from nitpicker.domain.page import Dependency
 from nitpicker.domain.rendering import PageRequest, Use
 from nitpicker.domain.urls import Address
 from nitpicker.domain.visits import Response
 
 _MOST_URLS = 5000
-_ANSWER_BYTES = 16 * MEGABYTE
 
 
 class PageLoads:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
         self._connections: dict[str, anyio.Semaphore] = {}
-        # The second viewport asks for the same again, and must see the same.
-        self._answers: Memo[Response | None] = Memo(_ANSWER_BYTES, weight_of)
         self._dependencies: dict[str, Dependency] = {}
         self._scripts_and_data: set[str] = set()
         self._spellings: dict[str, str] = {}
@@ -39,8 +33,7 @@ class PageLoads:
             return None
         if asked.use in (Use.SCRIPT, Use.DATA):
             self._scripts_and_data.add(address.request)
-        key = (asked.method, address.request, asked.body, asked.headers.get("origin"))
-        response = await self._answers.get(key, partial(self._send, address, asked))
+        response = await self._send(address, asked)
         return response and traffic.for_browser(response)
 
     def mention(self, resource_urls: Iterable[str]) -> None:
@@ -56,27 +49,31 @@ class PageLoads:
     def dependencies(self) -> tuple[Dependency, ...]:
         return tuple(dependency for _, dependency in sorted(self._dependencies.items()))
 
-    def newly_failing(self, before: Sequence[Dependency]) -> list[str]:
+    def newly_failing(self, before: Sequence[Dependency], page_left: bool) -> list[str]:
         """The scripts and data that came last time and did not come now."""
+        mishaps = (traffic.FAILED,) if page_left else (traffic.FAILED, traffic.UNFINISHED)
         return [
             old.url
             for old in before
             if traffic.was_answered(old)
             and old.url in self._scripts_and_data
-            and (now := self._dependencies.get(old.url))
-            and now.digest == traffic.FAILED
+            and self._dependencies[old.url].digest in mishaps
         ]
 
     async def _send(self, address: Address, asked: PageRequest) -> Response | None:
-        url = address.request
-        self._dependencies[url] = traffic.unprovable(url)
+        url, noted = address.request, self._dependencies
+        noted.setdefault(url, traffic.marked(url, traffic.UNFINISHED))
         if not await self._gateway.allows(address):
-            self._dependencies[url] = Dependency(url, None, None, traffic.REFUSED)
+            noted[url] = traffic.marked(url, traffic.REFUSED)
             return None
         host = urls.host_of(url)
         async with self._connections.setdefault(host, anyio.Semaphore(CONNECTIONS_PER_PAGE)):
             response = await self._gateway.send(address, asked)
-        dependency = traffic.dependency_on(url, response)
-        if asked.method == "GET" or dependency.digest == traffic.FAILED:
-            self._dependencies[url] = dependency
+        # A preflight that passes says nothing yet: the request itself follows.
+        if asked.method != "OPTIONS" or response is None:
+            dependency = traffic.dependency_on(url, response)
+            was_posted = asked.method != "GET" or noted[url].digest == traffic.POSTED
+            if was_posted and traffic.was_answered(dependency):
+                dependency = traffic.marked(url, traffic.POSTED)
+            noted[url] = dependency
         return response

@@ -10,11 +10,11 @@ from nitpicker.domain import urls
 from nitpicker.domain.dom import PageReader
 from nitpicker.domain.errors import FetchError
 from nitpicker.domain.extraction import parse_document
-from nitpicker.domain.page import Validators, is_failure
+from nitpicker.domain.page import Validators
 from nitpicker.domain.plan import Plan
 from nitpicker.domain.ports import Fetcher
 from nitpicker.domain.rendering import Browser, Departure, RenderJob
-from nitpicker.domain.rendering_need import needs_browser
+from nitpicker.domain.rendering_need import can_be_rendered, needs_browser
 from nitpicker.domain.rendering_traffic import as_document
 from nitpicker.domain.visits import (
     Failed,
@@ -69,7 +69,7 @@ class RenderingVisitor:
         return source
 
     def _is_for_browser(self, response: Response, html: str) -> bool:
-        if is_failure(response.status) or not response.body:
+        if not can_be_rendered(response):
             return False
         always = self._plan.state.render == "always"
         return always or needs_browser(parse_document(self._reader, html))
@@ -79,7 +79,7 @@ class RenderingVisitor:
         document = as_document(response, source.encoding)
         job = RenderJob(request.url, document, loads.load, visit.rules.images, request.timeout)
         rendering = await self._browser.render(job)
-        for url in loads.newly_failing(visit.validators.loaded):
+        for url in loads.newly_failing(visit.validators.loaded, isinstance(rendering, Departure)):
             # What the page shows without them is an outage, not an edit.
             if not self._plan.site.is_external(url):
                 return Failed(f"the page needs {urls.readable(url)}, which fails", retry=True)

@@ -33,7 +33,6 @@ def check_report_request(output: Path, table: str | None) -> None:
 def write_report(
     archive: Archive, output: Path, table: str | None, environment: Environment
 ) -> Path:
-    check_report_request(output, table)
     if os.path.realpath(output) == os.path.realpath(archive.path):
         raise UsageError(f"the report must not replace {archive.path} itself")
     suffix = output.suffix.lower()

@@ -29,6 +29,7 @@ class Search(Analyzer):
         self._selectors = {
             f"selector:{text}": compile_selector(text, "--search-selector") for text in selectors
         }
+        self.has_regex = any(text.startswith("/") for text in keywords)
         keys = [*self._patterns, *self._selectors]
         self.columns = dict(zip(keys, [*keywords.values(), *selectors.values()], strict=True))
 

@@ -33,7 +33,8 @@ def test_metadata(read):
         <meta name="Description" content="first"><meta name="description" content="second">
         <meta name="robots" content="NOINDEX"><meta name="robots" content="follow,noarchive">
         <link rel="Canonical" href="../c"><link rel="alternate" href="/ja/">
-        <meta property="og:image" content="/i.png"><meta name="twitter:card" content="summary">""").meta
+        <meta property="og:image" content="/i.png">
+        <meta name="twitter:card" content="summary">""").meta
     assert (meta.lang, meta.title, meta.description) == ("ja", " A & <b>B ", "first")
     assert (meta.noindex, meta.nofollow, meta.noarchive) == (True, False, True)
     assert (meta.canonical, meta.alternate) == ("https://a.test/c", "https://a.test/ja/")
@@ -128,7 +129,8 @@ def test_refresh(read, content, target):
 def test_visible_text_is_one_line_for_each_block(reader):
     root = parse_document(
         reader,
-        """<title>T</title><style>p{}</style><h1>緑<b>茶</b></h1>lead<p>one\n two<br>three<!-- no -->
+        """<title>T</title><style>p{}</style><h1>緑<b>茶</b></h1>
+        lead<p>one\n two<br>three<!-- no -->
         <p hidden>no<script>no</script></p><noscript>no</noscript><table><td>a<td>b</table>""",
     )
     assert visible_lines(root) == ("緑茶", "lead", "one two", "three", "a", "b")

@@ -45,6 +45,7 @@ def stalled(site, tmp_path):
 
         def hang(_):
             site.routes["/b"] = page
+            site.closing.wait(2)  # the run commits twice a second
             reached.set()
             site.closing.wait()
 

@@ -1,6 +1,7 @@
 """The real fetcher against servers that misbehave, and against HTTPS and proxies."""
 
 import gzip
+import random
 import ssl
 import time
 import zlib
@@ -17,6 +18,7 @@ from tests.support.archives import Stored
 from tests.support.server import Reply, drop, html, redirect, text
 
 FILE = "site.nitpicker"
+HTML_HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 PAGE = html("緑茶").encode()
 
 
@@ -111,10 +113,8 @@ def test_encodings(fetch, content_type, body):
     [
         drop,
         raw(b"SSH-2.0\r\n\r\n"),
-        raw(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 1000\r\n\r\nhalf"),
-        raw(
-            b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n5\r\nab"
-        ),
+        raw(HTML_HEAD + b"Content-Length: 1000\r\n\r\nhalf"),
+        raw(HTML_HEAD + b"Transfer-Encoding: chunked\r\n\r\n5\r\nab"),
         Reply(b"not gzip", headers={"Content-Encoding": "gzip"}),
         redirect("http://[bad"),
         Reply(status=304),
@@ -127,7 +127,7 @@ def test_a_broken_answer_fails_that_page_alone(fetch, reply):
 
 def test_a_cut_off_body_keeps_the_old_snapshot(fetch, tmp_path):
     fetch(html("Whole"))
-    cut = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 1000\r\n\r\n<title>Ha"
+    cut = HTML_HEAD + b"Content-Length: 1000\r\n\r\n<title>Ha"
     fetch.site.routes["/p"] = raw(cut)
     create_service().update_sync(tmp_path / FILE)
     stored = Stored(tmp_path / FILE, fetch.site.url)
@@ -135,7 +135,7 @@ def test_a_cut_off_body_keeps_the_old_snapshot(fetch, tmp_path):
 
 
 def test_odd_but_readable_heads_are_read(fetch):
-    head = b"HTTP/1.0 200 Tr\xe8s bien\r\nContent-Type: text/html\r\nX-Name: \x93\xfa\r\nETag: \xff\r\n"
+    head = b"HTTP/1.0 200 Tr\xe8s bien\r\nContent-Type: text/html\r\nX: \x93\r\nETag: \xff\r\n"
     page = fetch(raw(head + b"Content-Security-Policy: " + b"a" * 30_000 + b"\r\n\r\n" + PAGE))
     assert (page["status"], page["title"]) == (200, "緑茶")
 
@@ -160,6 +160,19 @@ def test_one_deadline_covers_a_response_that_trickles(fetch):
 
 def test_an_endless_page_stops_at_the_size_limit(fetch):
     assert "too large" in fetch(endless("text/html", 0), limits=Limits(max_body_size=1))["error"]
+
+
+def test_only_the_start_of_an_external_page_is_read(serve, crawl):
+    huge = gzip.compress(PAGE + random.Random(0).randbytes(3_000_000))
+    site = serve({"/huge": Reply(huge, headers={"Content-Encoding": "gzip"})})
+    site.routes["/"] = html("", "", f"{site.external}/huge")
+    pages = crawl(site, limits=Limits(max_body_size=2)).pages
+    assert pages[f"{site.external}/huge"]["title"] == "緑茶"
+
+
+def test_a_link_is_judged_by_get_which_visitors_use(fetch):
+    # The test server answers HEAD with 501.
+    assert fetch(text("%PDF", "application/pdf"))["status"] == 200
 
 
 def test_an_endless_file_is_not_downloaded(fetch):

@@ -126,6 +126,8 @@ def test_what_scripts_do_late_or_on_scrolling_is_stored(cli, tmp_path, serve):
         "/native": html("", gap * 4 + '<img src="/native.png" loading="lazy">'),
         "/stores": html("", script(recall + store)),
         "/stores-too": html("", script(recall + store)),
+        "/submits": "<form method=post></form><script>document.forms[0].submit()</script>"
+        + "<title>stays</title>",
         "/posts": html("", script(post)),
         "/moved-module": html("", '<script type="module" src="/latest.js"></script>'),
         "/no-charset": Reply(html("緑茶"), content_type="text/html"),
@@ -146,7 +148,7 @@ def test_what_scripts_do_late_or_on_scrolling_is_stored(cli, tmp_path, serve):
 
     stored = Stored(tmp_path / "site.nitpicker", site.url)
     titles = {"/timer": "late", "/reloads": "again", "/posts": "query", "/moved-module": "v2"}
-    titles |= {"/stores": "", "/stores-too": "", "/no-charset": "緑茶"}
+    titles |= {"/stores": "", "/stores-too": "", "/no-charset": "緑茶", "/submits": "stays"}
     assert {path: stored.pages[path]["title"] for path in titles} == titles
     assert stored.destination("/leaves") == stored.destination("/leaves-late") == "/arrival"
     for path, width in (("/watched", 7), ("/pane", 7), ("/native", 8)):

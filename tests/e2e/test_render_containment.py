@@ -50,6 +50,7 @@ def test_an_unruly_page_costs_itself_at_most(cli, tmp_path, serve):
         "/popup": scripted("open('/file.zip'); history.back()"),
         "/restless": scripted("setInterval(() => document.body.append('.'), 5)"),
         "/long-poll": scripted("fetch('/never')"),
+        "/held-up": '<script src="/never"></script><title>Page</title>',
         "/attachment": Reply(html("Page"), headers={"Content-Disposition": "attachment"}),
         "/last": html("Page"),
     }
@@ -57,7 +58,7 @@ def test_an_unruly_page_costs_itself_at_most(cli, tmp_path, serve):
     site.routes["/file.zip"] = text("PK", "application/zip")
     site.routes["/never"] = lambda _: site.closing.wait() and None
 
-    cli("crawl", site.url, *ALWAYS, "--parallels", 3, "--timeout", 6)
+    cli("crawl", site.url, *ALWAYS, "--parallels", 3, "--timeout", 8)
 
     stored = Stored(tmp_path / "site.nitpicker", site.url)
     assert [path for path in routes if stored.pages[path]["title"] != "Page"] == ["/endless"]

@@ -42,7 +42,8 @@ def test_a_full_update_brings_current_data(site, cli, stored, tmp_path):
     done = cli(*UPDATE)
     after = stored()
     assert done.stdout == (
-        f"{FILE} (run 2): 5 pages; 1 added, 1 changed, 1 unchanged, 1 gone, 0 failed, 1 redirected\n"
+        f"{FILE} (run 2): 5 pages; "
+        "1 added, 1 changed, 1 unchanged, 1 gone, 0 failed, 1 redirected\n"
     )
     assert after.kinds() == {"/a": "changed", "/b": "gone", "/c": "added", "/old": "redirected"}
     assert (after.pages["/a"]["id"], after.pages["/a"]["title"]) == (before.pages["/a"]["id"], "A2")

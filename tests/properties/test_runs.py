@@ -94,6 +94,7 @@ def run_with_kills(world, start, rng):
 @pytest.mark.parametrize("seed", range(10))
 def test_killed_and_resumed_equals_uninterrupted(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(engine, "_GATHERING_SECONDS", 0)
+    monkeypatch.setattr(engine, "_SECONDS_PER_COMMIT", 0.001)
     rng = random.Random(seed)
     site = RandomSite(rng, size=24)
     calm = world_of(site, tmp_path / "calm.nitpicker").crawl(parallels=2)

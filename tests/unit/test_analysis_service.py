@@ -1,6 +1,7 @@
 """Choosing analyzers, keeping results, the cache and failures, on the in-memory adapters."""
 
 import json
+import os
 import sqlite3
 import time
 from contextlib import closing
@@ -220,3 +221,26 @@ def test_wrong_options_are_refused_and_nothing_is_saved(world, plugins, options,
     with pytest.raises(UsageError, match=message):
         analyze(world, *plugins, **options)
     assert not files(world)
+
+
+def test_workers_give_the_results_of_the_calling_process():
+    pages = {f"/{n}": html(f"Page {n % 40}", f"tea {n}", f"/{n + 1}#part") for n in range(70)}
+    world = World({"/": html("Home", "", "/0"), **pages}).crawl()
+    analyze(world, cache=False, workers=0)
+    expected = dict(files(world))
+    assert analyze(world, cache=False, workers=2).pages == 72
+    assert files(world) == expected
+
+
+def test_an_analyzer_that_always_crashes_is_given_up():
+    class Crashes(Analyzer):
+        def analyze(self, url, document):
+            if not url.endswith("test"):
+                os._exit(1)
+            return PageResult()
+
+    pages = {f"/{n}": html("Page") for n in range(7)}
+    world = World({"/": html("Home", "", *pages), **pages}).crawl()
+    result = analyze(world, "crashes", analyzers={"crashes": Crashes}, workers=1)
+    untried = ["not tried" in violation.message for violation in result.violations]
+    assert untried == [False] * 5 + [True] * 2

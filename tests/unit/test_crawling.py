@@ -102,7 +102,7 @@ def test_a_start_url_is_crawled_at_its_twin():
     }
     world = World(pages).crawl("http://a.test", fetch_external=False)
     assert world.pages()[f"{www}/p"].is_target
-    assert world.update({f"{www}/p": html("Edited")}, [f"{www}/p"]) == {f"{www}/p": "changed"}
+    assert world.update({f"{www}/p": html("Edited")}, ["/p"]) == {f"{www}/p": "changed"}
     assert world.update() == {}
 
 

@@ -29,8 +29,8 @@ def test_an_empty_selection_never_means_all():
 
 
 def test_given_urls_are_spelled_as_rows_are():
-    given = ["https://A.test/?b=1&a=2#x", "/a", "a.test/a", "/お茶"]
-    expected = [f"{SITE}/?a=2&b=1", f"{SITE}/a", f"{SITE}/%E3%81%8A%E8%8C%B6"]
+    given = ["https://A.test/?b=1&a=2#x", "/a", "a.test/b", "/お茶"]
+    expected = [f"{SITE}/?a=2&b=1", f"{SITE}/a", f"{SITE}/b", f"{SITE}/%E3%81%8A%E8%8C%B6"]
     assert normalised(given, f"{SITE}/docs/", False) == expected
 
 

@@ -95,7 +95,8 @@ def test_order_is_the_originals_but_truly_natural():
     numbered = [url for url in expected if url != "https://a.test/a/02.html" and "_x" not in url]
     numbered.remove("https://a.test/a-1")
     numbered.remove("https://a.test/A2")
-    assert sorted(reversed(numbered), key=natural_key) == numbered
+    given = [url for url in ORIGINAL["sort"]["input"] if url in numbered]
+    assert sorted(given, key=natural_key) == numbered
 
 
 def test_the_request_keeps_the_spelling_of_the_link():
