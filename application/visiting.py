@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable
+from functools import partial
 from hashlib import sha256
 
 from w3lib.encoding import html_to_unicode
@@ -23,6 +24,7 @@ from nitpicker.domain.visits import (
     Request,
     Response,
     Skipped,
+    Unread,
     Visit,
     VisitResult,
 )
@@ -31,28 +33,39 @@ _REDIRECT_CODES = (301, 302, 303, 307, 308)
 
 
 class HttpVisitor:
-    """`read_elsewhere` stands in for `read_response`, to run it on another core."""
-
-    def __init__(
-        self,
-        fetcher: Fetcher,
-        reader: PageReader,
-        read_elsewhere: Callable[[Visit, Response], Awaitable[VisitResult]] | None = None,
-    ) -> None:
+    def __init__(self, fetcher: Fetcher, reader: PageReader) -> None:
         self._fetcher = fetcher
         self._reader = reader
-        self._read_elsewhere = read_elsewhere
 
     async def visit(self, visit: Visit) -> VisitResult:
-        try:
-            response = await revalidate(self._fetcher, visit.request, visit.validators)
-        except FetchError as error:
-            return Failed(str(error), error.retry)
-        if result := settle_unread(visit, response):
-            return result
-        if self._read_elsewhere:
-            return await self._read_elsewhere(visit, response)
-        return read_response(visit, response, self._reader)
+        got = await _fetch_for_reading(self._fetcher, visit)
+        return read_response(visit, got, self._reader) if isinstance(got, Response) else got
+
+
+class PipelinedVisitor:
+    """Leaves a page to `read`, which stands in for `read_response` on another core."""
+
+    def __init__(
+        self, fetcher: Fetcher, read: Callable[[Visit, Response], Awaitable[VisitResult]]
+    ) -> None:
+        self._fetcher = fetcher
+        self._read = read
+
+    async def visit(self, visit: Visit) -> VisitResult | Unread:
+        got = await _fetch_for_reading(self._fetcher, visit)
+        if not isinstance(got, Response):
+            return got
+        read = partial(self._read, visit, got)
+        # A server in trouble must be heard before the next request goes out.
+        return await read() if is_failure(got.status) else Unread(read)
+
+
+async def _fetch_for_reading(fetcher: Fetcher, visit: Visit) -> Response | VisitResult:
+    try:
+        response = await revalidate(fetcher, visit.request, visit.validators)
+    except FetchError as error:
+        return Failed(str(error), error.retry)
+    return settle_unread(visit, response) or response
 
 
 async def revalidate(fetcher: Fetcher, request: Request, validators: Validators) -> Response:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Protocol
 
-from nitpicker.domain.visits import Request, Response, Visit, VisitResult
+from nitpicker.domain.visits import Request, Response, Unread, Visit, VisitResult
 
 
 class Fetcher(Protocol):
@@ -13,7 +13,7 @@ class Fetcher(Protocol):
 
 
 class Visitor(Protocol):
-    async def visit(self, visit: Visit) -> VisitResult:
+    async def visit(self, visit: Visit) -> VisitResult | Unread:
         """Request one URL and read it. A failure of that URL is a result, not an exception."""
 
 

@@ -1,8 +1,9 @@
 """One request and what came of it. These values need no database, and they can be pickled."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from enum import StrEnum
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from nitpicker.domain.page import Answer, Image, Link, Metadata, Snapshot, Validators
 
@@ -67,6 +68,14 @@ class Reading(NamedTuple):
     spellings: Mapping[str, str] = {}
     refresh_to: str | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A named tuple takes several times as long to pickle as a plain one, and links are many.
+        return _unpickled, (self.meta, list(map(tuple, self.links)), *self[2:])
+
+
+def _unpickled(meta: Metadata, links: list[tuple[Any, ...]], *rest: Any) -> Reading:
+    return Reading(meta, tuple(map(partial(tuple.__new__, Link), links)), *rest)
+
 
 class Fetched(NamedTuple):
     """A final answer, of any status. For a rendered page, `source` is what the server sent."""
@@ -116,6 +125,12 @@ class OverLimit(NamedTuple):
 
 class Untouched(NamedTuple):
     """The end of a redirect that this run has written already, or does not request."""
+
+
+class Unread(NamedTuple):
+    """A whole page that is still to be read. Its connection is free for the next request."""
+
+    read: Callable[[], Awaitable["VisitResult"]]
 
 
 VisitResult = Fetched | NotModified | Redirected | Failed | Skipped

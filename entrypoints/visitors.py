@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from nitpicker.adapters.system import SystemResolver
 from nitpicker.application.address_guard import AddressGuard
-from nitpicker.application.visiting import HttpVisitor
+from nitpicker.application.visiting import HttpVisitor, PipelinedVisitor
 from nitpicker.domain.dom import PageReader
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.plan import Plan
@@ -61,7 +61,8 @@ class VisitorFactory:
         reader = self.reader_for(plan.options.parser)
         async with self._open_fetcher(plan.options) as fetcher:
             if plan.state.render == "never":
-                yield HttpVisitor(fetcher, reader)
+                async with self._open_plain_visitor(plan, fetcher, reader) as visitor:
+                    yield visitor
                 return
             program = _required_browser(plan.options.browser_path)
             from nitpicker.adapters.browser.chromium import open_chromium
@@ -70,6 +71,19 @@ class VisitorFactory:
             async with open_chromium(program, plan.settings.user_agent) as browser:
                 guard = AddressGuard(plan, self._resolver)
                 yield RenderingVisitor(plan, fetcher, reader, browser, guard)
+
+    @asynccontextmanager
+    async def _open_plain_visitor(
+        self, plan: Plan, fetcher: Fetcher, reader: PageReader
+    ) -> AsyncIterator[Visitor]:
+        # An embedder's adapters may need this process or event loop; Dask's workers fill the cores.
+        if self._reader or self._fetcher or plan.options.cluster:
+            yield HttpVisitor(fetcher, reader)
+            return
+        from nitpicker.adapters.readers.second_core import SecondCore
+
+        async with SecondCore(reader) as core:
+            yield PipelinedVisitor(fetcher, core.read)
 
     def _open_fetcher(self, options: Options) -> AbstractAsyncContextManager[Fetcher]:
         if self._fetcher is not None:

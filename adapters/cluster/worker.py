@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from nitpicker.domain.plan import Plan
 from nitpicker.domain.ports import Visitor
-from nitpicker.domain.visits import Visit, VisitResult
+from nitpicker.domain.visits import Unread, Visit, VisitResult
 
 # A caller that was killed never says goodbye. Its browser and credentials go after this long.
 IDLE_SECONDS = 120
@@ -45,7 +45,8 @@ class _Post:
     async def visit(self, visit: Visit) -> VisitResult:
         self._visits_begun += 1
         try:
-            return await (await asyncio.shield(self.opened)).visit(visit)
+            result = await (await asyncio.shield(self.opened)).visit(visit)
+            return await result.read() if isinstance(result, Unread) else result
         finally:
             self._visits_ended += 1
 

@@ -83,13 +83,16 @@ class Database:
             self._execute(sql, rows)
 
     def insert(self, into: str, width: int, values: list[Any]) -> None:
-        """Insert rows given as one flat list. AUTOINCREMENT is paid per statement, not per row."""
+        """Insert rows given as one flat list. AUTOINCREMENT is paid per statement, not per row.
+
+        OR FAIL spares SQLite a journal for each statement. An error ends the transaction anyway.
+        """
         row, done = f"({','.join('?' * width)})", 0
         for count in _ROWS_PER_STATEMENT:
             size = count * width
             starts = range(done, len(values) - size + 1, size)
             chunks = [tuple(values[start : start + size]) for start in starts]
-            self.run_many(f"INSERT INTO {into} VALUES {','.join([row] * count)}", chunks)
+            self.run_many(f"INSERT OR FAIL INTO {into} VALUES {','.join([row] * count)}", chunks)
             done += len(chunks) * size
 
     def rows(self, sql: str, *parameters: Any) -> Sequence[Row]:

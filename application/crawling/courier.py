@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Container
+from functools import partial
 
 import anyio
 from anyio.abc import TaskGroup
@@ -27,6 +28,7 @@ from nitpicker.domain.visits import (
     Purpose,
     Redirected,
     Skipped,
+    Unread,
     Untouched,
     VisitResult,
 )
@@ -99,12 +101,23 @@ class Courier:
         result = await self._request(job, host, lanes is self._external_lanes)
         status = result.answer.status if isinstance(result, Fetched) else None
         lanes.schedule.release(host, overloaded=status in (429, 503))
+        if isinstance(result, Unread):
+            await lanes.hand_off(partial(self._read, job, result, lanes))
+        else:
+            self._deliver(job, result, lanes)
+
+    async def _read(self, job: Job, page: Unread, lanes: Lanes) -> None:
+        self._deliver(job, await page.read(), lanes)
+
+    def _deliver(self, job: Job, result: VisitResult | Untouched, lanes: Lanes) -> None:
         if isinstance(result, Redirected):
             self._follow(job, result)
-        elif not self._retry(job, result, lanes, host):
+        elif not self._retry(job, result, lanes):
             job.on_arrival(job, result)
 
-    async def _request(self, job: Job, host: str, external: bool) -> VisitResult | Untouched:
+    async def _request(
+        self, job: Job, host: str, external: bool
+    ) -> VisitResult | Unread | Untouched:
         known = job.known
         if job.purpose in (Purpose.PAGE, Purpose.TITLE) and known.url in self._settled:
             return Untouched()
@@ -121,8 +134,8 @@ class Courier:
             return Failed("304 Not Modified, though we hold no copy")
         return result
 
-    def _retry(self, job: Job, result: Outcome, lanes: Lanes, host: str) -> bool:
-        wait = retry_wait(job.attempt)
+    def _retry(self, job: Job, result: Outcome, lanes: Lanes) -> bool:
+        host, wait = urls.host_of(job.known.url), retry_wait(job.attempt)
         if isinstance(result, Fetched) and is_failure(result.answer.status):
             asked = headers.retry_after(result.answer.headers, self._clock.now())
             if asked is not None:

@@ -15,10 +15,19 @@ class Lanes:
         self._count = count
         self._interval = interval
         self._news: anyio.Event | None = None
+        self._tasks: TaskGroup | None = None
+        self._room_aside = anyio.Semaphore(count, fast_acquire=True)
 
     def start(self, tasks: TaskGroup, send: Callable[[Job, "Lanes"], Awaitable[None]]) -> None:
+        self._tasks = tasks
         for _ in range(self._count):
             tasks.start_soon(self._run, send)
+
+    async def hand_off(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Go on with `work` beside the lanes. Each lane may be one such job ahead."""
+        assert self._tasks, "the lanes are started"
+        await self._room_aside.acquire()
+        self._tasks.start_soon(self._run_aside, work)
 
     @property
     def hungry(self) -> bool:
@@ -42,3 +51,9 @@ class Lanes:
                 await anyio.sleep(self._interval)
             await send(job, self)
             self.wake()
+
+    async def _run_aside(self, work: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await work()
+        finally:
+            self._room_aside.release()

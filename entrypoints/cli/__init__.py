@@ -16,7 +16,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # A run makes millions of short-lived tuples and hardly any cycles.
     gc.set_threshold(100_000, 20, 100)
     prepare_streams()
-    sys.exit(run(sys.argv[1:] if arguments is None else arguments))
+    code = run(sys.argv[1:] if arguments is None else arguments)
+    gc.freeze()  # everything is closed, so the exit need not search the libraries for garbage
+    sys.exit(code)
 
 
 def run(arguments: Sequence[str]) -> int:
