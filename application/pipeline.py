@@ -12,6 +12,7 @@ import anyio.to_thread
 from nitpicker.application.analysis.results import PipelineResult
 from nitpicker.application.analysis.use_case import Analysis
 from nitpicker.application.crawling import use_cases
+from nitpicker.application.crawling.runner import ANALYSIS_DISCARDED
 from nitpicker.application.environment import Environment
 from nitpicker.application.reporting.use_case import check_report_request, write_report
 from nitpicker.application.results import Progress, ProgressListener, Reporter, RunResult
@@ -75,7 +76,7 @@ async def _crawl(
 class _AboutToAnalyze(Reporter):
     def warn(self, message: str, topic: str | None = None) -> None:
         """Drop an update's advice to run `analyze` again."""
-        if "`nitpicker analyze`" not in message:
+        if topic != ANALYSIS_DISCARDED:
             super().warn(message, topic)
 
 

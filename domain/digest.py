@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from nitpicker.domain.events import Changes, Event, EventKind
+from nitpicker.domain.indexing import header_says_noindex
 from nitpicker.domain.ordering import natural_key
 
 _FEWEST_TO_FOLD = 3
@@ -110,9 +111,8 @@ def _changes(edits: Sequence[_Edit]) -> Changes:
 
 
 def _hides_page(changes: Changes) -> bool:
-    old_tag, new_tag = ((tag or "").lower() for tag in changes.get("xRobotsTag", ["", ""]))
-    newly_in_header = "noindex" in new_tag and "noindex" not in old_tag
-    return newly_in_header or bool(changes.get("noindex", [None, None])[1])
+    was_hidden, is_hidden = map(header_says_noindex, changes.get("xRobotsTag", [None, None]))
+    return (is_hidden and not was_hidden) or bool(changes.get("noindex", [None, None])[1])
 
 
 def _rank(group: ChangeGroup) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""One request and what came of it. These values need no database, and they can be pickled."""
+"""One request and what came of it. Visits and their results can be pickled."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from enum import StrEnum

@@ -16,8 +16,6 @@ from nitpicker.domain.errors import NitpickerError, UsageError
 if TYPE_CHECKING:
     from playwright.sync_api import BrowserContext, Route
 
-# Preconnect hints pass by Playwright's routes, so no host may resolve, nor an IP address.
-_NO_NETWORK = ("--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server")
 _POLICY = "default-src 'none'; style-src * data: 'unsafe-inline'; img-src data:"
 _PAGE_HEADERS = {"content-type": "text/html; charset=utf-8", "content-security-policy": _POLICY}
 _RUN = """async ({locale, without}) => {
@@ -80,7 +78,7 @@ class Axe(BrowserAnalyzer):
             try:
                 browser = self._open.enter_context(sync_playwright()).chromium.launch(
                     executable_path=self._browser,
-                    args=[*CHROMIUM_ARGS, *_NO_NETWORK],
+                    args=CHROMIUM_ARGS,
                     handle_sigint=False,
                 )
                 self._open.callback(browser.close)

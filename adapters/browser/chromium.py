@@ -13,13 +13,6 @@ from nitpicker.adapters.browser.tab import Tab
 from nitpicker.domain.errors import FetchError, NitpickerError
 from nitpicker.domain.rendering import Departure, Rendering, RenderJob
 
-# Whatever slips past interception (a WebSocket, a preconnect, WebRTC) finds no network.
-_NO_NETWORK = (
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--no-proxy-server",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-)
 # A frame in another process would be out of its tab's interception.
 _ONE_PROCESS_PER_TAB = ("--disable-site-isolation-trials",)
 # Chromium heeds only the last such flag, so this first repeats what Playwright turns off.
@@ -33,7 +26,6 @@ _UNUSED_FEATURES = (
 )
 _ARGS = (
     *CHROMIUM_ARGS,
-    *_NO_NETWORK,
     *_ONE_PROCESS_PER_TAB,
     f"--disable-features={_UNUSED_FEATURES}",
     "--kiosk",  # even without a screen, Chromium paints its tab strip

@@ -17,6 +17,11 @@ CHROMIUM_ARGS = (
     "--disable-sync",
     "--no-first-run",
     "--no-pings",
+    # Whatever slips past interception (a WebSocket, a preconnect, WebRTC) finds no network.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 
 _NAMES = (

@@ -12,6 +12,7 @@ import httpx
 
 from nitpicker.adapters.http.codings import ACCEPT_ENCODING, decoded
 from nitpicker.adapters.http.routes import Routes, tls_context
+from nitpicker.domain import causes
 from nitpicker.domain.errors import FetchError
 from nitpicker.domain.headers import media_type
 from nitpicker.domain.page import HTML_TYPES
@@ -46,7 +47,7 @@ class HttpxFetcher:
                 raise FetchError(f"the URL cannot be requested: {error}", retry=False) from None
             except (httpx.TransportError, OSError) as error:
                 raise _explained(error) from None
-        raise FetchError(f"timed out after {request.timeout:g} s (--timeout)")
+        raise FetchError(f"{causes.TIMED_OUT} after {request.timeout:g} s (--timeout)")
 
     async def _exchange(self, request: Request) -> Response:
         sent = self._build(request)
@@ -101,7 +102,7 @@ async def _body(
     body = decoded(await _read(stream, limit), coding, limit)
     if len(body) > limit:
         flag = "--max-sitemap-size" if request.purpose is Purpose.FILE else "--max-body-size"
-        raise FetchError(f"too large: over {limit:,} bytes ({flag})", retry=False)
+        raise FetchError(f"{causes.TOO_LARGE}: over {limit:,} bytes ({flag})", retry=False)
     return body
 
 

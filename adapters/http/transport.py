@@ -1,4 +1,4 @@
-"""An httpx transport on aiohttp's connection pool, which takes a quarter of httpcore's CPU."""
+"""An httpx transport on aiohttp's connection pool, which takes less CPU than httpcore's."""
 
 import ssl
 from collections.abc import AsyncIterator

@@ -12,7 +12,7 @@ from nitpicker.application.crawling.jobs import Job
 from nitpicker.application.crawling.lanes import Lanes
 from nitpicker.application.crawling.robots_gate import RobotsGate
 from nitpicker.application.results import Reporter
-from nitpicker.domain import headers, redirects, urls
+from nitpicker.domain import causes, headers, redirects, urls
 from nitpicker.domain.frontier import Known
 from nitpicker.domain.page import State, is_failure
 from nitpicker.domain.plan import Plan
@@ -122,7 +122,7 @@ class Courier:
         if job.purpose in (Purpose.PAGE, Purpose.TITLE) and known.url in self._settled:
             return Untouched()
         if external and self._silences[host] >= _SILENCES_OF_A_DEAD_HOST:
-            return Failed(f"{host} has stopped answering")
+            return Failed(f"{host} {causes.HOST_IS_SILENT}")
         if external and not await self._guard.allows(known.url):
             return Skipped(PRIVATE_ADDRESS)
         result = await self._visitor.visit(self._plan.visit(known, job.purpose))
@@ -161,11 +161,12 @@ class Courier:
             job.hops, job.loop = redirects.split_loop(hops, target.url)
             job.known = Known(target.url, target.request)
             chain = " -> ".join(map(urls.readable, (*job.loop, target.url)))
-            return job.on_arrival(job, Failed(f"redirect loop: {chain}"))
+            return job.on_arrival(job, Failed(f"{causes.REDIRECT_LOOP}: {chain}"))
         if len(hops) > plan.limits.max_redirects:
             job.known, job.hops = Known(job.source, job.source), ()
             chain = redirects.describe(hops, target.url)
-            return job.on_arrival(job, Failed(f"redirects past --max-redirects: {chain}"))
+            cause = f"{causes.TOO_MANY_REDIRECTS} --max-redirects: {chain}"
+            return job.on_arrival(job, Failed(cause))
 
         if job.is_start:
             plan.adopt_twin(target.url)

@@ -17,6 +17,8 @@ from nitpicker.domain.errors import RunRefusedError
 from nitpicker.domain.plan import Plan
 from nitpicker.domain.storage import Workspace
 
+ANALYSIS_DISCARDED = "analysis discarded"  # a warning's topic
+
 # Fills the frontier, and says whether there is anything to do.
 Seeder = Callable[[Courier], Awaitable[bool]]
 
@@ -46,7 +48,8 @@ async def conclude(work: Workspace, reporter: Reporter, dry_run: bool = False) -
     events = work.log.events(run.number)
     if not dry_run:
         if work.set_analysis({}):
-            reporter.warn("the analysis results were discarded; run `nitpicker analyze` again")
+            advice = "the analysis results were discarded; run `nitpicker analyze` again"
+            reporter.warn(advice, ANALYSIS_DISCARDED)
         await anyio.to_thread.run_sync(work.publish)
     return RunResult(
         path=work.path,

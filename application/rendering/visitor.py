@@ -6,7 +6,7 @@ from nitpicker.application.address_guard import AddressGuard
 from nitpicker.application.rendering.gateway import Gateway
 from nitpicker.application.rendering.page_loads import PageLoads
 from nitpicker.application.visiting import HttpVisitor, read_html, revalidate, settle_unread
-from nitpicker.domain import urls
+from nitpicker.domain import causes, urls
 from nitpicker.domain.dom import PageReader
 from nitpicker.domain.errors import FetchError
 from nitpicker.domain.extraction import parse_document
@@ -86,7 +86,7 @@ class RenderingVisitor:
         if isinstance(rendering, Departure):
             return _redirect(visit, rendering, source)
         if len(rendering.html) > request.max_bytes:
-            return Failed(f"too large: over {request.max_bytes:,} bytes (--max-body-size)")
+            return Failed(f"{causes.TOO_LARGE}: over {request.max_bytes:,} bytes (--max-body-size)")
         result = read_html(visit, response, self._reader, rendering.html, source.encoding)
         if not isinstance(result, Fetched):
             return result

@@ -3,15 +3,15 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from nitpicker.domain import causes
 from nitpicker.domain.analysis.crawled import is_reached
 from nitpicker.domain.page import NO_ANSWER, Answer, Page
 
 # 406 is how some firewalls refuse a robot, and 999 is LinkedIn's way.
 _TURNED_AWAY = (401, 403, 406, 407, 429, 451, 999)
 _BOT_WALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-datadome")
-_OUR_LIMIT = "too large"
-_SILENCES = ("timed out", "has stopped answering")
-_LOOPS = ("redirect loop", "redirects past")
+_SILENCES = (causes.TIMED_OUT, causes.HOST_IS_SILENT)
+_LOOPS = (causes.REDIRECT_LOOP, causes.TOO_MANY_REDIRECTS)
 
 
 class Health(Enum):
@@ -51,7 +51,7 @@ def _diagnose_silence(error: str, is_external: bool) -> Diagnosis:
         return Diagnosis(Health.LOOPING, error)
     # Many sites leave a robot waiting instead of refusing it.
     is_stalled = is_external and any(words in error for words in _SILENCES)
-    is_unverified = is_stalled or error.startswith(_OUR_LIMIT)
+    is_unverified = is_stalled or error.startswith(causes.TOO_LARGE)
     return Diagnosis(Health.UNVERIFIED if is_unverified else Health.BROKEN, error)
 
 

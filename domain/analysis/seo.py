@@ -11,9 +11,10 @@ from nitpicker.domain.analysis.analyzer import Finding, Severity
 from nitpicker.domain.analysis.built_in import NotedResult, PageFinding, Rule, SiteAnalyzer
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.markup import display_width, one_line, shortened
-from nitpicker.domain.analysis.seo_indexing import Indexing, is_noindex
+from nitpicker.domain.analysis.seo_indexing import Indexing
 from nitpicker.domain.analysis.seo_page import read_page
 from nitpicker.domain.errors import UsageError
+from nitpicker.domain.indexing import is_noindex
 from nitpicker.domain.page import Page
 from nitpicker.domain.urls import readable
 

@@ -11,7 +11,7 @@ from nitpicker.domain.analysis.built_in import Rule
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.link_health import Health, diagnose_page
 from nitpicker.domain.analysis.seo_page import Facts
-from nitpicker.domain.page import Page
+from nitpicker.domain.indexing import is_noindex
 from nitpicker.domain.urls import readable
 
 CONFLICTING_CANONICALS = Rule("conflicting-canonicals", Severity.ERROR)
@@ -28,12 +28,6 @@ _HREFLANG = re.compile(r"x-default|[a-z]{2,3}(-[a-z]{4})?(-([a-z]{2}|\d{3}))?")
 # Countries written for their languages, and the United Kingdom, whose code is GB.
 _USUAL_MISTAKES = re.compile(r"(jp|cn|dk|gr|cz|ua|us|gb)(-.*)?|.*-uk")
 _CANONICAL_HEADER = re.compile(r"<([^<>]*)>[^,<]*;\s*rel=\"?canonical\b", re.IGNORECASE)
-_NOINDEX_HEADER = re.compile(r"(?:^|,|bot:)\s*(?:noindex|none)\b", re.IGNORECASE)
-
-
-def is_noindex(page: Page) -> bool:
-    header = page.answer.headers.get("x-robots-tag", "") if page.answer else ""
-    return bool(page.meta.noindex or _NOINDEX_HEADER.search(header))
 
 
 class Indexing:

@@ -104,11 +104,6 @@ class Inventory:
             resource.mention(page.url, _LOADED)
 
 
-def is_noindex(page: Page) -> bool:
-    header = page.answer.headers.get("x-robots-tag", "") if page.answer else ""
-    return bool(page.meta.noindex) or "noindex" in header.lower()
-
-
 def unrepeated(items: Sequence[Item]) -> Sequence[Item]:
     """Return the shortest start of `items` that, repeated, gives all of them."""
     total = len(items)

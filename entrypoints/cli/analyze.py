@@ -45,8 +45,6 @@ def analyze(
     silent
         Print only warnings and errors.
     """
-    if verbose and silent:
-        raise UsageError("--verbose and --silent cannot be used together")
     try:
         severities = [Severity(name) for name in comma_separated(fail_on or [])]
     except ValueError:

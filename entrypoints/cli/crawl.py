@@ -63,7 +63,7 @@ def crawl(
     """
     target = target or TargetFlags()
     target.check(bool(url) and not diff, {"--resume": resume is not None, "--diff": diff})
-    _check(url, diff, dry_run and not target.update, verbose and silent)
+    _check(url, diff, dry_run and not target.update)
     failing_kinds = parse_kinds(fail_on, "--fail-on")
     options = options_from(settings, reading, access, limits, force)
     service = nitpicker.create_service(limits=options.limits)
@@ -97,15 +97,13 @@ def summary_of(result: RunResult) -> str:
     return f"{result.path} ({run}): {counted(result.counts.pages, 'page')}; {tally(result.counts)}"
 
 
-def _check(url: tuple[str, ...], diff: bool, stray_dry_run: bool, both_volumes: bool) -> None:
+def _check(url: tuple[str, ...], diff: bool, stray_dry_run: bool) -> None:
     if diff and len(url) != 2:
         raise UsageError("--diff takes two archives: crawl --diff OLD NEW")
     if not diff and len(url) > 1:
         raise UsageError("give one start URL, or several pages with --list")
     if stray_dry_run:
         raise UsageError("--dry-run needs --update")
-    if both_volumes:
-        raise UsageError("--verbose and --silent cannot be used together")
 
 
 def _print_result(result: RunResult, as_json: bool, with_events: bool) -> None:

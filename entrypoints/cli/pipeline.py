@@ -71,8 +71,6 @@ def pipeline(
     refuse_sheet(sheet if credentials is None else credentials, "--report")
     target = target or TargetFlags()
     target.check(bool(url), {})
-    if verbose and silent:
-        raise UsageError("--verbose and --silent cannot be used together")
     kinds, severities = _conditions(comma_separated(fail_on or []))
     options = options_from(settings, reading, access, limits, force)
     analysis_options = (analysis or AnalysisFlags()).options()

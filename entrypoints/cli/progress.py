@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from nitpicker.application.results import Progress, ProgressListener
+from nitpicker.domain.errors import UsageError
 from nitpicker.domain.urls import readable
 from nitpicker.entrypoints.cli.terminal import complain, inert
 
@@ -15,6 +16,8 @@ _SECONDS_BETWEEN_LINES = 10
 @contextmanager
 def showing_progress(verbose: bool, silent: bool, unit: str = "URLs") -> Iterator[ProgressListener]:
     """Warnings are shown in every mode."""
+    if verbose and silent:
+        raise UsageError("--verbose and --silent cannot be used together")
     if sys.stderr.isatty() and not (verbose or silent):
         yield from _bar(unit)
         return

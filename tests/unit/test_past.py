@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from nitpicker import EventKind, NitpickerError, UsageError
-from tests.support.memory import SITE, World, dropped, moved, short
+from tests.support.memory import SITE, World, dropped, moved, response, short
 from tests.support.server import html
 
 PATHS = [f"/{number}" for number in range(6)]
@@ -56,6 +56,23 @@ def test_a_run_or_page_that_is_not_there_is_named(world):
         world.service.changes(world.archive, run=9)
     with pytest.raises(NitpickerError, match="not in the archive"):
         world.service.diff(world.archive, "/nowhere")
+
+
+@pytest.mark.parametrize(
+    ("robots_tag", "is_harmful"),
+    [
+        ("NoIndex, follow", True),
+        ("none", True),
+        ("googlebot: noindex", True),
+        ("max-image-preview:none", False),
+        ("nofollow", False),
+    ],
+)
+def test_a_header_that_hides_a_page_is_harmful(robots_tag, is_harmful):
+    world = World({"/": response(html("Home"))}).crawl()
+    world.update({"/": response(html("Home"), x_robots_tag=robots_tag)})
+    [group] = world.service.changes(world.archive).groups()
+    assert group.harmful == is_harmful
 
 
 def test_the_harmful_come_first_and_a_shared_edit_is_folded(world):

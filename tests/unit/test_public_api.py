@@ -11,7 +11,8 @@ from nitpicker.entrypoints.container import Container
 # Names may be added here. None may ever leave.
 RELEASED = """
     AnalysisOptions AnalysisResult Analyzer Cell Finding PageResult PipelineResult Severity
-    Violation ArchiveError ArchiveLockedError ArchiveStore ChangeReport Counts Credentials Event EventKind
+    Violation ArchiveError ArchiveLockedError ArchiveStore ChangeReport Counts Credentials
+    Event EventKind
     FetchError Fetcher Limits MemoryArchiveStore MemoryFetcher NitpickerError NitpickerService
     Options PageDiff PageReader PageRepository Progress Request Response Run RunMode
     RunRefusedError RunResult Selection SoupReader UsageError create_service

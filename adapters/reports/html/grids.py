@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 
 from nitpicker.adapters.reports.html.packing import Column, as_json, pack
+from nitpicker.domain.indexing import is_noindex
 from nitpicker.domain.reporting.diffs import EventDiff, event_diffs
 from nitpicker.domain.reporting.findings import Findings
-from nitpicker.domain.reporting.inventory import is_noindex
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.table import Cell, Row
 from nitpicker.domain.reporting.targets import Condition, Target
