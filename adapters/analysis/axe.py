@@ -14,8 +14,9 @@ from nitpicker.domain.analysis.built_in import BrowserAnalyzer, NotedResult
 from nitpicker.domain.errors import NitpickerError, UsageError
 
 if TYPE_CHECKING:
-    from playwright.sync_api import BrowserContext, Route
+    from playwright.sync_api import BrowserContext, Page, Route
 
+_PAGES_PER_TAB = 50  # a new tab is slow to open, but an old one's memory only grows
 _POLICY = "default-src 'none'; style-src * data: 'unsafe-inline'; img-src data:"
 _PAGE_HEADERS = {"content-type": "text/html; charset=utf-8", "content-security-policy": _POLICY}
 _RUN = """async ({locale, without}) => {
@@ -45,10 +46,11 @@ class Axe(BrowserAnalyzer):
         self._open = ExitStack()
         self._context: BrowserContext | None = None
         self._launch_error: str | None = None
+        self._audits = 0
 
     def audit(self, url: str, html: str, stylesheets: Mapping[str, bytes]) -> NotedResult:
         answers = _Answers(html, stylesheets)
-        page = self._started().new_page()
+        page = self._tab()
         try:
             page.route("**/*", answers.answer)
             page.goto(url, timeout=0)
@@ -56,7 +58,8 @@ class Axe(BrowserAnalyzer):
             missing = sorted(filter(axe.shapes_the_page, answers.missing))
             without = axe.RULES_ON_STYLE if missing else ()
             found = page.evaluate(_RUN, {"locale": self._locale, "without": without})
-            page.close()
+            page.goto("about:blank")  # or a meta refresh could fire into the next audit
+            page.unroute("**/*")
         except Exception:
             self.close()  # it may have crashed, so the next page gets a new one
             raise
@@ -70,6 +73,14 @@ class Axe(BrowserAnalyzer):
         self._context = None
         with suppress(Exception):
             self._open.close()
+
+    def _tab(self) -> "Page":
+        context = self._started()
+        if self._audits % _PAGES_PER_TAB == 0:
+            for page in context.pages:
+                page.close()
+        self._audits += 1
+        return context.pages[0] if context.pages else context.new_page()
 
     def _started(self) -> "BrowserContext":
         from playwright.sync_api import Error, sync_playwright

@@ -14,22 +14,7 @@ from nitpicker.domain.errors import FetchError, NitpickerError
 from nitpicker.domain.rendering import Departure, Rendering, RenderJob
 
 # A frame in another process would be out of its tab's interception.
-_ONE_PROCESS_PER_TAB = ("--disable-site-isolation-trials",)
-# Chromium heeds only the last such flag, so this first repeats what Playwright turns off.
-_UNUSED_FEATURES = (
-    "AvoidCorsURLLoaderRestartOnRedirect,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
-    "AimEnabled,LensOverlay,MediaRouter,OptimizationHints,PaintHolding,Translate,"
-    "NetworkTimeServiceQuerying,PreconnectToSearch,AvoidUnnecessaryBeforeUnloadCheckSync,"
-    # These build a frame for each navigation, and processes for a toolbar that no one sees.
-    "RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,InitialWebUI,"
-    "PreloadTopChromeWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
-)
-_ARGS = (
-    *CHROMIUM_ARGS,
-    *_ONE_PROCESS_PER_TAB,
-    f"--disable-features={_UNUSED_FEATURES}",
-    "--kiosk",  # even without a screen, Chromium paints its tab strip
-)
+_ARGS = (*CHROMIUM_ARGS, "--disable-site-isolation-trials")
 _PAGES_PER_TAB = 200  # a tab's memory only grows
 _SECONDS_TO_OPEN_A_TAB = 60
 _SECONDS_TO_TIDY = 5

@@ -8,7 +8,18 @@ from pathlib import Path
 
 from natsort import natsorted
 
+# Chromium heeds only the last such flag, so this first repeats what Playwright turns off.
+_UNUSED_FEATURES = (
+    "AvoidCorsURLLoaderRestartOnRedirect,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
+    "AimEnabled,LensOverlay,MediaRouter,OptimizationHints,PaintHolding,Translate,"
+    "NetworkTimeServiceQuerying,PreconnectToSearch,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    # These build a frame for each navigation, and processes for a toolbar that no one sees.
+    "RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,InitialWebUI,"
+    "PreloadTopChromeWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+)
 CHROMIUM_ARGS = (
+    f"--disable-features={_UNUSED_FEATURES}",
+    "--kiosk",  # even without a screen, Chromium paints its tab strip
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-domain-reliability",
