@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from nitpicker.domain.content import Content, ContentReader
 from nitpicker.domain.events import Changes
+from nitpicker.domain.excerpts import excerpts
 from nitpicker.domain.headers import compression_of
 from nitpicker.domain.noise import stable_url
 from nitpicker.domain.page import Answer, Metadata, Page, Snapshot, Version
 
 _EXCERPT_LENGTH = 300
-_EXCERPT_LEAD = 40
 # Matching is quadratic at worst. Beyond this, lines that are very common are not anchors.
 _EXACT_MATCH_ITEMS = 2000
 
@@ -150,14 +150,5 @@ def _objects(label: str, sides: Iterable[list[tuple[str, str]]]) -> list[Any]:
 
 
 def _excerpts(removed: list[str], added: list[str]) -> list[Any]:
-    """Keep the place where the texts first part. The whole is in the snapshots."""
-    old, new = "\n".join(removed), "\n".join(added)
-    start = 0
-    if max(len(old), len(new)) > _EXCERPT_LENGTH:
-        differences = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-        start = max(0, next(differences, min(len(old), len(new))) - _EXCERPT_LEAD)
-    end = start + _EXCERPT_LENGTH
-    return [
-        ("…" if start else "") + text[start:end] + ("…" if len(text) > end else "")
-        for text in (old, new)
-    ]
+    """The whole is in the snapshots."""
+    return excerpts("\n".join(removed), "\n".join(added), _EXCERPT_LENGTH)

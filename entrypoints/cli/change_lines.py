@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from nitpicker.domain.digest import ChangeGroup
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.events import Changes, Counts, EventKind
+from nitpicker.domain.excerpts import excerpts
 from nitpicker.domain.urls import readable
 from nitpicker.entrypoints.cli.run_flags import comma_separated
 from nitpicker.entrypoints.cli.terminal import counted, say, say_json
@@ -68,6 +69,9 @@ def change_lines(changes: Changes, most: int | None = None) -> Iterator[str]:
                 yield f"and {len(items) - most} more {name}"
         elif old is None and name != "redirect":
             yield f"{name}: {_shown(name, new, most)}"
+        elif most and name not in _URL_FIELDS and isinstance(old, str) and isinstance(new, str):
+            before, after = excerpts(old, new, _LONGEST_VALUE)
+            yield f"{name}: {_shown(name, before, None)} -> {_shown(name, after, None)}"
         else:
             yield f"{name}: {_shown(name, old, most)} -> {_shown(name, new, most)}"
 

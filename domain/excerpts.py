@@ -1,0 +1,16 @@
+"""Two long texts, cut so that their difference still shows."""
+
+_LEAD = 40
+
+
+def excerpts(old: str, new: str, length: int) -> list[str]:
+    """Keep `length` characters of each, from a little before where they first part."""
+    start = 0
+    if max(len(old), len(new)) > length:
+        differences = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+        start = max(0, next(differences, min(len(old), len(new))) - _LEAD)
+    end = start + length
+    return [
+        ("…" if start else "") + text[start:end] + ("…" if len(text) > end else "")
+        for text in (old, new)
+    ]
