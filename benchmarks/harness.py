@@ -31,6 +31,8 @@ http {{
         listen 127.0.0.1:{port};
         root site;
         add_header Cache-Control max-age=0;
+        # The `index` directive would redirect internally, and so be delayed twice.
+        rewrite ^(.*/)$ $1index.html break;
         {delay}
         location = /delay {{ internal; echo_sleep {latency}; echo ""; }}
     }}
