@@ -2,8 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from enum import StrEnum
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nitpicker.domain.page import Answer, Image, Link, Metadata, Snapshot, Validators
 
@@ -67,14 +66,6 @@ class Reading(NamedTuple):
     resources: tuple[str, ...] = ()
     spellings: Mapping[str, str] = {}
     refresh_to: str | None = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # A named tuple takes several times as long to pickle as a plain one, and links are many.
-        return _unpickled, (self.meta, list(map(tuple, self.links)), *self[2:])
-
-
-def _unpickled(meta: Metadata, links: list[tuple[Any, ...]], *rest: Any) -> Reading:
-    return Reading(meta, tuple(map(partial(tuple.__new__, Link), links)), *rest)
 
 
 class Fetched(NamedTuple):
