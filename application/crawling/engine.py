@@ -32,6 +32,8 @@ _SECONDS_PER_COMMIT = 0.5
 # Writing holds up the lanes, so it is done in small steps. Unchanged pages take far less of it.
 _FINDINGS_PER_WRITE = 16
 _OUTCOMES_PER_WRITE = 256
+# When the site is faster than we are, the lanes can wait, and larger steps take less CPU.
+_FINDINGS_PER_WRITE_IN_A_BACKLOG = 64
 # Idle lanes get work only from a write, but it pays to let a few outcomes gather for it.
 _GATHERING_SECONDS = 0.005
 
@@ -89,7 +91,9 @@ class Engine:
     @property
     def _batch_is_full(self) -> bool:
         batch = self._batch
-        return len(batch.findings) >= _FINDINGS_PER_WRITE or batch.size >= _OUTCOMES_PER_WRITE
+        is_behind = self.courier.site_lanes.backlogged
+        enough = _FINDINGS_PER_WRITE_IN_A_BACKLOG if is_behind else _FINDINGS_PER_WRITE
+        return len(batch.findings) >= enough or batch.size >= _OUTCOMES_PER_WRITE
 
     def _take_on(self, pages: Iterable[Reached], resources: Iterable[Known] = ()) -> None:
         plan = self._plan

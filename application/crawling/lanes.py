@@ -8,6 +8,8 @@ from anyio.abc import TaskGroup
 from nitpicker.application.crawling.jobs import Job
 from nitpicker.domain.schedule import Schedule
 
+_JOBS_AHEAD = 4  # enough to keep the second core busy through a write
+
 
 class Lanes:
     def __init__(self, count: int, connections_per_host: int, interval: float) -> None:
@@ -16,7 +18,7 @@ class Lanes:
         self._interval = interval
         self._news: anyio.Event | None = None
         self._tasks: TaskGroup | None = None
-        self._room_aside = anyio.Semaphore(count, fast_acquire=True)
+        self._room_aside = anyio.Semaphore(count * _JOBS_AHEAD, fast_acquire=True)
 
     def start(self, tasks: TaskGroup, send: Callable[[Job, "Lanes"], Awaitable[None]]) -> None:
         self._tasks = tasks
@@ -24,7 +26,7 @@ class Lanes:
             tasks.start_soon(self._run, send)
 
     async def hand_off(self, work: Callable[[], Awaitable[None]]) -> None:
-        """Go on with `work` beside the lanes. Each lane may be one such job ahead."""
+        """Go on with `work` beside the lanes. A lane may be only a few such jobs ahead."""
         assert self._tasks, "the lanes are started"
         await self._room_aside.acquire()
         self._tasks.start_soon(self._run_aside, work)
@@ -32,6 +34,11 @@ class Lanes:
     @property
     def hungry(self) -> bool:
         return self.schedule.queued < self._count
+
+    @property
+    def backlogged(self) -> bool:
+        """Whether answers come faster than they are read."""
+        return self._room_aside.value <= self._count * (_JOBS_AHEAD - 1)
 
     def wake(self) -> None:
         """Call this after changing the schedule."""

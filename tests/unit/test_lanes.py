@@ -5,7 +5,7 @@ import anyio
 from nitpicker.application.crawling.lanes import Lanes
 
 
-def test_a_lane_is_at_most_one_handed_off_job_ahead():
+def test_a_lane_is_only_a_few_handed_off_jobs_ahead():
     sent, read = [], []
 
     async def main():
@@ -20,15 +20,17 @@ def test_a_lane_is_at_most_one_handed_off_job_ahead():
             lanes.schedule.release("a.test", overloaded=False)
             await lanes.hand_off(finish)
 
-        for job in range(10):
+        for job in range(30):
             lanes.schedule.add("a.test", job, first=False)
         async with anyio.create_task_group() as tasks:
             lanes.start(tasks, send)
             await anyio.wait_all_tasks_blocked()
-            assert (sent, read) == ([0, 1, 2, 3], [])
+            assert (sent, read) == (list(range(10)), [])
+            assert lanes.backlogged
             may_read.set()
             await anyio.wait_all_tasks_blocked()
+            assert not lanes.backlogged
             tasks.cancel_scope.cancel()
 
     anyio.run(main)
-    assert sorted(read) == list(range(10))
+    assert sorted(read) == list(range(30))
