@@ -55,7 +55,13 @@
     attributeFilter: ["href", "src", "srcset"],
   });
 
-  // Waits for the load event, then up to `patience` ms for timers and edits to end.
+  let lazyImages = [];
+  const isBusy = (until) =>
+    now() - lastEdit < STILL_MS ||
+    [...timersDue.values()].some((due) => due < until) ||
+    lazyImages.some((image) => !image.complete);
+
+  // Waits for the load event, then up to `patience` ms for timers, edits and lazy images.
   async function settle(patience) {
     if (document.readyState !== "complete") {
       await new Promise((done) => {
@@ -67,10 +73,7 @@
     const end = now() + patience;
     await nextFrame();
     do await sleep(STILL_MS);
-    while (
-      now() < end &&
-      (now() - lastEdit < STILL_MS || [...timersDue.values()].some((due) => due < end))
-    );
+    while (now() < end && isBusy(end));
   }
 
   let watchesScrolling = false;
@@ -105,23 +108,22 @@
     }
   }
 
-  function isInView(element) {
-    const { top, bottom, left, right } = element.getBoundingClientRect();
-    return bottom >= 0 && top <= innerHeight && right >= 0 && left <= innerWidth;
+  // A busy browser can miss that a lazy image came into view, so it is told outright.
+  function loadNow(image) {
+    const written = image.getAttribute("loading");
+    image.setAttribute("loading", "eager");
+    image.setAttribute("loading", written);
   }
 
-  // Each stop costs a frame, so a page that no script watches stops only at its lazy images.
+  // Each stop costs a frame, so a page that no script watches is not scrolled.
   async function scroll() {
     const pane = (watchesScrolling || window.onscroll || document.onscroll) && scroller();
     if (pane) await scrollThrough(pane);
-    let moved = Boolean(pane);
-    for (const image of document.querySelectorAll("img[loading=lazy i]")) {
-      if (image.complete || !image.checkVisibility() || isInView(image)) continue;
-      image.scrollIntoView({ behavior: "instant" });
-      moved = true;
-      await nextFrame();
-    }
-    return moved;
+    lazyImages = [...document.querySelectorAll("img[loading=lazy i]")].filter(
+      (image) => !image.complete && image.checkVisibility(),
+    );
+    lazyImages.forEach(loadNow);
+    return Boolean(pane) || lazyImages.length > 0;
   }
 
   const text = (value) => String(value).toWellFormed();
