@@ -124,6 +124,11 @@ def test_what_scripts_do_late_or_on_scrolling_is_stored(cli, tmp_path, serve):
             "", f'<div style="height:99px;overflow:auto">{gap}{lazy}</div>{script(watch)}'
         ),
         "/native": html("", gap * 4 + '<img src="/native.png" loading="lazy">'),
+        "/clipped": html(
+            "",
+            '<div style="height:0;overflow:clip"><p style="height:50px"></p>'
+            '<img src="/clipped.png" loading="LAZY" width="9" height="9"></div>',
+        ),
         "/stores": html("", script(recall + store)),
         "/stores-too": html("", script(recall + store)),
         "/submits": "<form method=post></form><script>document.forms[0].submit()</script>"
@@ -136,6 +141,7 @@ def test_what_scripts_do_late_or_on_scrolling_is_stored(cli, tmp_path, serve):
     site.routes |= {
         "/watched.png": image(7, 5),
         "/native.png": image(8, 6),
+        "/clipped.png": image(9, 7),
         "/graphql": lambda asked: text(asked.rfile.read(int(asked.headers["Content-Length"]))),
         "/latest.js": Reply(status=302, headers={"Location": "/v2/main.js"}),
         "/v2/main.js": text("import './part.js'", "text/javascript"),
@@ -151,10 +157,12 @@ def test_what_scripts_do_late_or_on_scrolling_is_stored(cli, tmp_path, serve):
     titles |= {"/stores": "", "/stores-too": "", "/no-charset": "緑茶", "/submits": "stays"}
     assert {path: stored.pages[path]["title"] for path in titles} == titles
     assert stored.destination("/leaves") == stored.destination("/leaves-late") == "/arrival"
-    for path, width in (("/watched", 7), ("/pane", 7), ("/native", 8)):
+    for path, width in (("/watched", 7), ("/pane", 7), ("/native", 8), ("/clipped", 9)):
         rows = stored.children("images", path)
         sizes = [(row["viewportWidth"], row["naturalWidth"]) for row in rows]
         assert sizes == [(1280, width), (320, width)], path
+    [clipped, _] = stored.children("images", "/clipped")
+    assert clipped["isLazy"] and 'loading="LAZY"' in clipped["sourceCode"]
 
 
 @needs_browser
