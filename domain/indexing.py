@@ -5,7 +5,7 @@ import re
 from nitpicker.domain.page import Page
 
 # `none` stands for "noindex, nofollow", but not as a value, as in "max-image-preview:none".
-_NOINDEX = re.compile(r"(?:^|,|bot:)\s*(?:noindex|none)\b", re.IGNORECASE)
+_NOINDEX = re.compile(r"\bnoindex\b|(?:^|,|bot:)\s*none\b", re.IGNORECASE)
 
 
 def header_says_noindex(robots_tag: str | None) -> bool:

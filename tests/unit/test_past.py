@@ -64,6 +64,8 @@ def test_a_run_or_page_that_is_not_there_is_named(world):
         ("NoIndex, follow", True),
         ("none", True),
         ("googlebot: noindex", True),
+        ("yandex: noindex", True),
+        ("nofollow noindex", True),
         ("max-image-preview:none", False),
         ("nofollow", False),
     ],
