@@ -8,6 +8,7 @@ from typing import Any
 
 # Each field's old and new value.
 Changes = dict[str, list[Any]]
+URL_FIELDS = ("redirect", "canonical", "alternate", "og_url", "og_image")
 
 
 class EventKind(StrEnum):

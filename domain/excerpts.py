@@ -1,6 +1,10 @@
-"""Two long texts, cut so that their difference still shows."""
+"""Text made to fit: on one line, or cut so that a difference still shows."""
 
 _LEAD = 40
+
+
+def one_line(text: str | None) -> str:
+    return " ".join((text or "").split())
 
 
 def excerpts(old: str, new: str, length: int) -> list[str]:

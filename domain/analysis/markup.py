@@ -53,10 +53,6 @@ def shortened(text: str, limit: int = _LONGEST_CODE) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 def display_width(text: str) -> int:
     """Count columns: 2 for a full-width character, 0 for a combining one, else 1."""
     if text.isascii():

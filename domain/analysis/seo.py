@@ -10,10 +10,11 @@ from bs4 import BeautifulSoup
 from nitpicker.domain.analysis.analyzer import Finding, Severity
 from nitpicker.domain.analysis.built_in import NotedResult, PageFinding, Rule, SiteAnalyzer
 from nitpicker.domain.analysis.crawled import CrawledSite
-from nitpicker.domain.analysis.markup import display_width, one_line, shortened
+from nitpicker.domain.analysis.markup import display_width, shortened
 from nitpicker.domain.analysis.seo_indexing import Indexing
 from nitpicker.domain.analysis.seo_page import read_page
 from nitpicker.domain.errors import UsageError
+from nitpicker.domain.excerpts import one_line
 from nitpicker.domain.indexing import is_noindex
 from nitpicker.domain.page import Page
 from nitpicker.domain.urls import readable
@@ -51,7 +52,7 @@ class Seo(SiteAnalyzer):
         distinct = {contents[url] or url: page for url, page in reversed(indexed.items())}
         pages = list(reversed(distinct.values()))
         for rule, name in ((DUPLICATE_TITLE, "title"), (DUPLICATE_DESCRIPTION, "description")):
-            texts = {page.url: one_line(getattr(page.meta, name) or "") for page in pages}
+            texts = {page.url: one_line(getattr(page.meta, name)) for page in pages}
             for url, others in _sharing(texts, indexing):
                 yield (
                     url,
@@ -59,7 +60,7 @@ class Seo(SiteAnalyzer):
                 )
 
     def _of_wording(self, page: Page, is_indexed: bool) -> Iterator[Finding]:
-        title, description = one_line(page.meta.title or ""), one_line(page.meta.description or "")
+        title, description = one_line(page.meta.title), one_line(page.meta.description)
         if not title:
             yield MISSING_TITLE.found("The page has no title")
         if not is_indexed:

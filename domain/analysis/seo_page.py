@@ -17,12 +17,12 @@ from nitpicker.domain.analysis.markup import (
     base_url,
     display_width,
     elements,
-    one_line,
     relations,
     shortened,
     start_tag,
     text_nodes,
 )
+from nitpicker.domain.excerpts import one_line
 
 MISSING_LANG = Rule("missing-lang", Severity.WARNING)
 MISSING_ALT = Rule("missing-alt", Severity.WARNING)

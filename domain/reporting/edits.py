@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from nitpicker.domain.events import Changes
+from nitpicker.domain.events import URL_FIELDS, Changes
 from nitpicker.domain.page import NO_ANSWER
 from nitpicker.domain.reporting.targets import skip_cause
 from nitpicker.domain.reporting.text import plain, shown_url
@@ -27,7 +27,6 @@ _LABELS = {
     "links": "Link",
     "images": "Image",
 }
-_URL_FIELDS = ("redirect", "canonical", "alternate", "og_url", "og_image")
 
 
 class Edit(NamedTuple):
@@ -67,4 +66,4 @@ def _value(name: str, value: Any) -> str:
         return "no answer"
     if name == "skipReason":
         return plain(skip_cause(value))
-    return plain(shown_url(value) if name in _URL_FIELDS else str(value))
+    return plain(shown_url(value) if name in URL_FIELDS else str(value))

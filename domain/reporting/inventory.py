@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from nitpicker.domain.excerpts import one_line
 from nitpicker.domain.ordering import natural_key
 from nitpicker.domain.page import Link, Page, Resource, State
 from nitpicker.domain.reporting.targets import Condition, Target
-from nitpicker.domain.reporting.text import one_line, plain
+from nitpicker.domain.reporting.text import plain
 
 Item = TypeVar("Item")
 

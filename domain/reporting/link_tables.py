@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from nitpicker.domain.excerpts import one_line
 from nitpicker.domain.page import Image, Link
 from nitpicker.domain.reporting.inventory import unrepeated
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.table import Row, Table
 from nitpicker.domain.reporting.targets import Target
-from nitpicker.domain.reporting.text import one_line, shown_url
+from nitpicker.domain.reporting.text import shown_url
 
 
 def links(report: Report) -> Table:

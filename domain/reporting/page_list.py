@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from nitpicker.domain.excerpts import one_line
 from nitpicker.domain.page import Page
 from nitpicker.domain.reporting.findings import Findings
 from nitpicker.domain.reporting.inventory import Inventory
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.table import Cell, Row, Table
 from nitpicker.domain.reporting.targets import Condition
-from nitpicker.domain.reporting.text import one_line, shown_url
+from nitpicker.domain.reporting.text import shown_url
 from nitpicker.domain.urls import host_of, origin_of, path_of
 
 _PATH_COLUMNS = 10

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from nitpicker.domain.digest import ChangeGroup
 from nitpicker.domain.errors import UsageError
-from nitpicker.domain.events import Changes, Counts, EventKind
+from nitpicker.domain.events import URL_FIELDS, Changes, Counts, EventKind
 from nitpicker.domain.excerpts import excerpts
 from nitpicker.domain.urls import readable
 from nitpicker.entrypoints.cli.run_flags import comma_separated
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from nitpicker.application.past.changes import ChangeReport
 
 _ALWAYS_COUNTED = ("added", "changed", "unchanged", "gone", "failed")
-_URL_FIELDS = ("redirect", "canonical", "alternate", "og_url", "og_image")
 _INDENT = " " * 13
 _MOST_NAMED = 5
 _LONGEST_VALUE = 100
@@ -69,7 +68,7 @@ def change_lines(changes: Changes, most: int | None = None) -> Iterator[str]:
                 yield f"and {len(items) - most} more {name}"
         elif old is None and name != "redirect":
             yield f"{name}: {_shown(name, new, most)}"
-        elif most and name not in _URL_FIELDS and isinstance(old, str) and isinstance(new, str):
+        elif most and name not in URL_FIELDS and isinstance(old, str) and isinstance(new, str):
             before, after = excerpts(old, new, _LONGEST_VALUE)
             yield f"{name}: {_shown(name, before, None)} -> {_shown(name, after, None)}"
         else:
@@ -101,7 +100,7 @@ def _shown(name: str, value: Any, most: int | None) -> str:
         return "none"
     if name in ("error", "skipReason", "state"):
         return str(value)
-    return readable(value) if name in _URL_FIELDS and value else _value(value, most)
+    return readable(value) if name in URL_FIELDS and value else _value(value, most)
 
 
 def _value(value: Any, most: int | None) -> str:
