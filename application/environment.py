@@ -1,30 +1,41 @@
 """The adapters that the use cases run on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
-from nitpicker.application.analysis.ports import AnalysisTools
-from nitpicker.application.reporting.ports import ReportWriter
-from nitpicker.domain.dom import PageReader
-from nitpicker.domain.plan import Plan
-from nitpicker.domain.ports import Clock, Resolver, Visitor
-from nitpicker.domain.settings import Parser
-from nitpicker.domain.storage import ArchiveStore
+from nitpicker.domain.config.settings import Options, Parser
+from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.extraction.dom import PageReader
+from nitpicker.domain.ports.analysis import AnalysisTools
+from nitpicker.domain.ports.clock import Clock
+from nitpicker.domain.ports.network import Fetcher, Resolver, Visitor
+from nitpicker.domain.ports.notifier import Notifier
+from nitpicker.domain.ports.reporting import ReportWriter, Spreadsheets, TableWriter
+from nitpicker.domain.ports.storage import ArchiveStore
+from nitpicker.domain.text.words import Words
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Environment:
-    """The callables build what depends on a run's options.
+    """The callables build what depends on a run's options, or is slow to import.
 
     `find_browser` takes the `browser_path` option and returns a program's path, if there is one.
+    `can_render` says whether a run with these options has a browser to render in.
+    The writers are keyed by extension, and one of tables wins.
     """
 
     store: ArchiveStore
     resolver: Resolver
     clock: Clock
     reader_for: Callable[[Parser], PageReader]
+    open_fetcher: Callable[[Plan], AbstractAsyncContextManager[Fetcher]]
     open_visitor: Callable[[Plan], AbstractAsyncContextManager[Visitor]]
     find_browser: Callable[[str | None], str | None]
-    report_writer_for: Callable[[str], ReportWriter]
+    can_render: Callable[[Options], bool]
+    report_writers: Mapping[str, Callable[[], ReportWriter]]
+    table_writers: Mapping[str, Callable[[], TableWriter]]
     analysis_tools: Callable[[], AnalysisTools]
+    sheets: Callable[[], Spreadsheets]
+    words_in: Callable[[str], Words]
+    notifier: Callable[[], Notifier]

@@ -5,7 +5,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nitpicker.domain.events import Counts, Event, RunMode
+from nitpicker.domain.archive.events import Counts, Event, RunMode
+from nitpicker.domain.changes.causes.attribution import causes_of
+from nitpicker.domain.changes.causes.cause import Cause
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,7 +25,10 @@ ProgressListener = Callable[[Progress], None]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RunResult:
-    """`run` is None when nothing was selected. `saved` is false then, and for a dry run."""
+    """`run` is None when nothing was selected. `saved` is false then, and for a dry run.
+
+    `orphans` are the pages and files of the archive's inventory that no link leads to.
+    """
 
     path: Path
     mode: RunMode
@@ -33,6 +38,12 @@ class RunResult:
     counts: Counts = field(default_factory=Counts)
     events: Sequence[Event] = field(default=(), repr=False)
     warnings: Sequence[str] = ()
+    orphans: Sequence[str] = field(default=(), repr=False)
+
+    @property
+    def causes(self) -> list[Cause]:
+        """Each edit of an update, told once. A first crawl has none."""
+        return [] if self.mode is RunMode.CRAWL else causes_of(self.events)
 
     def as_json(self) -> dict[str, Any]:
         """The summary, without the events."""
@@ -43,6 +54,8 @@ class RunResult:
             "saved": self.saved,
             "complete": self.complete,
             "counts": asdict(self.counts),
+            "causes": [cause.as_json() for cause in self.causes],
+            "orphans": list(self.orphans),
             "warnings": list(self.warnings),
         }
 

@@ -1,31 +1,36 @@
 """The application service: all that Nitpicker can do, for the CLI and for embedders."""
 
-from collections.abc import Callable, Collection, Coroutine, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Coroutine, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-import anyio
-from w3lib.encoding import html_to_unicode, resolve_encoding
-
-from nitpicker.application.crawling import use_cases
 from nitpicker.application.environment import Environment
-from nitpicker.application.past import archive_diff, page_diff, rewinding
-from nitpicker.application.past.changes import ChangeReport, find_changes
+from nitpicker.application.history.changes import ChangeReport, find_changes
+from nitpicker.application.history.lookup import run_numbers, stored_url
 from nitpicker.application.results import ProgressListener, Reporter, RunResult
+from nitpicker.domain.archive.events import EventKind, Ignored, Run
+from nitpicker.domain.archive.file_names import archive_path
+from nitpicker.domain.config.limits import Limits, in_bytes
+from nitpicker.domain.config.settings import Options
+from nitpicker.domain.crawling.targets import Selection
 from nitpicker.domain.errors import UsageError
-from nitpicker.domain.events import EventKind, Run
-from nitpicker.domain.limits import Limits, in_bytes
-from nitpicker.domain.naming import archive_path
-from nitpicker.domain.settings import Options
-from nitpicker.domain.storage import Archive
-from nitpicker.domain.targets import Selection
-from nitpicker.domain.url_lists import UrlList, parse_url_list
+from nitpicker.domain.ports.storage import Archive
 
-if TYPE_CHECKING:  # a plain crawl starts without these
+if TYPE_CHECKING:  # each command imports only the use cases that it runs
     from nitpicker.application.analysis.results import AnalysisResult, PipelineResult
+    from nitpicker.application.crawling.starts import Starts
+    from nitpicker.application.history.page_diff import PageDiff
+    from nitpicker.application.reporting.querying import PageDetails
+    from nitpicker.application.workflows.site_run import SiteResult
+    from nitpicker.domain.analysis.findings.tracked import TrackedFinding
     from nitpicker.domain.analysis.options import AnalysisOptions
+    from nitpicker.domain.reporting.query import Query, Record
+    from nitpicker.domain.sites.site_file import SiteFile
+    from nitpicker.domain.urls.url_lists import UrlList
 
 StrPath = str | Path
 Arguments = ParamSpec("Arguments")
@@ -36,6 +41,13 @@ def _blocking(
     method: Callable[Arguments, Coroutine[Any, Any, Result]],
 ) -> Callable[Arguments, Result]:
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        import anyio
+        import sniffio
+
+        with suppress(sniffio.AsyncLibraryNotFoundError):
+            sniffio.current_async_library()
+            name = method.__name__
+            raise UsageError(f"{name}_sync would block the event loop; use `await service.{name}`")
         return anyio.run(partial(method, *args, **kwargs))
 
     run.__doc__ = f"`{method.__name__}` for code without an event loop."
@@ -46,26 +58,50 @@ def _path(path: StrPath | None) -> Path | None:
     return None if path is None else Path(path)
 
 
+def _listed(urls: Sequence[str]) -> list[str]:
+    return [urls] if isinstance(urls, str) else list(urls)
+
+
+def _starts(
+    start: StrPath | Sequence[str], append: Sequence[str], inventory: Sequence[str] | None
+) -> "Starts":
+    from nitpicker.application.crawling.starts import Starts
+
+    if isinstance(start, str | Path):
+        first = start if isinstance(start, str) else str(start.absolute())
+        return Starts([first, *_listed(append)], inventory=inventory)
+    return Starts([*start, *_listed(append)], True, inventory)
+
+
 class NitpickerService:
-    """Get one from `create_service`. `limits` applies to the methods without Options."""
+    """Get one from `create_service`. `limits` holds wherever a call does not set its own."""
 
     def __init__(self, environment: Environment, limits: Limits | None = None) -> None:
         self._environment = environment
         self._store = environment.store
-        self._max_size = in_bytes((limits or Limits()).max_archive_size)
+        self._limits = limits or Limits()
+        self._max_size = in_bytes(self._limits.max_archive_size)
 
     async def crawl(
         self,
-        start: str | Sequence[str],
+        start: StrPath | Sequence[str],
         output: StrPath | None = None,
         *,
+        append: Sequence[str] = (),
+        inventory: Sequence[str] | None = None,
         options: Options | None = None,
         on_progress: ProgressListener | None = None,
     ) -> RunResult:
-        """Crawl a site from one URL, or just the pages of a list, into a new archive."""
-        path = None if output is None else Path(output)
-        reporter = Reporter(on_progress)
-        return await use_cases.crawl(self._environment, start, path, options or Options(), reporter)
+        """Crawl a site from a URL or a folder, or just the pages of a list, into a new archive.
+
+        `append` are more start URLs. `inventory` lists what the server holds, to find orphans.
+        """
+        from nitpicker.application.crawling import use_cases
+
+        starts, reporter = _starts(start, append, inventory), Reporter(on_progress)
+        return await use_cases.crawl(
+            self._environment, starts, _path(output), self._options(options), reporter
+        )
 
     async def update(
         self,
@@ -74,12 +110,18 @@ class NitpickerService:
         *,
         options: Options | None = None,
         dry_run: bool = False,
+        append: Sequence[str] = (),
+        inventory: Sequence[str] | None = None,
         on_progress: ProgressListener | None = None,
     ) -> RunResult:
         """Visit the whole site again, or the selected pages, and save over the archive."""
-        options, reporter = options or Options(), Reporter(on_progress)
+        from nitpicker.application.crawling import use_cases
+        from nitpicker.application.crawling.starts import Starts
+
+        options, reporter = self._options(options), Reporter(on_progress)
+        starts = Starts(_listed(append), inventory=inventory)
         return await use_cases.update(
-            self._environment, Path(archive), selection, options, dry_run, reporter
+            self._environment, Path(archive), selection, options, dry_run, reporter, starts
         )
 
     async def resume(
@@ -90,12 +132,17 @@ class NitpickerService:
         on_progress: ProgressListener | None = None,
     ) -> RunResult:
         """Finish an interrupted run. It keeps its own options, but needs its credentials again."""
+        from nitpicker.application.crawling import use_cases
+
         path, reporter = Path(archive_or_folder), Reporter(on_progress)
-        return await use_cases.resume(self._environment, path, options or Options(), reporter)
+        max_size = in_bytes(self._options(options).limits.max_archive_size)
+        return await use_cases.resume(
+            self._environment, path, options or Options(), max_size, reporter
+        )
 
     async def pipeline(
         self,
-        start: str | Sequence[str] | None = None,
+        start: StrPath | Sequence[str] | None = None,
         output: StrPath | None = None,
         *,
         update: StrPath | None = None,
@@ -104,26 +151,60 @@ class NitpickerService:
         analysis: "AnalysisOptions | None" = None,
         report: StrPath | None = None,
         table: str | None = None,
+        lang: str = "en",
+        sheet: str | None = None,
+        credentials: StrPath | None = None,
+        append: Sequence[str] = (),
+        inventory: Sequence[str] | None = None,
         on_progress: ProgressListener | None = None,
     ) -> "PipelineResult":
         """Crawl from `start`, or update the archive `update`; then analyze; then write `report`."""
-        from nitpicker.application.pipeline import Source, run_pipeline
+        from nitpicker.application.crawling import use_cases
+        from nitpicker.application.crawling.starts import Starts
+        from nitpicker.application.reporting.use_case import ReportRequest
+        from nitpicker.application.workflows.pipeline import Visit, run_pipeline
 
-        source = Source(start, _path(output), _path(update), selection)
-        return await run_pipeline(
-            self._environment,
-            source,
-            options or Options(),
-            analysis,
-            _path(report),
-            table,
-            on_progress,
-        )
+        environment, options = self._environment, self._options(options)
+        visit: Visit
+        if start is not None and update is None and selection is None:
+            starts = _starts(start, append, inventory)
+            visit = partial(use_cases.crawl, environment, starts, _path(output), options)
+        elif start is None and output is None and update is not None:
+            starts = Starts(_listed(append), inventory=inventory)
+            arguments = (environment, Path(update), selection, options, False)
+            visit = partial(use_cases.update, *arguments, start=starts)
+        else:
+            raise UsageError("a pipeline takes `start` and `output`, or `update` and `selection`")
+        request = ReportRequest(_path(report), table, lang, None, sheet, _path(credentials))
+        return await run_pipeline(environment, visit, options, analysis, request, on_progress)
+
+    async def run(
+        self, site: "StrPath | SiteFile", *, on_progress: ProgressListener | None = None
+    ) -> "SiteResult":
+        """Do a site file's whole job. Only a wrong file raises; other trouble is in the result."""
+        from nitpicker.application.workflows.site_run import run_site
+
+        site = self.read_site_file(site) if isinstance(site, str | Path) else site
+        site = replace(site, options=self._options(site.options))
+        return await run_site(self._environment, site, on_progress)
+
+    def read_site_file(self, path: StrPath, flags: Mapping[str, Any] | None = None) -> "SiteFile":
+        """Read and check a site file. `flags` win over it, as in `{"max-pages": 9}`."""
+        from nitpicker.application.workflows.site_files import read_site_file
+
+        return read_site_file(Path(path), flags or {}, self._environment)
+
+    def init(self, url: str, output: StrPath | None = None) -> Path:
+        """Write a short site file. An existing one is never replaced."""
+        from nitpicker.application.workflows.site_files import write_site_file
+
+        return write_site_file(url, _path(output))
 
     crawl_sync = _blocking(crawl)
     update_sync = _blocking(update)
     resume_sync = _blocking(resume)
     pipeline_sync = _blocking(pipeline)
+    run_sync = _blocking(run)
 
     def analyze(
         self,
@@ -136,8 +217,47 @@ class NitpickerService:
         """Run analyzers and save their results. axe takes its browser and access from `options`."""
         from nitpicker.application.analysis.use_case import Analysis
 
-        prepared = Analysis(self._environment, analysis, options or Options())
-        return prepared.run(Path(archive), self._max_size, Reporter(on_progress))
+        prepared = Analysis(self._environment, analysis, self._options(options))
+        return prepared.run(Path(archive), on_progress)
+
+    async def analyze_async(
+        self,
+        archive: StrPath,
+        analysis: "AnalysisOptions | None" = None,
+        *,
+        options: Options | None = None,
+        on_progress: ProgressListener | None = None,
+    ) -> "AnalysisResult":
+        """`analyze` for async code: it leaves the event loop free, and can be cancelled."""
+        from nitpicker.application.analysis.use_case import Analysis
+
+        prepared = Analysis(self._environment, analysis, self._options(options))
+        return await prepared.run_async(Path(archive), on_progress)
+
+    def findings(
+        self, archive: StrPath, *, rule: str | None = None, url: str | None = None
+    ) -> "list[TrackedFinding] | None":
+        """List the findings in every state. Return None if the latest run is not analyzed."""
+        from nitpicker.application.analysis.findings import list_findings
+
+        with self._read(archive) as opened:
+            return list_findings(opened, self._today(), rule, url)
+
+    def accept(
+        self, archive: StrPath, ids: Sequence[str], reason: str, *, until: date | None = None
+    ) -> None:
+        """Let findings pass the gate, for good or until the end of a day."""
+        from nitpicker.application.analysis.findings import accept
+
+        with self._store.edit(Path(archive), self._max_size) as work:
+            accept(work, ids, reason, until, self._today())
+
+    def reopen(self, archive: StrPath, ids: Sequence[str]) -> None:
+        """Undo `accept`."""
+        from nitpicker.application.analysis.findings import reopen
+
+        with self._store.edit(Path(archive), self._max_size) as work:
+            reopen(work, ids)
 
     def history(self, archive: StrPath) -> list[Run]:
         """List the runs. An archive that only the original has written has none."""
@@ -157,6 +277,12 @@ class NitpickerService:
         with self._read(archive) as opened:
             return find_changes(opened, run, since, url, kinds)
 
+    def ignored(self, archive: StrPath, *, url: str | None = None) -> list[Ignored]:
+        """Return the differences that the latest run set aside as noise, each with its reason."""
+        with self._read(archive) as opened:
+            wanted = stored_url(opened, url) if url else None
+            return [found for found in opened.log.ignored() if wanted in (None, found.url)]
+
     def diff(
         self,
         archive: StrPath,
@@ -165,20 +291,30 @@ class NitpickerService:
         from_run: int | None = None,
         to_run: int | None = None,
         html: bool = False,
-    ) -> page_diff.PageDiff:
+    ) -> "PageDiff":
         """Compare a page between two runs: by default, across its latest change."""
+        from nitpicker.application.history import page_diff
+
         reader = self._environment.reader_for("lexbor")
         with self._read(archive) as opened:
             return page_diff.diff_page(opened, reader, url, from_run, to_run, html)
 
-    def diff_archives(self, old: StrPath, new: StrPath) -> ChangeReport:
-        """Return the events that lead from one archive to another."""
+    def diff_archives(self, old: StrPath, new: StrPath, *, same_site: bool = False) -> ChangeReport:
+        """Return the events that lead from one archive to another.
+
+        With `same_site` they are copies of one site, and URLs count by their place under the start.
+        """
+        from nitpicker.application.history import archive_diff
+
         reader = self._environment.reader_for("lexbor")
         with self._read(old) as before, self._read(new) as after:
-            return archive_diff.diff_archives(before, after, reader, self._environment.clock)
+            clock = self._environment.clock
+            return archive_diff.diff_archives(before, after, reader, clock, same_site)
 
     def export(self, archive: StrPath, run: int, output: StrPath, *, force: bool = False) -> Path:
         """Write a full archive as it stood after a run."""
+        from nitpicker.application.history import rewinding
+
         path = archive_path(Path(output))
         with self._store.copy(Path(archive), path, self._max_size, force) as work:
             rewinding.rewind(work, run)
@@ -186,31 +322,91 @@ class NitpickerService:
 
     def prune(self, archive: StrPath, keep: int) -> int:
         """Drop the history of all but the last `keep` runs. Return how many runs went."""
+        from nitpicker.application.history import rewinding
+
         with self._store.edit(Path(archive), self._max_size) as work:
             return rewinding.prune(work, keep)
 
     def verify(self, archive: StrPath) -> list[str]:
         """Describe each piece of damage. An archive too damaged to open raises ArchiveError."""
         with self._read(archive) as opened:
-            return opened.problems()
+            return opened.problems() or list(opened.ledger.load().problems(run_numbers(opened)))
 
-    def report(self, archive: StrPath, output: StrPath, *, table: str | None = None) -> Path:
-        """Write a report. The extension chooses HTML, XLSX or CSV; a CSV file holds one `table`."""
-        from nitpicker.application.reporting.use_case import check_report_request, write_report
+    def report(
+        self,
+        archive: StrPath,
+        output: StrPath,
+        *,
+        table: str | None = None,
+        lang: str = "en",
+        since: int | None = None,
+    ) -> Path:
+        """Write a report on the latest full update and what followed, or on runs after `since`.
 
-        check_report_request(Path(output), table)
+        The extension chooses HTML, XLSX, JUnit or CSV. A CSV file holds one `table`.
+        """
+        self._write_report(archive, Path(output), table, lang, since, None, None)
+        return Path(output)
+
+    def report_to_sheet(
+        self,
+        archive: StrPath,
+        url: str,
+        credentials: StrPath | None = None,
+        *,
+        table: str | None = None,
+        lang: str = "en",
+        since: int | None = None,
+    ) -> None:
+        """Write the workbook's tables, or one of them, to the tabs of a Google spreadsheet."""
+        self._write_report(archive, None, table, lang, since, url, _path(credentials))
+
+    def query(
+        self, archive: StrPath, table: str, query: "Query | None" = None
+    ) -> "Iterator[Record]":
+        """Yield the rows of one of the report's tables. The archive is open until they end."""
+        from nitpicker.application.reporting.querying import query_table
+        from nitpicker.domain.reporting.query import Query
+
+        reader, now = self._environment.reader_for("lexbor"), self._environment.clock.now()
         with self._read(archive) as opened:
-            return write_report(opened, Path(output), table, self._environment)
+            yield from query_table(opened, table, query or Query(), reader, now)
+
+    def page(self, archive: StrPath, url: str) -> "PageDetails":
+        """Return one page or file in full, with the pages that link to it or load it."""
+        from nitpicker.application.reporting.querying import page_details
+
+        with self._read(archive) as opened:
+            return page_details(opened, url)
+
+    def html(self, archive: StrPath, url: str, *, run: int | None = None) -> str:
+        """Return a page's snapshot, as it stands or as it stood after a run."""
+        from nitpicker.application.reporting.querying import page_html
+
+        with self._read(archive) as opened:
+            return page_html(opened, url, run)
 
     @staticmethod
     def read_url_list(
         data: bytes, name: str = "the list", *, encoding: str | None = None, paths: bool = False
-    ) -> UrlList:
+    ) -> "UrlList":
         """Read the URLs of a text, CSV or TSV file. With `paths`, `/about/` counts as one."""
-        if encoding and not resolve_encoding(encoding):
-            raise UsageError(f"--encoding {encoding!r} is unknown; try utf-8, shift_jis or euc-jp")
-        _, text = html_to_unicode(encoding and f"text/plain; charset={encoding}", data)
-        return parse_url_list(text, name, paths)
+        from nitpicker.application.inputs import read_url_list
+
+        return read_url_list(data, name, encoding, paths)
+
+    def _options(self, options: Options | None) -> Options:
+        return (options or Options()).with_default_limits(self._limits.given())
+
+    def _write_report(self, archive: StrPath, *asked: Any) -> None:
+        from nitpicker.application.reporting import use_case
+
+        use_case.check_report_request(request := use_case.ReportRequest(*asked), self._environment)
+        with self._read(archive) as opened:
+            use_case.write_report(opened, request, self._environment)
+
+    def _today(self) -> date:
+        return self._environment.clock.now().astimezone().date()
 
     def _read(self, archive: StrPath) -> AbstractContextManager[Archive]:
         return self._store.read(Path(archive), self._max_size)

@@ -13,6 +13,10 @@ class ArchiveError(NitpickerError):
     """An archive is missing, damaged, too new, or cannot be written."""
 
 
+class NotFoundError(ArchiveError):
+    """There is no such archive, or no unfinished work on it."""
+
+
 class ArchiveLockedError(ArchiveError):
     """Another process is writing the archive."""
 

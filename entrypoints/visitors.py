@@ -1,119 +1,71 @@
-"""Builds the fetcher, reader and visitor that a run's options ask for."""
+"""Puts together the visitor that a run's plan asks for."""
 
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
-from importlib.util import find_spec
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass
 
-from nitpicker.adapters.system import SystemResolver
-from nitpicker.application.address_guard import AddressGuard
-from nitpicker.application.visiting import HttpVisitor, PipelinedVisitor
-from nitpicker.domain.dom import PageReader
-from nitpicker.domain.errors import NitpickerError, UsageError
-from nitpicker.domain.plan import Plan
-from nitpicker.domain.ports import Fetcher, Resolver, Visitor
-from nitpicker.domain.settings import Options, Parser
-
-_OR_DO_WITHOUT = "; --render never does without"
+from nitpicker.application.fetching.address_guard import AddressGuard
+from nitpicker.application.fetching.visiting import HttpVisitor, PipelinedVisitor
+from nitpicker.domain.config.settings import Options, Parser
+from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.errors import UsageError
+from nitpicker.domain.extraction.dom import PageReader
+from nitpicker.domain.ports.network import Fetcher, Resolver, Visitor
+from nitpicker.domain.rendering.browser import Browser
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
 class VisitorFactory:
-    """A fetcher or reader given here is used whatever the options say."""
+    """`replaced` names the embedder's own adapters, which cannot leave this process."""
 
-    def __init__(
-        self, fetcher: Fetcher | None, reader: PageReader | None, resolver: Resolver
-    ) -> None:
-        self._fetcher = fetcher
-        self._reader = reader
-        self._resolver = resolver
-
-    def reader_for(self, parser: Parser) -> PageReader:
-        if self._reader:
-            return self._reader
-        if parser == "soup":
-            from nitpicker.adapters.readers.soup import SoupReader
-
-            return SoupReader()
-        from nitpicker.adapters.readers.lexbor import LexborReader
-
-        return LexborReader()
-
-    def find_browser(self, browser_path: str | None) -> str | None:
-        """Return the program that would render, or None without one or without Playwright."""
-        from nitpicker.adapters.browser.launch import find_browser
-
-        # A wrong path is the user's to hear of, not a reason to do without a browser for good.
-        if browser_path:
-            return _required_browser(browser_path)
-        return find_browser(None) if find_spec("playwright") else None
+    reader_for: Callable[[Parser], PageReader]
+    open_fetcher: Callable[[Options], AbstractAsyncContextManager[Fetcher]]
+    open_browser: Callable[[Plan], AbstractAsyncContextManager[Browser]]
+    open_cluster: Callable[[Plan], AbstractAsyncContextManager[Visitor]]
+    resolver: Resolver
+    replaced: Collection[str]
 
     def open_visitor(self, plan: Plan) -> AbstractAsyncContextManager[Visitor]:
         if plan.options.cluster is None:
             return self.open_local_visitor(plan)
-        if self._fetcher is not None or self._reader is not None:
-            raise UsageError("a cluster's workers cannot use a fetcher or reader of your own")
-        _require_extra("cluster", "distributed", "--cluster")
-        from nitpicker.adapters.cluster.client import open_cluster
+        for name in ("fetcher", "transport", "client", "reader", "browser"):
+            if name in self.replaced:
+                raise UsageError(f"a cluster's workers cannot use a {name} of your own")
+        if plan.options.folder:
+            raise UsageError("a cluster's workers cannot read a folder of this machine")
+        return self.open_cluster(plan)
 
-        return open_cluster(plan.options.cluster, plan, _open_on_worker)
+    @asynccontextmanager
+    async def open_site_fetcher(self, plan: Plan) -> AsyncIterator[Fetcher]:
+        """Open the fetcher, read from the plan's folder if it has one, and log in."""
+        options = plan.options
+        async with self.open_fetcher(options) as fetcher:
+            if options.folder:
+                from nitpicker.adapters.folder import FolderFetcher
+
+                fetcher = FolderFetcher(options.folder, plan.roots[0], fetcher)
+            if login := options.credentials.login:
+                from nitpicker.application.fetching.session import Session
+
+                fetcher = Session(fetcher, plan, login, self.reader_for("lexbor"))
+                await fetcher.start()
+            yield fetcher
 
     @asynccontextmanager
     async def open_local_visitor(self, plan: Plan) -> AsyncIterator[Visitor]:
         reader = self.reader_for(plan.options.parser)
-        async with self._open_fetcher(plan.options) as fetcher:
-            if plan.state.render == "never":
-                async with self._open_plain_visitor(plan, fetcher, reader) as visitor:
-                    yield visitor
-                return
-            program = _required_browser(plan.options.browser_path)
-            from nitpicker.adapters.browser.chromium import open_chromium
-            from nitpicker.application.rendering.visitor import RenderingVisitor
+        async with self.open_site_fetcher(plan) as fetcher:
+            if plan.state.render != "never":
+                from nitpicker.application.rendering.visitor import RenderingVisitor
 
-            async with open_chromium(program, plan.settings.user_agent) as browser:
-                guard = AddressGuard(plan, self._resolver)
-                yield RenderingVisitor(plan, fetcher, reader, browser, guard)
+                async with self.open_browser(plan) as browser:
+                    guard = AddressGuard(plan, self.resolver)
+                    yield RenderingVisitor(plan, fetcher, reader, browser, guard)
+            elif "reader" in self.replaced or "fetcher" in self.replaced or plan.options.cluster:
+                # An embedder's adapters may need this process; Dask's workers fill the cores.
+                yield HttpVisitor(fetcher, reader)
+            else:
+                from nitpicker.adapters.readers.parser_process import open_parser_processes
 
-    @asynccontextmanager
-    async def _open_plain_visitor(
-        self, plan: Plan, fetcher: Fetcher, reader: PageReader
-    ) -> AsyncIterator[Visitor]:
-        # An embedder's adapters may need this process or event loop; Dask's workers fill the cores.
-        if self._reader or self._fetcher or plan.options.cluster:
-            yield HttpVisitor(fetcher, reader)
-            return
-        from nitpicker.adapters.readers.second_core import SecondCore
-
-        async with SecondCore(reader) as core:
-            yield PipelinedVisitor(fetcher, core.read)
-
-    def _open_fetcher(self, options: Options) -> AbstractAsyncContextManager[Fetcher]:
-        if self._fetcher is not None:
-            return nullcontext(self._fetcher)
-        from nitpicker.adapters.http.fetcher import HttpxFetcher
-
-        return HttpxFetcher(options.insecure, options.ca_bundle)
-
-
-def _open_on_worker(plan: Plan) -> AbstractAsyncContextManager[Visitor]:
-    return VisitorFactory(None, None, SystemResolver()).open_local_visitor(plan)
-
-
-def _required_browser(browser_path: str | None) -> str:
-    from nitpicker.adapters.browser.launch import find_browser
-
-    _require_extra("browser", "playwright", "rendering", _OR_DO_WITHOUT)
-    if program := find_browser(browser_path):
-        return program
-    if browser_path:
-        raise NitpickerError(f"--browser-path {browser_path} is not a program")
-    raise NitpickerError(
-        "rendering needs a browser and none was found: install Chromium or Chrome, run "
-        f"`playwright install chromium`, or name one with --browser-path{_OR_DO_WITHOUT}"
-    )
-
-
-def _require_extra(extra: str, module: str, feature: str, alternative: str = "") -> None:
-    if find_spec(module) is None:
-        raise NitpickerError(
-            f"{feature} needs the extra `{extra}`: run `pip install '.[{extra}]'` "
-            f"in Nitpicker's folder{alternative}"
-        )
+                async with open_parser_processes(reader) as parser:
+                    yield PipelinedVisitor(fetcher, parser.read)

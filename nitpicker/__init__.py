@@ -13,39 +13,72 @@ if TYPE_CHECKING:
     from nitpicker.adapters.readers.soup import SoupReader as SoupReader
     from nitpicker.application.analysis.results import AnalysisResult as AnalysisResult
     from nitpicker.application.analysis.results import PipelineResult as PipelineResult
-    from nitpicker.application.past.changes import ChangeReport as ChangeReport
-    from nitpicker.application.past.page_diff import PageDiff as PageDiff
+    from nitpicker.application.history.changes import ChangeReport as ChangeReport
+    from nitpicker.application.history.page_diff import PageDiff as PageDiff
+    from nitpicker.application.reporting.querying import PageDetails as PageDetails
     from nitpicker.application.results import Progress as Progress
     from nitpicker.application.results import RunResult as RunResult
     from nitpicker.application.service import NitpickerService as NitpickerService
+    from nitpicker.application.workflows.site_run import SiteResult as SiteResult
     from nitpicker.domain.analysis.analyzer import Analyzer as Analyzer
     from nitpicker.domain.analysis.analyzer import Cell as Cell
     from nitpicker.domain.analysis.analyzer import Finding as Finding
     from nitpicker.domain.analysis.analyzer import PageResult as PageResult
     from nitpicker.domain.analysis.analyzer import Severity as Severity
+    from nitpicker.domain.analysis.findings.tracked import FindingState as FindingState
+    from nitpicker.domain.analysis.findings.tracked import TrackedFinding as TrackedFinding
     from nitpicker.domain.analysis.options import AnalysisOptions as AnalysisOptions
     from nitpicker.domain.analysis.stored import Violation as Violation
-    from nitpicker.domain.credentials import Credentials as Credentials
-    from nitpicker.domain.dom import PageReader as PageReader
+    from nitpicker.domain.archive.changes import Change as Change
+    from nitpicker.domain.archive.events import Counts as Counts
+    from nitpicker.domain.archive.events import Event as Event
+    from nitpicker.domain.archive.events import EventKind as EventKind
+    from nitpicker.domain.archive.events import Ignored as Ignored
+    from nitpicker.domain.archive.events import Run as Run
+    from nitpicker.domain.archive.events import RunMode as RunMode
+    from nitpicker.domain.archive.events import Subject as Subject
+    from nitpicker.domain.archive.page import Image as Image
+    from nitpicker.domain.archive.page import Link as Link
+    from nitpicker.domain.archive.uses import Referrer as Referrer
+    from nitpicker.domain.changes.causes.cause import Cause as Cause
+    from nitpicker.domain.changes.grouping import ChangeGroup as ChangeGroup
+    from nitpicker.domain.config.credentials import Credentials as Credentials
+    from nitpicker.domain.config.credentials import Login as Login
+    from nitpicker.domain.config.limits import Limits as Limits
+    from nitpicker.domain.config.settings import Options as Options
+    from nitpicker.domain.crawling.targets import Selection as Selection
     from nitpicker.domain.errors import ArchiveError as ArchiveError
     from nitpicker.domain.errors import ArchiveLockedError as ArchiveLockedError
     from nitpicker.domain.errors import FetchError as FetchError
     from nitpicker.domain.errors import NitpickerError as NitpickerError
     from nitpicker.domain.errors import RunRefusedError as RunRefusedError
     from nitpicker.domain.errors import UsageError as UsageError
-    from nitpicker.domain.events import Counts as Counts
-    from nitpicker.domain.events import Event as Event
-    from nitpicker.domain.events import EventKind as EventKind
-    from nitpicker.domain.events import Run as Run
-    from nitpicker.domain.events import RunMode as RunMode
-    from nitpicker.domain.limits import Limits as Limits
-    from nitpicker.domain.ports import Fetcher as Fetcher
-    from nitpicker.domain.settings import Options as Options
-    from nitpicker.domain.storage import ArchiveStore as ArchiveStore
-    from nitpicker.domain.storage import PageRepository as PageRepository
-    from nitpicker.domain.targets import Selection as Selection
-    from nitpicker.domain.visits import Request as Request
-    from nitpicker.domain.visits import Response as Response
+    from nitpicker.domain.extraction.dom import Element as Element
+    from nitpicker.domain.extraction.dom import PageReader as PageReader
+    from nitpicker.domain.fetching.visits import Purpose as Purpose
+    from nitpicker.domain.fetching.visits import Request as Request
+    from nitpicker.domain.fetching.visits import Response as Response
+    from nitpicker.domain.ports.analysis import ResultCache as ResultCache
+    from nitpicker.domain.ports.clock import Clock as Clock
+    from nitpicker.domain.ports.network import Fetcher as Fetcher
+    from nitpicker.domain.ports.network import Resolver as Resolver
+    from nitpicker.domain.ports.notifier import Notifier as Notifier
+    from nitpicker.domain.ports.reporting import TableWriter as TableWriter
+    from nitpicker.domain.ports.storage import ArchiveStore as ArchiveStore
+    from nitpicker.domain.ports.storage import PageRepository as PageRepository
+    from nitpicker.domain.rendering.browser import Browser as Browser
+    from nitpicker.domain.rendering.browser import Departure as Departure
+    from nitpicker.domain.rendering.browser import PageRequest as PageRequest
+    from nitpicker.domain.rendering.browser import Rendering as Rendering
+    from nitpicker.domain.rendering.browser import RenderJob as RenderJob
+    from nitpicker.domain.rendering.browser import Use as Use
+    from nitpicker.domain.reporting.query import Query as Query
+    from nitpicker.domain.reporting.query import Record as Record
+    from nitpicker.domain.reporting.table import Table as Table
+    from nitpicker.domain.sites.site_file import SiteFile as SiteFile
+    from nitpicker.domain.text.diff import DiffLine as DiffLine
+    from nitpicker.domain.text.diff import Span as Span
+    from nitpicker.domain.urls.url_lists import UrlList as UrlList
     from nitpicker.entrypoints.container import create_service as create_service
 
 _EXPORTS = {
@@ -53,15 +86,34 @@ _EXPORTS = {
     "adapters.memory.store": ("MemoryArchiveStore",),
     "adapters.readers.soup": ("SoupReader",),
     "application.analysis.results": ("AnalysisResult", "PipelineResult"),
-    "application.past.changes": ("ChangeReport",),
-    "application.past.page_diff": ("PageDiff",),
+    "application.history.changes": ("ChangeReport",),
+    "application.history.page_diff": ("PageDiff",),
+    "application.reporting.querying": ("PageDetails",),
     "application.results": ("Progress", "RunResult"),
     "application.service": ("NitpickerService",),
+    "application.workflows.site_run": ("SiteResult",),
     "domain.analysis.analyzer": ("Analyzer", "Cell", "Finding", "PageResult", "Severity"),
+    "domain.analysis.findings.tracked": ("FindingState", "TrackedFinding"),
     "domain.analysis.options": ("AnalysisOptions",),
     "domain.analysis.stored": ("Violation",),
-    "domain.credentials": ("Credentials",),
-    "domain.dom": ("PageReader",),
+    "domain.archive.changes": ("Change",),
+    "domain.archive.events": (
+        "Counts",
+        "Event",
+        "EventKind",
+        "Ignored",
+        "Run",
+        "RunMode",
+        "Subject",
+    ),
+    "domain.archive.page": ("Image", "Link"),
+    "domain.archive.uses": ("Referrer",),
+    "domain.changes.causes.cause": ("Cause",),
+    "domain.changes.grouping": ("ChangeGroup",),
+    "domain.config.credentials": ("Credentials", "Login"),
+    "domain.config.limits": ("Limits",),
+    "domain.config.settings": ("Options",),
+    "domain.crawling.targets": ("Selection",),
     "domain.errors": (
         "ArchiveError",
         "ArchiveLockedError",
@@ -70,13 +122,27 @@ _EXPORTS = {
         "RunRefusedError",
         "UsageError",
     ),
-    "domain.events": ("Counts", "Event", "EventKind", "Run", "RunMode"),
-    "domain.limits": ("Limits",),
-    "domain.ports": ("Fetcher",),
-    "domain.settings": ("Options",),
-    "domain.storage": ("ArchiveStore", "PageRepository"),
-    "domain.targets": ("Selection",),
-    "domain.visits": ("Request", "Response"),
+    "domain.extraction.dom": ("Element", "PageReader"),
+    "domain.fetching.visits": ("Purpose", "Request", "Response"),
+    "domain.ports.analysis": ("ResultCache",),
+    "domain.ports.clock": ("Clock",),
+    "domain.ports.network": ("Fetcher", "Resolver"),
+    "domain.ports.notifier": ("Notifier",),
+    "domain.ports.reporting": ("TableWriter",),
+    "domain.ports.storage": ("ArchiveStore", "PageRepository"),
+    "domain.rendering.browser": (
+        "Browser",
+        "Departure",
+        "PageRequest",
+        "RenderJob",
+        "Rendering",
+        "Use",
+    ),
+    "domain.reporting.query": ("Query", "Record"),
+    "domain.reporting.table": ("Table",),
+    "domain.sites.site_file": ("SiteFile",),
+    "domain.text.diff": ("DiffLine", "Span"),
+    "domain.urls.url_lists": ("UrlList",),
     "entrypoints.container": ("create_service",),
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}

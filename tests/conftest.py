@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -11,10 +12,15 @@ from filelock import FileLock
 from hypothesis import settings
 
 from examples import sample_site
+from tests.support.receiver import Receiver
 from tests.support.server import Server
+from tests.support.wordpress import WordPress
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell starts a background job with Ctrl-C ignored, and our commands would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 COMMAND = (sys.executable, "-m", "nitpicker")
 
@@ -63,6 +69,12 @@ def serve():
 
 
 @pytest.fixture
+def receiver():
+    with Receiver() as server:
+        yield server
+
+
+@pytest.fixture
 def sample_edition():
     """`with sample_edition(2):` serves the sample site, whose fixed port tests must share."""
 
@@ -77,3 +89,16 @@ def sample_edition():
 
     with FileLock(Path(gettempdir(), f"nitpicker-tests-port-{sample_site.PORT}.lock")):
         yield serving
+
+
+@pytest.fixture(scope="session")
+def running_wordpress():
+    site = WordPress()
+    yield site
+    site.do("stop")
+
+
+@pytest.fixture
+def wordpress(running_wordpress):
+    running_wordpress.do("reset")
+    return running_wordpress

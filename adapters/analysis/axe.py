@@ -1,34 +1,35 @@
 """axe-core in a Chromium that has no network: each request is answered here, or refused."""
 
 import json
+import re
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from hashlib import sha256
+from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nitpicker.adapters.browser.launch import CHROMIUM_ARGS
+from nitpicker.adapters.languages import axe_locale
 from nitpicker.domain import urls
-from nitpicker.domain.analysis import axe
 from nitpicker.domain.analysis.built_in import BrowserAnalyzer, NotedResult
+from nitpicker.domain.analysis.rules import axe
+from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
 from nitpicker.domain.errors import NitpickerError, UsageError
 
 if TYPE_CHECKING:
-    from playwright.sync_api import BrowserContext, Page, Route
+    from playwright.sync_api import BrowserContext, Route
 
 _PAGES_PER_TAB = 50  # a new tab is slow to open, but an old one's memory only grows
 _POLICY = "default-src 'none'; style-src * data: 'unsafe-inline'; img-src data:"
 _PAGE_HEADERS = {"content-type": "text/html; charset=utf-8", "content-security-policy": _POLICY}
-_RUN = """async ({locale, without}) => {
-    if (locale) axe.configure({locale});
-    const rules = Object.fromEntries(without.map(id => [id, {enabled: false}]));
-    const {violations} = await axe.run(document, {
-        rules, resultTypes: ["violations"], iframes: false, preload: false, selectors: false,
-    });
-    return JSON.stringify(violations.map(({id, impact, help, helpUrl, nodes}) => (
-        {id, impact, help, helpUrl, elements: nodes.map(node => node.html)}
-    )));
-}"""
+_STYLESHEET_HEADERS = {
+    "content-type": "text/css",
+    "access-control-allow-origin": "*",
+    "cache-control": "no-store",
+}
+# What these do to a window outlasts their document, or happens only once in it.
+_LASTING = re.compile(r"""http-equiv\s*=\W*(?:refresh|content-security)|autofocus""", re.IGNORECASE)
 
 
 class Axe(BrowserAnalyzer):
@@ -37,50 +38,45 @@ class Axe(BrowserAnalyzer):
     columns = axe.COLUMNS
 
     def __init__(self, browser: str, script: Path, options: Mapping[str, Any]) -> None:
+        # `config` is the original's, and has no effect here.
+        refuse_unknown_keys(options, ("lang", "config"), "the analyzer axe")
         self._browser = browser
         self._script = script.read_text(encoding="utf-8")
         self._language = str(options.get("lang") or "en")
         self._locale = _read_locale(self._language)
         self._release = axe.release_of(self._script)
-        self.version = sha256(json.dumps([self._script, self._locale]).encode()).hexdigest()
+        self.version = sha256(
+            json.dumps([self._script, _page_script(), self._locale]).encode()
+        ).hexdigest()
         self._open = ExitStack()
         self._context: BrowserContext | None = None
         self._launch_error: str | None = None
-        self._audits = 0
+        self._tab: _Tab | None = None
 
     def audit(self, url: str, html: str, stylesheets: Mapping[str, bytes]) -> NotedResult:
-        answers = _Answers(html, stylesheets)
-        page = self._tab()
         try:
-            page.route("**/*", answers.answer)
-            page.goto(url, timeout=0)
-            page.evaluate(f"() => {{ {self._script}\n}}")
-            missing = sorted(filter(axe.shapes_the_page, answers.missing))
-            without = axe.RULES_ON_STYLE if missing else ()
-            found = page.evaluate(_RUN, {"locale": self._locale, "without": without})
-            page.goto("about:blank")  # or a meta refresh could fire into the next audit
-            page.unroute("**/*")
+            found, missing = self._open_tab().audit(url, html, stylesheets)
         except Exception:
             self.close()  # it may have crashed, so the next page gets a new one
             raise
-        return axe.page_result(json.loads(found), missing)
+        return axe.page_result(found, missing)
 
     def remarks(self, facts: Mapping[str, Any]) -> list[str]:
         lacks_language = self._locale is None and self._language.partition("-")[0] != "en"
         return axe.remarks(self._release, facts, self._language if lacks_language else None)
 
     def close(self) -> None:
-        self._context = None
+        self._context = self._tab = None
         with suppress(Exception):
             self._open.close()
 
-    def _tab(self) -> "Page":
-        context = self._started()
-        if self._audits % _PAGES_PER_TAB == 0:
+    def _open_tab(self) -> "_Tab":
+        if self._tab is None or self._tab.audits >= _PAGES_PER_TAB:
+            context = self._started()
             for page in context.pages:
                 page.close()
-        self._audits += 1
-        return context.pages[0] if context.pages else context.new_page()
+            self._tab = _Tab(context, self._script, self._locale)
+        return self._tab
 
     def _started(self) -> "BrowserContext":
         from playwright.sync_api import Error, sync_playwright
@@ -102,29 +98,62 @@ class Axe(BrowserAnalyzer):
         return self._context
 
 
-class _Answers:
-    def __init__(self, html: str, stylesheets: Mapping[str, bytes]) -> None:
-        self._html: str | None = html
-        self._stylesheets = stylesheets
-        self.missing: set[str] = set()
+class _Tab:
+    """It keeps one window for the pages of an origin, and writes each page into it."""
 
-    def answer(self, route: "Route") -> None:
+    def __init__(self, context: "BrowserContext", script: str, locale: Any) -> None:
+        self._script, self._locale = script, locale
+        self._page = context.new_page()
+        self._page.route("**/*", self._answer)
+        self._origin: str | None = None
+        self._is_navigating = False
+        self._stylesheets: Mapping[str, bytes] = {}
+        self._missing: set[str] = set()
+        self.audits = 0
+
+    def audit(self, url: str, html: str, stylesheets: Mapping[str, bytes]) -> tuple[Any, list[str]]:
+        """Return axe's violations, and the stylesheets that the page had to do without."""
+        is_lasting = _LASTING.search(html)
+        if is_lasting or urls.origin_of(url) != self._origin:
+            self._open_window(url)
+        self.audits += 1
+        self._stylesheets, self._missing = stylesheets, set()
+        self._auditor.evaluate("(auditor, page) => auditor.show(...page)", [url, html])
+        missing = sorted(filter(axe.shapes_the_page, self._missing))
+        without = axe.RULES_ON_STYLE if missing else ()
+        found = self._auditor.evaluate("(auditor, without) => auditor.audit(without)", without)
+        if is_lasting:
+            self._page.goto("about:blank")  # or a meta refresh could fire into the next audit
+            self._origin = None
+        return json.loads(found), missing
+
+    def _open_window(self, url: str) -> None:
+        self._is_navigating, self._origin = True, urls.origin_of(url)
+        self._page.goto(url, timeout=0)
+        self._page.evaluate(f"() => {{ {self._script}\n}}")
+        self._auditor = self._page.evaluate_handle(_page_script(), self._locale)
+
+    def _answer(self, route: "Route") -> None:
         request = route.request
-        if request.is_navigation_request() and self._html is not None:
-            html, self._html = self._html, None
-            return route.fulfill(body=html, headers=_PAGE_HEADERS)
+        if request.is_navigation_request() and self._is_navigating:
+            self._is_navigating = False
+            return route.fulfill(body="<!doctype html>", headers=_PAGE_HEADERS)
         if request.resource_type == "stylesheet" and (address := urls.parse(request.url)):
             if (css := self._stylesheets.get(address.url)) is not None:
-                headers = {"content-type": "text/css", "access-control-allow-origin": "*"}
-                return route.fulfill(body=css, headers=headers)
-            self.missing.add(address.url)
+                return route.fulfill(body=css, headers=_STYLESHEET_HEADERS)
+            self._missing.add(address.url)
+            return route.abort()
         # After a 204 the browser stays where it is, whatever a meta refresh wants.
         return route.fulfill(status=204)
 
 
+def _page_script() -> str:
+    return (files(__package__) / "axe_page.js").read_text("utf-8")
+
+
 def _read_locale(language: str) -> Any:
     if not language.lower().endswith(".json"):
-        return None
+        return axe_locale(language.lower().partition("-")[0])
     try:
         locale = json.loads(Path(language).read_bytes())
     except (OSError, ValueError) as error:

@@ -1,49 +1,17 @@
-"""Builds the BeautifulSoup document that analyzers get, from the tree that lexbor parses.
+"""The BeautifulSoup document that analyzers get."""
 
-That is the tree of a browser, as html5lib's is, at a fraction of the time.
-"""
-
-import warnings
-from typing import cast
-
-from bs4 import BeautifulSoup, Comment, UnusualUsageWarning
-from bs4.builder import HTMLTreeBuilder
+from bs4 import BeautifulSoup
 from bs4.element import Script
-from selectolax.lexbor import LexborNode
 
-from nitpicker.adapters.readers.lexbor import LexborReader
-from nitpicker.domain.extraction import parse_document
+from nitpicker.adapters.readers.soup_builder import LexborBuilder
+from nitpicker.domain.extraction.reading import with_noscript_as_text
+
+
+class _Builder(LexborBuilder):
+    RENAMED_TAGS = {"noframes": "noscript"}  # undoes `with_noscript_as_text`
+    # Like a script's, the raw text of <noscript> is left out of `get_text`.
+    DEFAULT_STRING_CONTAINERS = {**LexborBuilder.DEFAULT_STRING_CONTAINERS, "noscript": Script}
 
 
 def parse(html: str) -> BeautifulSoup:
-    with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-        return BeautifulSoup(html, builder=_LexborBuilder)
-
-
-class _LexborBuilder(HTMLTreeBuilder):
-    NAME = "lexbor"
-    # Like a script's, the raw text of <noscript> is left out of `get_text`.
-    DEFAULT_STRING_CONTAINERS = {**HTMLTreeBuilder.DEFAULT_STRING_CONTAINERS, "noscript": Script}
-
-    def feed(self, markup: str | bytes) -> None:
-        soup = self.soup
-        assert soup is not None and isinstance(markup, str)
-        # A name on the stack stands for an end tag. Pages nest too deeply for recursion.
-        stack: list[LexborNode | str] = [cast(LexborNode, parse_document(LexborReader(), markup))]
-        while stack:
-            node = stack.pop()
-            if isinstance(node, str):
-                soup.handle_endtag(node)
-            elif node.is_text_node:
-                soup.handle_data(node.text_content or "")
-            elif node.is_comment_node:
-                soup.endData()
-                soup.handle_data((node.html or "").removeprefix("<!--").removesuffix("-->"))
-                soup.endData(Comment)
-            elif node.is_element_node:
-                # `parse_document` had <noscript> read as <noframes>.
-                name = "noscript" if node.tag == "noframes" else node.tag or ""
-                attributes = {key: value or "" for key, value in node.attributes.items()}
-                soup.handle_starttag(name, None, None, attributes)
-                stack.append(name)
-                stack.extend(reversed(list(node.iter(include_text=True))))
+    return _Builder().soup_of(with_noscript_as_text(html))

@@ -1,7 +1,7 @@
 """The AnalysisTools port, on what is installed."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractAsyncContextManager, AbstractContextManager, closing, nullcontext
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from importlib.metadata import entry_points, version
 from importlib.util import find_spec
@@ -9,10 +9,9 @@ from pathlib import Path
 
 from nitpicker.adapters.analysis.axe import Axe
 from nitpicker.adapters.analysis.cache import SqliteResultCache, cache_file
-from nitpicker.adapters.analysis.examiner import ProcessExaminer
-from nitpicker.application.analysis.ports import Examiner, Factory, Plugin, Recipe, ResultCache
-from nitpicker.domain.ports import Fetcher
-from nitpicker.domain.settings import Options
+from nitpicker.adapters.analysis.worker_pool import ProcessWorkerPool
+from nitpicker.domain.analysis.rules.axe import rules_of
+from nitpicker.domain.ports.analysis import Factory, Plugin, Recipe, ResultCache, WorkerPool
 
 _ENTRY_POINTS = "nitpicker.analyzers"
 
@@ -20,8 +19,8 @@ _ENTRY_POINTS = "nitpicker.analyzers"
 class InstalledTools:
     """`analyzers` are an embedder's own. They win over installed ones of the same name."""
 
-    def __init__(self, fetcher: Fetcher | None, analyzers: Mapping[str, Factory]) -> None:
-        self._fetcher = fetcher
+    def __init__(self, analyzers: Mapping[str, Factory], cache: ResultCache | None) -> None:
+        self._cache = cache
         self._analyzers = analyzers
         self.release = version("nitpicker-py")
 
@@ -33,28 +32,30 @@ class InstalledTools:
         return installed | {name: _given(factory) for name, factory in self._analyzers.items()}
 
     def axe(self, browser: str) -> Factory | None:
-        package = find_spec("axe_playwright_python")
-        script = (
-            Path(package.origin).with_name("axe.min.js") if package and package.origin else None
-        )
-        return partial(Axe, browser, script) if script and script.is_file() else None
+        script = _axe_script()
+        return partial(Axe, browser, script) if script else None
+
+    def axe_rules(self) -> Sequence[str] | None:
+        script = _axe_script()
+        return rules_of(script.read_text(encoding="utf-8")) if script else None
 
     def open_cache(
         self, wanted: bool, warn: Callable[[str], None]
     ) -> AbstractContextManager[ResultCache | None]:
-        return closing(SqliteResultCache(cache_file(), warn)) if wanted else nullcontext()
+        if wanted and self._cache is None:
+            return closing(SqliteResultCache(cache_file(), warn))
+        return nullcontext(self._cache if wanted else None)
 
-    def open_examiner(
+    def open_worker_pool(
         self, recipes: Mapping[str, Recipe], workers: int | None, page_timeout: float
-    ) -> AbstractContextManager[Examiner]:
-        return closing(ProcessExaminer(recipes, workers, page_timeout))
+    ) -> AbstractContextManager[WorkerPool]:
+        return closing(ProcessWorkerPool(recipes, workers, page_timeout))
 
-    def open_fetcher(self, options: Options) -> AbstractAsyncContextManager[Fetcher]:
-        if self._fetcher is not None:
-            return nullcontext(self._fetcher)
-        from nitpicker.adapters.http.fetcher import HttpxFetcher
 
-        return HttpxFetcher(options.insecure, options.ca_bundle)
+def _axe_script() -> Path | None:
+    package = find_spec("axe_playwright_python")
+    script = Path(package.origin).with_name("axe.min.js") if package and package.origin else None
+    return script if script and script.is_file() else None
 
 
 def _given(factory: Factory) -> Plugin:

@@ -4,23 +4,26 @@ import faulthandler
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Mapping
 
-from nitpicker.adapters.analysis.bench import Bench
-from nitpicker.application.analysis.ports import Outcome, Recipe, Task
+from nitpicker.adapters.analysis.analyzer_runner import AnalyzerRunner
+from nitpicker.domain.ports.analysis import AnalyzerResult, Recipe, Task
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 
-_bench = Bench({})
+_runner = AnalyzerRunner({})
 
 
 def start(recipes: Mapping[str, Recipe], parent: int) -> None:
-    global _bench
-    _bench = Bench(recipes)
+    global _runner
+    _runner = AnalyzerRunner(recipes)
     # Ctrl-C reaches the whole process group, and is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])  # held back for our start
     # An analyzer's prints must not end up in the command's JSON.
     os.dup2(2, 1)
     gc.freeze()
@@ -28,18 +31,18 @@ def start(recipes: Mapping[str, Recipe], parent: int) -> None:
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
 
 
-def run(task: Task, timeout: float) -> list[Outcome]:
+def run(tasks: list[Task], timeout: float) -> list[AnalyzerResult]:
     # This timer ends the process even inside a regular expression that never returns.
     with open(os.devnull, "w") as nowhere:
         faulthandler.dump_traceback_later(timeout, file=nowhere, exit=True)
         try:
-            return list(_bench.run(task))
+            return [result for task in tasks for result in _runner.run(task)]
         finally:
             faulthandler.cancel_dump_traceback_later()
 
 
 def stop() -> None:
-    _bench.close()
+    _runner.close()
 
 
 def _die_with(parent: int) -> None:

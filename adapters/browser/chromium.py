@@ -11,7 +11,7 @@ from playwright.async_api import Error as PlaywrightError
 from nitpicker.adapters.browser.launch import CHROMIUM_ARGS
 from nitpicker.adapters.browser.tab import Tab
 from nitpicker.domain.errors import FetchError, NitpickerError
-from nitpicker.domain.rendering import Departure, Rendering, RenderJob
+from nitpicker.domain.rendering.browser import Departure, Rendering, RenderJob
 
 # A frame in another process would be out of its tab's interception.
 _ARGS = (*CHROMIUM_ARGS, "--disable-site-isolation-trials")

@@ -10,8 +10,8 @@ from playwright.async_api import CDPSession
 from playwright.async_api import Error as PlaywrightError
 
 from nitpicker.domain import urls
-from nitpicker.domain.rendering import PageRequest, RenderJob, Use
-from nitpicker.domain.visits import Response
+from nitpicker.domain.fetching.visits import Response
+from nitpicker.domain.rendering.browser import PageRequest, RenderJob, Use
 
 _MOST_RELOADS = 2
 _USES = {

@@ -10,9 +10,16 @@ from playwright.async_api import Error as PlaywrightError
 
 from nitpicker.adapters.browser.interception import Interception, reply
 from nitpicker.domain import urls
+from nitpicker.domain.archive.page import Image
 from nitpicker.domain.errors import FetchError
-from nitpicker.domain.page import Image
-from nitpicker.domain.rendering import DESKTOP, PHONE, Departure, Rendering, RenderJob, Viewport
+from nitpicker.domain.rendering.browser import (
+    DESKTOP,
+    PHONE,
+    Departure,
+    Rendering,
+    RenderJob,
+    Viewport,
+)
 
 _PROBE = files(__package__).joinpath("probe.js").read_text("utf-8")
 _PATIENCE_MS = 2000

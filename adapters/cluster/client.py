@@ -13,10 +13,11 @@ import anyio
 from distributed import Client, KilledWorker
 
 from nitpicker.adapters.cluster import worker
+from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import NitpickerError, UsageError
-from nitpicker.domain.plan import Plan
-from nitpicker.domain.ports import Visitor
-from nitpicker.domain.visits import Failed, Visit, VisitResult
+from nitpicker.domain.fetching.visits import Failed, Visit, VisitResult
+from nitpicker.domain.ports.network import Visitor
+from nitpicker.domain.text.excerpts import one_line
 
 _MOST_SECONDS_TO_CONNECT = 10
 _SECONDS_TO_PART = 10
@@ -24,47 +25,47 @@ _HOW_TO_GO_ON = "crawl --resume goes on from here"
 
 
 class ClusterVisitor:
-    def __init__(self, client: Any, address: str, briefing: worker.Briefing) -> None:
+    def __init__(self, client: Any, address: str, setup: worker.RunSetup) -> None:
         self._client = client
         self._address = address
-        self._plan = briefing.plan
-        self._briefing = pickle.dumps(briefing)
+        self._plan = setup.plan
+        self._setup = pickle.dumps(setup)
         self._run = uuid4().hex
 
-    async def brief_workers(self) -> None:
+    async def set_up_workers(self) -> None:
         """Have the present workers start their browsers, so that a missing one shows at once."""
         with self._explained():
             await self._await_worker("start one with `dask worker`")
             answers = await self._client.run(
-                worker.join_run, worker.Errand(self._run, self._briefing), on_error="return"
+                worker.join_run, worker.WorkerTask(self._run, self._setup), on_error="return"
             )
         for address, answer in answers.items():
             if isinstance(answer, NitpickerError):
                 raise NitpickerError(f"worker {address}: {answer}")
             if isinstance(answer, Exception):
                 advice = "install the same version of Nitpicker there"
-                raise NitpickerError(f"worker {address} failed: {_one_line(answer)}; {advice}")
+                raise NitpickerError(f"worker {address} failed: {_brief(answer)}; {advice}")
 
-    async def dismiss_workers(self) -> None:
+    async def release_workers(self) -> None:
         if self._client.status == "running":
             with suppress(OSError):
                 await self._client.run(
-                    worker.leave_run, worker.Errand(self._run), on_error="ignore"
+                    worker.leave_run, worker.WorkerTask(self._run), on_error="ignore"
                 )
 
     async def visit(self, visit: Visit) -> VisitResult:
         with self._explained():
             try:
                 result = await self._submit(visit, None)
-                result = result or await self._submit(visit, self._briefing)
+                result = result or await self._submit(visit, self._setup)
             except KilledWorker:
                 return Failed("each worker that took this URL died")
         assert result is not None
         return result
 
-    async def _submit(self, visit: Visit, briefing: bytes | None) -> VisitResult | None:
-        errand = worker.Errand(self._run, briefing, visit, tuple(self._plan.state.twins))
-        future = self._client.submit(worker.visit_url, errand, pure=False)
+    async def _submit(self, visit: Visit, setup: bytes | None) -> VisitResult | None:
+        task = worker.WorkerTask(self._run, setup, visit, tuple(self._plan.state.twins))
+        future = self._client.submit(worker.visit_url, task, pure=False)
         answer: asyncio.Future[VisitResult | None] = asyncio.ensure_future(future.result())
         try:
             # Dask would wait for ever for a worker to come back.
@@ -91,7 +92,7 @@ class ClusterVisitor:
             if self._client.status != "running" or isinstance(error, OSError | CancelledError):
                 cause = f"lost the Dask scheduler at {self._address}"
             else:
-                cause = f"a worker failed with {type(error).__name__}: {_one_line(error)}"
+                cause = f"a worker failed with {type(error).__name__}: {_brief(error)}"
             raise NitpickerError(f"{cause}; {_HOW_TO_GO_ON}") from error
 
 
@@ -101,13 +102,13 @@ async def open_cluster(
 ) -> AsyncIterator[Visitor]:
     with _without_dask_logs():
         client = await _connect(address, min(plan.limits.timeout, _MOST_SECONDS_TO_CONNECT))
-        visitor = ClusterVisitor(client, address, worker.Briefing(plan, open_on_worker))
+        visitor = ClusterVisitor(client, address, worker.RunSetup(plan, open_on_worker))
         try:
-            await visitor.brief_workers()
+            await visitor.set_up_workers()
             yield visitor
         finally:
             with anyio.move_on_after(_SECONDS_TO_PART, shield=True):
-                await visitor.dismiss_workers()
+                await visitor.release_workers()
             with anyio.move_on_after(_SECONDS_TO_PART, shield=True):
                 await client.close()
 
@@ -131,8 +132,8 @@ def _why_unconnected(address: str, error: Exception) -> NitpickerError:
         variables = "DASK_DISTRIBUTED__COMM__TLS__CA_FILE and ..._TLS__CLIENT__CERT"
         return UsageError(f"--cluster {address} needs certificates: set {variables}")
     if isinstance(error, ValueError | TypeError):
-        return UsageError(f"--cluster {address}: {_one_line(error)}")
-    cause = _one_line(error.__cause__ or error).rpartition(">: ")[2]
+        return UsageError(f"--cluster {address}: {_brief(error)}")
+    cause = _brief(error.__cause__ or error).rpartition(">: ")[2]
     return NitpickerError(f"cannot reach a Dask scheduler at {address}: {cause}")
 
 
@@ -150,5 +151,5 @@ def _without_dask_logs() -> Iterator[None]:
             logger.setLevel(level)
 
 
-def _one_line(error: BaseException) -> str:
-    return " ".join(str(error).split())[:300]
+def _brief(error: BaseException) -> str:
+    return one_line(str(error))[:300]

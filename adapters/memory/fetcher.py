@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import anyio.lowlevel
 
 from nitpicker.domain import urls
-from nitpicker.domain.visits import Request, Response
+from nitpicker.domain.fetching.visits import Request, Response
 
 # A string is an HTML page. A function may raise FetchError.
 Reply = str | Response | Callable[[Request], Response]

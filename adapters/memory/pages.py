@@ -1,14 +1,27 @@
 """PageRepository, ResourceRepository and Frontier, in memory."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from nitpicker.adapters.memory.contents import Contents
-from nitpicker.domain.frontier import Known, Reached, Verdict, known_resource
-from nitpicker.domain.page import Page, Redirect, Resource, Snapshot, State, Validators, Version
-from nitpicker.domain.storage import IsExternal, Referrer
-from nitpicker.domain.visits import NotModified, Purpose
+from nitpicker.adapters.memory.files import MemoryFiles
+from nitpicker.domain.archive.page import (
+    Link,
+    Page,
+    Redirect,
+    Reference,
+    Resource,
+    Snapshot,
+    State,
+    Validators,
+    Version,
+)
+from nitpicker.domain.archive.uses import Listed, Referrer, Uses
+from nitpicker.domain.crawling.frontier import Known, Reached, Verdict, known_resource
+from nitpicker.domain.fetching.visits import NotModified, Purpose
+from nitpicker.domain.ports.storage import IsExternal
+from nitpicker.domain.urls.ordering import natural_key
 
 
 class MemoryPages:
@@ -16,17 +29,48 @@ class MemoryPages:
         self._contents = contents
         self._pages = contents.pages
 
-    def load(self, urls: Collection[str]) -> dict[str, Page]:
-        return {url: self._pages[url] for url in urls if url in self._pages}
+    def load(self, urls: Collection[str], children: bool = True) -> dict[str, Page]:
+        pages = (self._pages[url] for url in urls if url in self._pages)
+        return {page.url: page if children else _without_children(page) for page in pages}
+
+    def index(self) -> list[Listed]:
+        pages = (self._pages[url] for url in sorted(self._pages, key=natural_key))
+        return [Listed(page.url, page.status, page.meta.title, page.is_document) for page in pages]
+
+    def uses(self, urls: Collection[str] | None = None) -> Uses:
+        """It returns more than is asked for, which does no harm."""
+        pages = self._pages.values()
+        return Uses(
+            {p.url: [link.url for link in p.links] for p in pages if p.links},
+            {p.url: list(p.resources) for p in pages if p.resources},
+            {p.url: [named.url for named in p.references] for p in pages if p.references},
+        )
+
+    def links_to(self, urls: Collection[str]) -> dict[str, list[Link]]:
+        return {
+            page.url: [link for link in page.links if link.fragment or link.url in urls]
+            for page in self._pages.values()
+        }
+
+    def references(self) -> dict[str, list[Reference]]:
+        return {page.url: list(page.references) for page in self._pages.values() if page.references}
 
     def scan(self, children: bool = True) -> Iterator[Page]:
         for page in list(self._pages.values()):
-            yield page if children else page._replace(links=(), images=(), resources=())
+            yield (page if children else _without_children(page))
 
     def known(self, urls: Collection[str]) -> dict[str, Known]:
         spelled = self._contents.spellings.get
         return {
-            url: Known(url, spelled(url, url), p.state, p.is_target, p.is_external, p.validators)
+            url: Known(
+                url,
+                spelled(url, url),
+                p.state,
+                p.is_target,
+                p.is_external,
+                p.validators,
+                p.is_fine_page,
+            )
             for url, p in self.load(urls).items()
         }
 
@@ -42,38 +86,41 @@ class MemoryPages:
             and not 0 <= (page.status or 0) < 400
         ]
 
-    def count_live(self) -> int:
-        live = (State.PRESENT, State.REDIRECTING, State.GONE)
-        return sum(page.state in live and not page.is_external for page in self._pages.values())
+    def fine_pages(self) -> list[str]:
+        return [url for url, page in self._pages.items() if page.is_fine_page]
 
     def redirects(self) -> dict[str, Redirect]:
         return {url: page.redirect for url, page in self._pages.items() if page.redirect}
 
     def referrers(self, urls: Collection[str]) -> dict[str, list[Referrer]]:
-        found, redirects = defaultdict(list), self.redirects()
+        found, redirects, urls = defaultdict(list), self.redirects(), set(urls)
         for page in self._pages.values():
-            for link in page.links:
+            for link in _links_and_references(page):
                 destination = redirects[link.url].destination if link.url in redirects else None
                 for url in {link.url, destination}:
                     if url and url in urls:
-                        found[url].append(Referrer(page.url, link.text))
+                        found[url].append(Referrer(page.url, link.text, link.url))
         return dict(found)
 
     def snapshot(self, url: str) -> Snapshot | None:
         has_one = url in self._pages and self._pages[url].has_snapshot
         return self._contents.snapshots.get(url) if has_one else None
 
+    def snapshots(self, urls: Collection[str]) -> dict[str, Snapshot]:
+        return {url: snapshot for url in urls if (snapshot := self.snapshot(url))}
+
     def save(
         self,
         versions: Sequence[Version],
         is_external: IsExternal,
         spellings: Mapping[str, str] | None = None,
+        stored: Mapping[str, Page] | None = None,
     ) -> None:
         contents = self._contents
         for page, snapshot in versions:
             self._pages[page.url] = page
             hop = (page.redirect.destination, page.redirect.next_url) if page.redirect else ()
-            for url in (*hop, *(link.url for link in page.links)):
+            for url in (*hop, *(link.url for link in _links_and_references(page))):
                 self._pages.setdefault(url, Page(url, is_external(url)))
             for url in page.resources:
                 contents.resources.setdefault(url, Resource(url, is_external(url)))
@@ -100,9 +147,23 @@ class MemoryPages:
 class MemoryResources:
     def __init__(self, contents: Contents) -> None:
         self._resources = contents.resources
+        self._pages = contents.pages
 
     def resources(self) -> Iterator[Resource]:
         return iter(list(self._resources.values()))
+
+    def load(self, urls: Collection[str]) -> dict[str, Resource]:
+        return {url: self._resources[url] for url in urls if url in self._resources}
+
+    def failing(self) -> list[Resource]:
+        return [r for r in self._resources.values() if r.answer and not 0 <= r.answer.status < 400]
+
+    def referrers(self, urls: Collection[str]) -> dict[str, list[str]]:
+        found, wanted = defaultdict(list), set(urls)
+        for page in self._pages.values():
+            for url in filter(wanted.__contains__, page.resources):
+                found[url].append(page.url)
+        return dict(found)
 
     def save(self, resources: Sequence[Resource]) -> None:
         self._resources.update((resource.url, resource) for resource in resources)
@@ -124,14 +185,23 @@ class MemoryFrontier:
         return self._waiting_pages(purposes)
 
     def follow_links(self, urls: Collection[str], depth: int) -> list[Reached]:
-        links = (link.url for url in urls for link in self._contents.pages[url].links)
+        pages = self._contents.pages
+        links = (link.url for url in urls for link in _links_and_references(pages[url]))
         new = {url: (depth, None) for url in links if url not in self._reached}
         self._reached.update(new)
         return self._waiting_pages(new)
 
     def follow_resources(self, urls: Collection[str]) -> list[Known]:
         loaded = (resource for url in urls for resource in self._contents.pages[url].resources)
-        new = {url: False for url in loaded if url not in self._resources_done}
+        return self._add_resources(loaded)
+
+    def add_resources(self, urls: Collection[str], is_external: IsExternal) -> list[Known]:
+        for url in urls:
+            self._contents.resources.setdefault(url, Resource(url, is_external(url)))
+        return self._add_resources(urls)
+
+    def _add_resources(self, urls: Iterable[str]) -> list[Known]:
+        new = {url: False for url in urls if url not in self._resources_done}
         self._resources_done.update(new)
         return self._known_resources(new)
 
@@ -166,5 +236,17 @@ class MemoryFrontier:
 
     def _known_resources(self, urls: Collection[str]) -> list[Known]:
         resources, spellings = self._contents.resources, self._contents.spellings
-        found = (known_resource(url, spellings.get(url), resources[url].answer) for url in urls)
+        digests = {url: file.digest for url, file in MemoryFiles(self._contents).load(urls).items()}
+        found = (
+            known_resource(url, spellings.get(url), resources[url].answer, digests.get(url))
+            for url in urls
+        )
         return [known for known in found if known]
+
+
+def _links_and_references(page: Page) -> list[Link]:
+    return [*page.links, *(Link(reference.url, None, "") for reference in page.references)]
+
+
+def _without_children(page: Page) -> Page:
+    return page._replace(links=(), images=(), resources=(), references=())

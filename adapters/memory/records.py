@@ -1,14 +1,16 @@
-"""EventLog, History, SitemapRepository and Notes, in memory."""
+"""The log, the history, the sitemap, the ledger and the properties, in memory."""
 
-import json
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import deepcopy
 
 from nitpicker.adapters.memory.contents import Contents
-from nitpicker.domain.events import Event, EventKind, Run
-from nitpicker.domain.page import Validators, Version
-from nitpicker.domain.storage import SitemapEntry
+from nitpicker.adapters.memory.files import MemoryFiles
+from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run
+from nitpicker.domain.archive.ledger import Ledger
+from nitpicker.domain.archive.page import Validators, Version
+from nitpicker.domain.config.saved_options import SavedOptions
+from nitpicker.domain.crawling.plan import RunState
+from nitpicker.domain.crawling.sitemaps import SitemapEntry
 
 
 class MemoryEventLog:
@@ -33,8 +35,18 @@ class MemoryEventLog:
             and (not kinds or event.kind in kinds)
         ]
 
-    def count(self, run: int) -> dict[EventKind, int]:
-        return dict(Counter(event.kind for event in self.events(run, run)))
+    def remove(self, run: int, urls: Collection[str]) -> None:
+        contents, gone = self._contents, set(urls)
+        contents.events = [e for e in contents.events if e.run != run or e.url not in gone]
+
+    def ignore(self, ignored: Sequence[Ignored]) -> None:
+        self._contents.ignored += ignored
+
+    def ignored(self) -> list[Ignored]:
+        return list(self._contents.ignored)
+
+    def forget_ignored(self) -> None:
+        self._contents.ignored = []
 
     def add_run(self, run: Run) -> None:
         contents = self._contents
@@ -56,6 +68,10 @@ class MemoryHistory:
                 page = page._replace(validators=Validators(digest=page.validators.digest))
                 self._versions.setdefault((page.url, run), Version(page, snapshot))
 
+    def forget(self, run: int, urls: Collection[str]) -> None:
+        for url in urls:
+            self._versions.pop((url, run), None)
+
     def version_after(self, url: str, run: int) -> Version | None:
         later = [key for key in self._versions if key[0] == url and key[1] > run]
         return self._versions[min(later)] if later else None
@@ -75,6 +91,14 @@ class MemoryHistory:
             del contents.pages[url]
         for url in list(contents.resources)[resources:]:
             del contents.resources[url]
+        # A page that has since differed only by noise may name later rows.
+        for url, page in contents.pages.items():
+            contents.pages[url] = page._replace(
+                links=tuple(link for link in page.links if link.url in contents.pages),
+                references=tuple(named for named in page.references if named.url in contents.pages),
+                resources=tuple(filter(contents.resources.__contains__, page.resources)),
+            )
+        MemoryFiles(contents).keep_only(lambda _, at: at <= run)
         self._keep_runs(range(1, run + 1))
         for key in [key for key in self._versions if key[1] > run]:
             del self._versions[key]
@@ -82,6 +106,8 @@ class MemoryHistory:
     def drop_before(self, run: int) -> None:
         contents = self._contents
         self._keep_runs(range(run, contents.runs[-1].number + 1))
+        files = contents.files
+        MemoryFiles(contents).keep_only(lambda url, at: not any(at < n <= run for n in files[url]))
         for url, replaced_in in list(self._versions):
             if replaced_in <= run and replaced_in != contents.pages[url].trace.last_good_until:
                 del self._versions[url, replaced_in]
@@ -97,6 +123,9 @@ class MemorySitemap:
         self._lastmods = contents.sitemap
         self._visited = contents.visited
 
+    def urls(self) -> Iterator[str]:
+        return iter(list(self._lastmods))
+
     def entries(self) -> dict[str, SitemapEntry]:
         visited = self._visited.get
         return {url: SitemapEntry(lastmod, visited(url)) for url, lastmod in self._lastmods.items()}
@@ -107,12 +136,37 @@ class MemorySitemap:
         self._lastmods.update(lastmods)
 
 
-class MemoryNotes:
+class MemoryLedger:
     def __init__(self, contents: Contents) -> None:
-        self._notes = contents.notes
+        self._contents = contents
 
-    def get(self, key: str) -> Any:
-        return json.loads(self._notes.get(key, "null"))
+    def load(self) -> Ledger:
+        return deepcopy(self._contents.ledger)
 
-    def set(self, key: str, value: Any) -> None:
-        self._notes[key] = json.dumps(value)
+    def save(self, ledger: Ledger) -> None:
+        self._contents.ledger = deepcopy(ledger)
+
+
+class MemoryProperties:
+    """Its values can be edited, so each is copied on the way in and out."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+
+    def options(self) -> SavedOptions:
+        return deepcopy(self._contents.options)
+
+    def save_options(self, options: SavedOptions) -> None:
+        self._contents.options = deepcopy(options)
+
+    def inventory(self) -> dict[str, bool]:
+        return dict(self._contents.inventory)
+
+    def save_inventory(self, inventory: Mapping[str, bool]) -> None:
+        self._contents.inventory = dict(inventory)
+
+    def unfinished_run(self) -> RunState | None:
+        return deepcopy(self._contents.unfinished_run)
+
+    def save_unfinished_run(self, state: RunState | None) -> None:
+        self._contents.unfinished_run = deepcopy(state)

@@ -1,19 +1,21 @@
 """The ArchiveStore port, in memory. A path is only a name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from nitpicker.adapters.memory.contents import Contents
+from nitpicker.adapters.memory.files import MemoryFiles
 from nitpicker.adapters.memory.pages import MemoryFrontier, MemoryPages, MemoryResources
 from nitpicker.adapters.memory.records import (
     MemoryEventLog,
     MemoryHistory,
-    MemoryNotes,
+    MemoryLedger,
+    MemoryProperties,
     MemorySitemap,
 )
-from nitpicker.domain.errors import ArchiveError, ArchiveLockedError
-from nitpicker.domain.settings import Settings
+from nitpicker.domain.config.settings import Settings
+from nitpicker.domain.errors import ArchiveError, ArchiveLockedError, NotFoundError
 
 
 class MemoryWorkspace:
@@ -23,15 +25,17 @@ class MemoryWorkspace:
         self.notices: list[str] = []
         self.pages = MemoryPages(contents)
         self.resources = MemoryResources(contents)
+        self.files = MemoryFiles(contents)
         self.frontier = MemoryFrontier(contents)
         self.log = MemoryEventLog(contents)
         self.history = MemoryHistory(contents)
         self.sitemap = MemorySitemap(contents)
-        self.notes = MemoryNotes(contents)
+        self.ledger = MemoryLedger(contents)
+        self.properties = MemoryProperties(contents)
         self._store = store
         self._contents = contents
 
-    def analysis(self) -> dict[str, bytes]:
+    def analysis(self, names: Container[str] | None = None) -> dict[str, bytes]:
         return dict(self._contents.analysis)
 
     def set_analysis(self, files: Mapping[str, bytes]) -> bool:
@@ -91,7 +95,7 @@ class MemoryArchiveStore:
 
     def resume(self, path: Path, max_size: int, overwrite: bool) -> Opened:
         if path not in self.unfinished:
-            raise ArchiveError(f"{path} has no unfinished work to resume")
+            raise NotFoundError(f"{path} has no unfinished work to resume")
         return self._holding_lock(MemoryWorkspace(self, path, self.unfinished[path].copy()))
 
     @contextmanager
@@ -116,7 +120,7 @@ class MemoryArchiveStore:
 
     def _stored(self, path: Path) -> Contents:
         if path not in self.archives:
-            raise ArchiveError(f"cannot open {path}: no such archive")
+            raise NotFoundError(f"cannot open {path}: no such archive")
         return self.archives[path].copy()
 
     def _refuse_existing(self, path: Path, overwrite: bool) -> None:

@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from nitpicker.domain.dom import Element
+from nitpicker.domain.extraction.dom import Element
 
 
 class LexborReader:

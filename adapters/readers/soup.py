@@ -1,14 +1,14 @@
 """The reference reader: BeautifulSoup, on a tree builder that follows the HTML standard."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import cast
 
 import soupsieve
-from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, Script, Stylesheet
 
-from nitpicker.domain.dom import Element
+from nitpicker.adapters.readers.soup_builder import LexborBuilder
+from nitpicker.domain.extraction.dom import Element
 
 
 class SoupReader:
@@ -17,12 +17,11 @@ class SoupReader:
     name = "soup"
 
     def soup(self, html: str) -> BeautifulSoup:
-        with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-            return BeautifulSoup(html, "html5lib", multi_valued_attributes=None)
+        return LexborBuilder(multi_valued_attributes={}, string_containers={}).soup_of(html)
 
     def parse(self, html: str) -> Element:
         soup = self.soup(html)
-        for template in reversed(soup.find_all("template")):
+        for template in reversed(soup.find_all("template")):  # a subclass may use another builder
             template.clear()
         return _SoupElement(soup.html or soup)
 
@@ -47,7 +46,7 @@ class _SoupElement:
         return cast(Mapping[str, str], self._tag.attrs)
 
     def text(self) -> str:
-        # Under html5lib a script's text is a plain string, which the default would pass over.
+        # The default would pass over the text of scripts.
         return self._tag.get_text(types=(NavigableString, Script, Stylesheet))
 
     def css(self, query: str, /) -> Sequence[Element]:

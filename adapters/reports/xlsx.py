@@ -1,16 +1,18 @@
-"""Tables as an Excel workbook, written row by row so that its size takes no memory."""
+"""Tables as an Excel workbook, written row by row so that only its texts take memory."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, count, islice
+from math import isfinite
 from pathlib import Path
 from typing import Any
 from unicodedata import east_asian_width
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
 
-from nitpicker.adapters.reports.drafts import draft_of
-from nitpicker.domain.reporting.report import Report
+from nitpicker.adapters.reports.atomic_write import atomic_write
 from nitpicker.domain.reporting.table import Cell, Row, Table
 
 EXCEL_ROWS = 1_048_576
@@ -25,8 +27,8 @@ class XlsxWriter:
     def __init__(self, sheet_rows: int = EXCEL_ROWS) -> None:
         self._rows_under_header = sheet_rows - 1
 
-    def write(self, report: Report, tables: Sequence[Table], output: Path) -> None:
-        with draft_of(output) as draft:
+    def write(self, tables: Sequence[Table], output: Path) -> None:
+        with atomic_write(output) as draft:
             options = {"constant_memory": True, "use_zip64": True, "tmpdir": draft.parent}
             workbook = Workbook(draft, options)
             header_style = workbook.add_format(_HEADER_STYLE)
@@ -43,28 +45,38 @@ class XlsxWriter:
             first_rows = list(islice(rows, min(_ROWS_TO_MEASURE, self._rows_under_header)))
             if part > 1 and not first_rows:
                 return
-            sheet = workbook.add_worksheet(_sheet_name(table.title, part))
+            sheet = workbook.add_worksheet(_sheet_name(table.title, part), _Sheet)
             for column, name in enumerate(header):
                 sheet.set_column(column, column, _width(name, [row[column] for row in first_rows]))
                 sheet.write_string(0, column, name, header_style)
-            last_row = _fill(sheet, islice(chain(first_rows, rows), self._rows_under_header))
+            last_row = sheet.fill(islice(chain(first_rows, rows), self._rows_under_header))
             sheet.freeze_panes(1, 0)
             sheet.autofilter(0, 0, last_row, len(header) - 1)
 
 
-def _fill(sheet: Any, rows: Iterable[Row]) -> int:
-    """Each cell is written by its type: `write` would turn text into formulas and links."""
-    number = 0
-    for number, row in enumerate(rows, 1):
-        for column, cell in enumerate(row):
-            if isinstance(cell, str):
-                if cell:
-                    sheet.write_string(number, column, cell)
-            elif isinstance(cell, bool):
-                sheet.write_boolean(number, column, cell)
-            elif cell is not None:
-                sheet.write_number(number, column, cell)
-    return number
+class _Sheet(Worksheet):  # type: ignore[misc]
+    """Writes whole rows. XlsxWriter's own way, cell by cell, takes several times as long.
+
+    A text becomes a shared string, which XlsxWriter escapes and which is never a formula or a link.
+    """
+
+    def fill(self, rows: Iterable[Row]) -> int:
+        """Write the rows under the header, and return how many there were."""
+        self._write_single_row()
+        cell_xml, write, number = lru_cache(2**17, typed=True)(self._cell_xml), self.fh.write, 0
+        for number, row in enumerate(rows, 1):
+            write(f'<row r="{number + 1}">{"".join(map(cell_xml, row))}</row>')
+        self.dim_rowmax = number
+        return number
+
+    def _cell_xml(self, cell: Cell) -> str:
+        if cell is None or cell == "":
+            return "<c/>"
+        if isinstance(cell, bool):
+            return f'<c t="b"><v>{cell:d}</v></c>'
+        if isinstance(cell, str) or not isfinite(cell):
+            return f'<c t="s"><v>{self.str_table._get_shared_string_index(str(cell))}</v></c>'
+        return f"<c><v>{cell}</v></c>"
 
 
 def _sheet_name(title: str, part: int) -> str:

@@ -2,19 +2,15 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
-from importlib import resources
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-import dataset
-from sqlalchemy import CursorResult
-from sqlalchemy.exc import DBAPIError
-from sqlalchemy.pool import StaticPool
+from typing import TYPE_CHECKING, Any
 
 from nitpicker.domain.errors import ArchiveError
 
-FORMAT_VERSION = 1
+if TYPE_CHECKING:
+    import dataset
 
 # `WHERE id IN {EACH}` with `as_json(ids)` takes any number of values in one statement.
 EACH = "(SELECT value FROM json_each(?))"
@@ -22,7 +18,7 @@ EACH = "(SELECT value FROM json_each(?))"
 # Few sizes, so that the statements stay in the cache.
 _ROWS_PER_STATEMENT = (200, 20, 1)
 
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 Row = Sequence[Any]
 
@@ -35,52 +31,83 @@ def each(values: Iterable[object]) -> str:
     return _encode(list(values))
 
 
+class _Connection(sqlite3.Connection):
+    """Only our own statements end a transaction. SQLAlchemy would end it whenever it connects."""
+
+    def commit(self) -> None:
+        pass
+
+    def rollback(self) -> None:
+        pass
+
+
 class Database:
     """`name` is the archive's, for messages."""
 
     def __init__(self, file: Path, name: Path) -> None:
-        self._name = name
-
-        def connect() -> sqlite3.Connection:
-            return sqlite3.connect(file, isolation_level=None, check_same_thread=False)
-
-        self._dataset = dataset.connect(
-            "sqlite://",
-            engine_kwargs={"creator": connect, "poolclass": StaticPool},
-            ensure_schema=False,
-            sqlite_wal_mode=False,
-        )
+        self.name = name
+        self._dataset: dataset.Database | None = None
         try:
-            self._connection = self._dataset.executable
-        except DBAPIError as error:
+            self._connection = sqlite3.connect(
+                file, isolation_level=None, check_same_thread=False, factory=_Connection
+            )
+        except sqlite3.Error as error:
             raise self._explained(error) from None
 
-    def prepare(self, is_new: bool) -> None:
-        """Check that this is an archive we can read, and add the tables that it lacks."""
-        version = self.value("PRAGMA user_version")
-        if version > FORMAT_VERSION:
-            raise ArchiveError(
-                f"{self._name} has format version {version}, and this Nitpicker reads up to "
-                f"{FORMAT_VERSION}; upgrade Nitpicker"
-            )
-        if not is_new and not (self.has_table("info") and self.has_table("pages")):
-            raise ArchiveError(f"{self._name} is damaged: its database has no info or pages table")
+    def begin(self) -> None:
         # The copy need not outlive a power cut: it is checked before a run resumes from it.
         self.run("PRAGMA synchronous = OFF")
         self.run("PRAGMA journal_mode = WAL")
         self.run("PRAGMA cache_size = -32000")
         self.run("BEGIN")
-        schema = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
-        for statement in schema.split(";")[:-1]:
+
+    @contextmanager
+    def table(self, name: str) -> Iterator["dataset.Table"]:
+        """For tables off the hot path. Decode rows inside, so that nonsense in them is named."""
+        import dataset
+        from sqlalchemy.exc import DBAPIError
+        from sqlalchemy.pool import StaticPool
+
+        engine = {"creator": lambda: self._connection, "poolclass": StaticPool}
+        self._dataset = self._dataset or dataset.connect(
+            "sqlite://",
+            engine_kwargs=engine | {"json_serializer": as_json},
+            ensure_schema=False,
+            sqlite_wal_mode=False,
+        )
+        try:
+            with self._decoding(name, dataset.DatasetError):
+                yield self._dataset.load_table(name)
+        except DBAPIError as error:
+            raise self._explained(error.orig) from None
+
+    @contextmanager
+    def records(self, name: str, clause: str = "", *values: Any) -> Iterator[list[dict[str, Any]]]:
+        """Like `table`, for what every command reads: importing dataset would double `history`."""
+        if not self.has_table(name):
+            raise ArchiveError(f"{self.name} has a damaged {name} table: it is missing")
+        columns = self.column("SELECT name FROM pragma_table_info(?)", name)
+        rows = self.rows(f"SELECT * FROM {name} {clause}", *values)
+        with self._decoding(name):
+            yield [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def run_script(self, sql: str) -> None:
+        """Unlike `executescript`, this stays inside the transaction."""
+        for statement in sql.split(";")[:-1]:
             self.run(statement)
-        self.run(f"PRAGMA user_version = {FORMAT_VERSION}")
 
-    def run(self, sql: str, *parameters: Any) -> CursorResult[Any]:
-        return self._execute(sql, parameters)
+    def run(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
+        try:
+            return self._connection.execute(sql, parameters)
+        except sqlite3.Error as error:
+            raise self._explained(error) from None
 
-    def run_many(self, sql: str, rows: list[tuple[Any, ...]]) -> None:
-        if rows:
-            self._execute(sql, rows)
+    def run_many(self, sql: str, rows: Collection[tuple[Any, ...]]) -> None:
+        try:
+            if rows:
+                self._connection.executemany(sql, rows)
+        except sqlite3.Error as error:
+            raise self._explained(error) from None
 
     def insert(self, into: str, width: int, values: list[Any]) -> None:
         """Insert rows given as one flat list. AUTOINCREMENT is paid per statement, not per row.
@@ -97,18 +124,25 @@ class Database:
 
     def rows(self, sql: str, *parameters: Any) -> Sequence[Row]:
         try:
-            return self.run(sql, *parameters).all()
-        except DBAPIError as error:
+            return self.run(sql, *parameters).fetchall()
+        except sqlite3.Error as error:
+            raise self._explained(error) from None
+
+    def stream(self, sql: str, *parameters: Any) -> Iterator[Row]:
+        """For a row of each page, where a list of them all would take much memory."""
+        try:
+            yield from self.run(sql, *parameters)
+        except sqlite3.Error as error:
             raise self._explained(error) from None
 
     def column(self, sql: str, *parameters: Any) -> list[Any]:
-        return [row[0] for row in self.rows(sql, *parameters)]
+        return [row[0] for row in self.stream(sql, *parameters)]
 
     def value(self, sql: str, *parameters: Any) -> Any:
         return next(iter(self.column(sql, *parameters)), None)
 
-    def record(self, sql: str) -> Mapping[Any, Any] | None:
-        return self.run(sql).mappings().first()
+    def define(self, name: str, function: Callable[[Any], Any]) -> None:
+        self._connection.create_function(name, 1, function, deterministic=True)
 
     def has_table(self, table: str) -> bool:
         return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = ?", table))
@@ -129,16 +163,21 @@ class Database:
 
     def close(self) -> None:
         """What is not committed is lost."""
-        self._dataset.close()
+        if self._dataset:
+            self._dataset.close()
+            self._dataset = None
+        self._connection.close()
 
-    def _execute(self, sql: str, parameters: Any) -> CursorResult[Any]:
+    @contextmanager
+    def _decoding(self, name: str, *errors: type[Exception]) -> Iterator[None]:
+        errors += (ValueError, TypeError, KeyError)
         try:
-            return self._connection.exec_driver_sql(sql, parameters)
-        except DBAPIError as error:
-            raise self._explained(error) from None
+            yield
+        except errors as error:
+            raise ArchiveError(f"{self.name} has a damaged {name} table: {error}") from None
 
-    def _explained(self, error: DBAPIError) -> ArchiveError:
-        code = getattr(error.orig, "sqlite_errorname", "")
+    def _explained(self, cause: BaseException | None) -> ArchiveError:
+        code = getattr(cause, "sqlite_errorname", "")
         if code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
-            return ArchiveError(f"cannot write the working copy of {self._name}: {error.orig}")
-        return ArchiveError(f"{self._name} has a damaged database: {error.orig}")
+            return ArchiveError(f"cannot write the working copy of {self.name}: {cause}")
+        return ArchiveError(f"{self.name} has a damaged database: {cause}")

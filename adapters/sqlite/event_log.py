@@ -1,15 +1,20 @@
 """The EventLog port: `runs` and `events`."""
 
 import json
-from collections.abc import Collection, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
-from nitpicker.adapters.sqlite.database import EACH, Database, as_json, each
+from nitpicker.adapters.sqlite.codec import COUNTS, RUN, decode_change, encode_change
+from nitpicker.adapters.sqlite.database import EACH, Database, Row, as_json, each
 from nitpicker.adapters.sqlite.row_ids import RowIds
-from nitpicker.domain.events import Counts, Event, EventKind, Run, RunMode
+from nitpicker.domain.archive.changes import itemised
+from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run, RunMode, Subject
+from nitpicker.domain.changes.harm import seems_harmful
 
+_EDITS_SHARED = 64
 _time = lru_cache(maxsize=64)(datetime.fromisoformat)
 
 
@@ -19,14 +24,43 @@ class SqliteEventLog:
         self._page_ids = page_ids
 
     def append(self, events: Sequence[Event]) -> None:
-        ids = self._page_ids.of(event.url for event in events)
+        ids = self._page_ids
+        ids.of(event.url for event in events)
         self._db.run_many(
-            "INSERT INTO events (run, pageId, at, kind, changes) VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO events"
+            " (run, pageId, fileUrl, at, kind, changes, subject, harmful, details)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
-                (event.run, key, event.at.isoformat(), event.kind.value, as_json(event.changes))
-                for key, event in zip(ids, events, strict=True)
+                (
+                    event.run,
+                    ids.get(event.url),
+                    None if event.url in ids else event.url,
+                    event.at.isoformat(),
+                    event.kind.value,
+                    as_json(event.changes),
+                    event.subject.value,
+                    event.harmful,
+                    _details(event),
+                )
+                for event in events
             ],
         )
+
+    def remove(self, run: int, urls: Collection[str]) -> None:
+        if urls:
+            sql = f"DELETE FROM events WHERE run = ? AND (pageId IN {EACH} OR fileUrl IN {EACH})"
+            self._db.run(sql, run, each(self._page_ids.of(urls)), each(urls))
+
+    def ignore(self, ignored: Sequence[Ignored]) -> None:
+        rows = [(found.url, as_json(encode_change(found.change))) for found in ignored]
+        self._db.run_many("INSERT INTO ignored (url, change) VALUES (?, ?)", rows)
+
+    def ignored(self) -> list[Ignored]:
+        rows = self._db.rows("SELECT url, change FROM ignored ORDER BY id")
+        return [Ignored(url, decode_change(json.loads(change))) for url, change in rows]
+
+    def forget_ignored(self) -> None:
+        self._db.run("DELETE FROM ignored")
 
     def events(
         self,
@@ -38,51 +72,81 @@ class SqliteEventLog:
         filters = {
             "run >= ?": first_run,
             "run <= ?": last_run,
-            "url = ?": url,
+            "subjectUrl = ?": url,
             f"kind IN {EACH}": each(kinds) if kinds else None,
         }
         given = {condition: value for condition, value in filters.items() if value is not None}
         sql = f"""
-            SELECT run, at, url, kind, changes FROM events e JOIN pages p ON p.id = e.pageId
+            SELECT run, at, coalesce(url, fileUrl) AS subjectUrl,
+                kind, changes, subject, harmful, details
+            FROM events e LEFT JOIN pages p ON p.id = e.pageId
             WHERE {" AND ".join(given)} ORDER BY run, e.id
         """
-        return [
-            Event(run, _time(at), page, EventKind(kind), json.loads(changes))
-            for run, at, page, kind, changes in self._db.rows(sql, *given.values())
-        ]
-
-    def count(self, run: int) -> dict[EventKind, int]:
-        sql = "SELECT kind, count(*) FROM events WHERE run = ? GROUP BY kind"
-        return {EventKind(kind): count for kind, count in self._db.rows(sql, run)}
+        decoded = lru_cache(maxsize=_EDITS_SHARED)(_decoded)  # many pages take the same edit
+        return [_event(row, decoded) for row in self._db.stream(sql, *given.values())]
 
     def add_run(self, run: Run) -> None:
-        # Ids only grow, so the highest ones tell which rows existed after this run.
-        self._db.run(
-            "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?,"
-            " (SELECT coalesce(max(id), 0) FROM pages),"
-            " (SELECT coalesce(max(id), 0) FROM resources))",
-            run.number,
-            run.mode.value,
-            run.started.isoformat(),
-            run.finished.isoformat(),
-            run.complete,
-            as_json(run.overrides),
-            as_json(asdict(run.counts)),
-        )
+        row = RUN.to_object(run) | {
+            "mode": run.mode.value,
+            "started": run.started.isoformat(),
+            "finished": run.finished.isoformat(),
+            "overrides": as_json(run.overrides),
+            "counts": as_json(COUNTS.to_object(run.counts)),
+            # Ids only grow, so the highest ones tell which rows existed after this run.
+            "lastPageId": self._db.value("SELECT max(id) FROM pages") or 0,
+            "lastResourceId": self._db.value("SELECT max(id) FROM resources") or 0,
+        }
+        with self._db.table("runs") as runs:
+            runs.insert(row)
 
     def runs(self) -> list[Run]:
-        sql = (
-            "SELECT id, mode, started, finished, complete, overrides, counts FROM runs ORDER BY id"
-        )
-        return [
-            Run(
-                number=number,
-                mode=RunMode(mode),
-                started=_time(started),
-                finished=_time(finished),
-                complete=bool(complete),
-                overrides=json.loads(overrides),
-                counts=Counts(**json.loads(counts)),
-            )
-            for number, mode, started, finished, complete, overrides, counts in self._db.rows(sql)
-        ]
+        with self._db.records("runs", "ORDER BY id") as rows:
+            return [
+                RUN.from_object(
+                    row,
+                    mode=RunMode(row["mode"]),
+                    started=_time(row["started"]),
+                    finished=_time(row["finished"]),
+                    complete=bool(row["complete"]),
+                    overrides=json.loads(row["overrides"]),
+                    counts=COUNTS.from_object(json.loads(row["counts"])),
+                )
+                for row in rows
+            ]
+
+
+def _details(event: Event) -> str | None:
+    """Most events of a first crawl have nothing that their changes do not say."""
+    if event.changes == {"status": [None, 200]} and not (event.title or event.used_by):
+        return None
+    items = list(map(encode_change, event.items))
+    return as_json([items, event.title, event.used_by, event.lists])
+
+
+def _decoded(changes: str, details: str | None) -> dict[str, Any]:
+    fields = json.loads(changes)
+    if not details:
+        return {"changes": fields, "items": tuple(itemised(fields))}
+    items, title, used_by, lists = json.loads(details)
+    return {
+        "changes": fields,
+        "items": tuple(map(decode_change, items)),
+        "title": title,
+        "used_by": used_by,
+        "lists": lists,
+    }
+
+
+def _event(row: Row, decoded: Callable[[str, str | None], dict[str, Any]]) -> Event:
+    run, at, url, kind, changes, subject, harmful, details = row
+    known = decoded(changes, details)
+    event = Event(
+        run,
+        _time(at),
+        url,
+        EventKind(kind),
+        subject=Subject(subject),
+        harmful=bool(harmful),
+        **known,
+    )
+    return replace(event, harmful=True) if harmful is None and seems_harmful(event) else event

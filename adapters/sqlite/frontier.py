@@ -3,24 +3,27 @@
 from collections.abc import Collection, Mapping
 from datetime import datetime
 
+from nitpicker.adapters.sqlite.codec import ANSWER
 from nitpicker.adapters.sqlite.database import EACH, Database, each
 from nitpicker.adapters.sqlite.page_rows import (
-    ANSWER_COLUMNS,
     KNOWN_COLUMNS,
     KNOWN_JOINS,
     answer_from,
     known_from,
 )
 from nitpicker.adapters.sqlite.row_ids import RowIds
-from nitpicker.domain.frontier import Known, Reached, Verdict, known_resource
-from nitpicker.domain.visits import Purpose
+from nitpicker.domain.crawling.frontier import Known, Reached, Verdict, known_resource
+from nitpicker.domain.fetching.visits import Purpose
+from nitpicker.domain.ports.storage import IsExternal
 
 _SELECT_PAGES = f"""
     SELECT {KNOWN_COLUMNS}, f.depth, f.purpose
     FROM frontier_pages f JOIN pages p ON p.id = f.pageId {KNOWN_JOINS} WHERE f.verdict IS NULL
 """
 _SELECT_RESOURCES = f"""
-    SELECT r.url, s.request, {", ".join(ANSWER_COLUMNS)}
+    SELECT r.url, s.request,
+        (SELECT digest FROM file_versions WHERE url = r.url ORDER BY run DESC LIMIT 1),
+        {", ".join(ANSWER.keys)}
     FROM frontier_resources f JOIN resources r ON r.id = f.resourceId
     LEFT JOIN spellings s ON s.url = r.url WHERE NOT f.done
 """
@@ -33,6 +36,9 @@ class SqliteFrontier:
         self._resource_ids = resource_ids
 
     def open(self) -> None:
+        # Sorting a first crawl's links once is quicker than keeping them sorted all along.
+        if not self._db.value("SELECT 1 FROM anchors LIMIT 1"):
+            self._db.run("DROP INDEX IF EXISTS anchors_hrefid_index")
         self._db.run(
             "CREATE TABLE frontier_pages"
             " (pageId integer PRIMARY KEY, depth integer NOT NULL, purpose text, verdict text)"
@@ -57,9 +63,10 @@ class SqliteFrontier:
     def follow_links(self, urls: Collection[str], depth: int) -> list[Reached]:
         new = self._db.column(
             "INSERT OR IGNORE INTO frontier_pages (pageId, depth)"
-            f" SELECT hrefId, ? FROM anchors WHERE pageId IN {EACH} RETURNING pageId",
-            depth,
-            each(self._page_ids.of(urls)),
+            f" SELECT hrefId, ? FROM anchors WHERE pageId IN {EACH}"
+            f" UNION ALL SELECT hrefId, ? FROM page_references WHERE pageId IN {EACH}"
+            " RETURNING pageId",
+            *(depth, each(self._page_ids.of(urls))) * 2,
         )
         return self._pages(f"AND f.pageId IN {EACH}", each(new)) if new else []
 
@@ -68,6 +75,15 @@ class SqliteFrontier:
             "INSERT OR IGNORE INTO frontier_resources (resourceId) SELECT resourceId"
             f' FROM "resources-referrers" WHERE pageId IN {EACH} RETURNING resourceId',
             each(self._page_ids.of(urls)),
+        )
+        return self._resources(f"AND f.resourceId IN {EACH}", each(new)) if new else []
+
+    def add_resources(self, urls: Collection[str], is_external: IsExternal) -> list[Known]:
+        self._resource_ids.ensure(urls, is_external)
+        new = self._db.column(
+            "INSERT OR IGNORE INTO frontier_resources (resourceId)"
+            " SELECT value FROM json_each(?) RETURNING resourceId",
+            each(self._resource_ids.of(urls)),
         )
         return self._resources(f"AND f.resourceId IN {EACH}", each(new)) if new else []
 
@@ -96,7 +112,7 @@ class SqliteFrontier:
 
     def verdicts(self) -> dict[str, Verdict]:
         sql = "SELECT url, verdict FROM frontier_pages JOIN pages ON id = pageId WHERE verdict > ''"
-        return {url: Verdict(verdict) for url, verdict in self._db.rows(sql)}
+        return {url: Verdict(verdict) for url, verdict in self._db.stream(sql)}
 
     def unreached(self) -> list[str]:
         return self._db.column(
@@ -107,6 +123,7 @@ class SqliteFrontier:
     def close(self) -> None:
         self._db.run("DROP TABLE frontier_pages")
         self._db.run("DROP TABLE frontier_resources")
+        self._db.run("CREATE INDEX IF NOT EXISTS anchors_hrefid_index ON anchors (hrefId)")
 
     def _pages(self, condition: str, *parameters: str) -> list[Reached]:
         return [
@@ -116,5 +133,5 @@ class SqliteFrontier:
 
     def _resources(self, condition: str, *parameters: str) -> list[Known]:
         rows = self._db.rows(f"{_SELECT_RESOURCES} {condition}", *parameters)
-        found = (known_resource(row[0], row[1], answer_from(row[2:])) for row in rows)
+        found = (known_resource(row[0], row[1], answer_from(row[3:]), row[2]) for row in rows)
         return [known for known in found if known]

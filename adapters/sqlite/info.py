@@ -1,52 +1,40 @@
 """The `info` row."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
-from nitpicker.adapters.sqlite.database import Database, as_json
+from nitpicker.adapters.sqlite.codec import SETTINGS
+from nitpicker.adapters.sqlite.database import Database
 from nitpicker.domain import urls
-from nitpicker.domain.settings import Settings
+from nitpicker.domain.config.settings import Settings
+from nitpicker.domain.errors import ArchiveError
 
 # The release of the original whose format we write.
 _ORIGINAL_VERSION = "0.4.4"
-_COLUMNS: dict[str, tuple[str, type]] = {
-    "baseUrl": ("base_url", str),
-    "recursive": ("recursive", bool),
-    "interval": ("interval", int),
-    "image": ("image", bool),
-    "fetchExternal": ("fetch_external", bool),
-    "parallels": ("parallels", int),
-    "scope": ("scope", tuple),
-    "excludes": ("excludes", tuple),
-    "excludeKeywords": ("exclude_keywords", tuple),
-    "excludeUrls": ("exclude_urls", tuple),
-    "maxExcludedDepth": ("max_excluded_depth", int),
-    "retry": ("retry", int),
-    "fromList": ("from_list", bool),
-    "disableQueries": ("disable_queries", bool),
-    "userAgent": ("user_agent", str),
-    "ignoreRobots": ("ignore_robots", bool),
-}
 
 
 def read_settings(db: Database) -> Settings:
-    """A column that an older archive lacks takes its default. Raise ValueError on nonsense."""
-    row = db.record("SELECT * FROM info")
-    if row is None or urls.parse(str(row.get("baseUrl"))) is None:
-        raise ValueError("it has no baseUrl")
-    values: dict[str, Any] = {
-        field: tuple(json.loads(row[column]) or ()) if kind is tuple else kind(row[column])
-        for column, (field, kind) in _COLUMNS.items()
-        if row.get(column) is not None
-    }
-    return Settings(**values)
+    """A column that an older archive lacks takes its default."""
+    with db.records("info", "LIMIT 1") as rows:
+        row = rows[0] if rows else {}
+        if urls.parse(str(row.get("baseUrl"))) is None:
+            raise ArchiveError(f"{db.name} has a damaged info table: it has no baseUrl")
+        defaults = Settings(base_url="")
+        values = {
+            name: _decoded(row[column], type(getattr(defaults, name)))
+            for column, name in zip(SETTINGS.keys, SETTINGS.attributes, strict=True)
+            if row.get(column) is not None
+        }
+        values["roots"] = tuple(map(str, _decoded(row.get("roots") or "[]", tuple)))
+    return replace(defaults, **values)
+
+
+def _decoded(value: Any, kind: type) -> Any:
+    return tuple(json.loads(value) or ()) if kind is tuple else kind(value)
 
 
 def write_settings(db: Database, settings: Settings, name: str) -> None:
-    values = [
-        as_json(getattr(settings, field)) if kind is tuple else getattr(settings, field)
-        for field, kind in _COLUMNS.values()
-    ]
-    marks = ", ".join("?" * len(values))
-    sql = f"INSERT INTO info (version, name, {', '.join(_COLUMNS)}) VALUES (?, ?, {marks})"
-    db.run(sql, _ORIGINAL_VERSION, name, *values)
+    name = name.encode(errors="replace").decode()  # a file's name need not be text
+    with db.table("info") as info:
+        info.insert({"version": _ORIGINAL_VERSION, "name": name, **SETTINGS.to_object(settings)})

@@ -11,6 +11,11 @@ _JSON_COLUMNS = (
     ("runs", "overrides"),
     ("runs", "counts"),
     ("events", "changes"),
+    ("events", "details"),
+    ("file_versions", "record"),
+    ("ignored", "change"),
+    ("findings", "urls"),
+    ("findings", "unchecked"),
     ("notes", "value"),
 )
 

@@ -4,14 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from nitpicker.adapters.sqlite.codec import ANSWER, DEPENDENCY, METADATA, TRACE, VALIDATORS
 from nitpicker.adapters.sqlite.database import Row, as_json
-from nitpicker.domain.frontier import Known
-from nitpicker.domain.headers import storable
-from nitpicker.domain.page import (
+from nitpicker.domain.archive.page import (
+    HTML_TYPES,
     NO_ANSWER,
     Answer,
-    Dependency,
-    Metadata,
     Page,
     Redirect,
     State,
@@ -19,17 +17,15 @@ from nitpicker.domain.page import (
     Validators,
     state_of,
 )
+from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.fetching.headers import storable
 from nitpicker.domain.urls import origin_of
 
-ANSWER_COLUMNS = ("status", "statusText", "contentType", "contentLength", "responseHeaders")
 PAGE_COLUMNS = (
     *("isExternal", "scraped", "isTarget", "isSkipped", "skipReason", "html", "redirectDestId"),
-    *ANSWER_COLUMNS,
-    *Metadata._fields,
+    *ANSWER.keys,
+    *METADATA.keys,
 )
-VALIDATOR_COLUMNS = ("etag", "lastModified", "digest", "readingKey", "robotsTag", "loaded")
-_TRACE_COLUMNS = ("fetched", "rendered", "byOriginal", "encoding", "error", "lastGoodUntil")
-_FLAGS = ("noindex", "nofollow", "noarchive")
 
 
 def _listed(table: str, *columns: str) -> str:
@@ -39,23 +35,28 @@ def _listed(table: str, *columns: str) -> str:
 # The original makes a start URL with credentials redirect to itself.
 SELECT_PAGES = f"""
     SELECT p.id, p.url, p.isExternal, p.scraped, p.isTarget, p.isSkipped, p.skipReason, p.html,
-        destination.url, next.url, t.hopStatus, {_listed("p", *ANSWER_COLUMNS, *Metadata._fields)},
-        {_listed("t", *_TRACE_COLUMNS, *VALIDATOR_COLUMNS)}
+        destination.url, next.url, t.hopStatus, {_listed("p", *ANSWER.keys, *METADATA.keys)},
+        {_listed("t", *TRACE.keys, *VALIDATORS.keys)}
     FROM pages p
     LEFT JOIN page_traces t ON t.pageId = p.id
     LEFT JOIN pages destination ON destination.id = p.redirectDestId AND destination.id != p.id
     LEFT JOIN pages next ON next.id = t.nextId
 """
+IS_DOCUMENT = f"""(
+    p.isTarget AND p.scraped AND p.isSkipped IS NOT 1 AND coalesce(p.redirectDestId, p.id) = p.id
+    AND lower(p.contentType) IN {HTML_TYPES}
+)"""
+IS_FINE = f"({IS_DOCUMENT} AND p.status BETWEEN 200 AND 299)"
 KNOWN_COLUMNS = f"""
     p.url, s.request, p.scraped, p.isSkipped, p.status, p.redirectDestId != p.id, p.isTarget,
-    p.isExternal, {_listed("t", *VALIDATOR_COLUMNS)}
+    p.isExternal, {_listed("t", *VALIDATORS.keys)}, {IS_FINE}
 """
 KNOWN_JOINS = "LEFT JOIN page_traces t ON t.pageId = p.id LEFT JOIN spellings s ON s.url = p.url"
 UPDATE_PAGE = f"UPDATE pages SET {' = ?, '.join(PAGE_COLUMNS)} = ? WHERE id = ?"
 REPLACE_TRACE = f"""
     INSERT OR REPLACE INTO page_traces
-        (pageId, hopStatus, nextId, {", ".join((*_TRACE_COLUMNS, *VALIDATOR_COLUMNS))})
-    VALUES (?, ?, ?{", ?" * len((*_TRACE_COLUMNS, *VALIDATOR_COLUMNS))})
+        (pageId, hopStatus, nextId, {", ".join((*TRACE.keys, *VALIDATORS.keys))})
+    VALUES (?, ?, ?{", ?" * len((*TRACE.keys, *VALIDATORS.keys))})
 """
 
 
@@ -66,9 +67,11 @@ def snapshot_name(page_id: int) -> str:
 def page_from(row: Row) -> Page:
     url, is_external, scraped, is_target, is_skipped, skip_reason, html = row[1:8]
     destination, next_url, hop_status = row[8:11]
-    meta = Metadata._make(row[16:32])
-    if meta.noindex is not None:
-        meta = meta._replace(**{flag: bool(getattr(meta, flag)) for flag in _FLAGS})  # type: ignore[arg-type]
+    texts, flags, more_texts = row[16:20], row[20:23], row[23:32]
+    meta = METADATA.from_row(
+        (*texts, *(flags if flags[0] is None else map(bool, flags)), *more_texts)
+    )
+    fetched = row[32]
     page = Page(
         url,
         bool(is_external),
@@ -79,20 +82,19 @@ def page_from(row: Row) -> Page:
         Redirect(destination, next_url or destination, hop_status) if destination else None,
         (skip_reason or "") if is_skipped else None,
         html is not None,
-        validators=_validators_from(row[38:44]),
+        validators=_validators_from(row[38:45]),
+        trace=Trace() if fetched is None else TRACE.from_row((*map(bool, row[32:35]), *row[35:38])),
     )
-    fetched, rendered, by_original, encoding, error, last_good_until = row[32:38]
-    if fetched is None:
-        return page if page.state is State.NEW else page._replace(trace=_trace_of_original(page))
-    flags = bool(fetched), bool(rendered), bool(by_original)
-    return page._replace(trace=Trace(*flags, encoding, error, last_good_until))
+    is_the_originals = fetched is None and page.state is not State.NEW
+    return page._replace(trace=_trace_of_original(page)) if is_the_originals else page
 
 
 def known_from(row: Row) -> Known:
     url, request, scraped, skipped, status, redirects, is_target, is_external = row[:8]
     state = state_of(scraped, skipped, status, redirects)
-    validators = _validators_from(row[8:14])
-    return Known(url, request or url, state, bool(is_target), bool(is_external), validators)
+    validators = _validators_from(row[8:15])
+    flags = bool(is_target), bool(is_external)
+    return Known(url, request or url, state, *flags, validators, bool(row[15]))
 
 
 def answer_from(values: Row) -> Answer | None:
@@ -101,16 +103,15 @@ def answer_from(values: Row) -> Answer | None:
         return None
     # The original stores cookies. They must not travel on into history or a report.
     stored = storable(json.loads(headers or "null") or {})
-    return Answer(
-        status, status_text or "", content_type and content_type.lower(), content_length, stored
-    )
+    content_type = content_type and content_type.lower()
+    return ANSWER.from_row((status, status_text or "", content_type, content_length, stored))
 
 
 def answer_values(answer: Answer | None) -> tuple[Any, ...]:
     if answer is None:
-        return (None,) * len(ANSWER_COLUMNS)
-    no_headers = answer.status == NO_ANSWER and not answer.headers
-    return (*answer[:4], "null" if no_headers else as_json(answer.headers))
+        return (None,) * len(ANSWER.keys)
+    *head, headers = ANSWER.to_row(answer)
+    return (*head, "null" if answer.status == NO_ANSWER and not headers else as_json(headers))
 
 
 def page_values(page: Page, ids: Mapping[str, int]) -> tuple[Any, ...]:
@@ -124,24 +125,25 @@ def page_values(page: Page, ids: Mapping[str, int]) -> tuple[Any, ...]:
         f"snapshot-html/{snapshot_name(page_id)}" if page.has_snapshot else None,
         ids[page.redirect.destination] if page.redirect else None,
         *answer_values(page.answer),
-        *page.meta,
+        *METADATA.to_row(page.meta),
         page_id,
     )
 
 
 def trace_values(page: Page, ids: Mapping[str, int]) -> tuple[Any, ...]:
     hop = (page.redirect.status, ids[page.redirect.next_url]) if page.redirect else (None, None)
-    return (ids[page.url], *hop, *page.trace, *validator_values(page.validators))
+    return (ids[page.url], *hop, *TRACE.to_row(page.trace), *validator_values(page.validators))
 
 
 def validator_values(validators: Validators) -> tuple[Any, ...]:
-    return (*validators[:5], as_json(validators.loaded) if validators.loaded else None)
+    *plain, loaded, security = VALIDATORS.to_row(validators)
+    return (*plain, as_json(list(map(DEPENDENCY.to_row, loaded))) if loaded else None, security)
 
 
 def _validators_from(values: Row) -> Validators:
-    etag, last_modified, digest, reading_key, robots_tag, loaded = values
-    dependencies = tuple(map(Dependency._make, json.loads(loaded))) if loaded else ()
-    return Validators(etag, last_modified, digest, reading_key, robots_tag, dependencies)
+    *plain, loaded, security = values
+    dependencies = tuple(map(DEPENDENCY.from_row, json.loads(loaded))) if loaded else ()
+    return VALIDATORS.from_row((*plain, dependencies, security))
 
 
 def _trace_of_original(page: Page) -> Trace:

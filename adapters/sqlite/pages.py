@@ -5,19 +5,22 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from nitpicker.adapters.sqlite import page_rows
+from nitpicker.adapters.sqlite.codec import VALIDATORS
 from nitpicker.adapters.sqlite.database import EACH, Database, Row, as_json, each
 from nitpicker.adapters.sqlite.page_children import PageChildren
 from nitpicker.adapters.sqlite.page_rows import KNOWN_COLUMNS, KNOWN_JOINS, SELECT_PAGES
 from nitpicker.adapters.sqlite.row_ids import RowIds
-from nitpicker.domain.frontier import Known
-from nitpicker.domain.ordering import natural_key
-from nitpicker.domain.page import Page, Redirect, Snapshot, Version
-from nitpicker.domain.storage import IsExternal, Referrer
+from nitpicker.adapters.sqlite.uses import read_links_to, read_references, read_uses
+from nitpicker.domain.archive.page import Link, Page, Redirect, Reference, Snapshot, State, Version
+from nitpicker.domain.archive.uses import Listed, Referrer, Uses
+from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.fetching.visits import NotModified
+from nitpicker.domain.ports.storage import IsExternal
 from nitpicker.domain.urls import origin_of
-from nitpicker.domain.visits import NotModified
+from nitpicker.domain.urls.ordering import natural_key
 
 _PAGES_AT_A_TIME = 500
-_VALIDATORS_SET = " = ?, ".join(page_rows.VALIDATOR_COLUMNS) + " = ?"
+_VALIDATORS_SET = " = ?, ".join(VALIDATORS.keys) + " = ?"
 
 
 class SnapshotFiles(Protocol):
@@ -35,17 +38,32 @@ class SqlitePages:
         self._snapshots = snapshots
         self._children = PageChildren(db, ids, resource_ids)
 
-    def load(self, urls: Collection[str]) -> dict[str, Page]:
+    def load(self, urls: Collection[str], children: bool = True) -> dict[str, Page]:
         if not urls:
             return {}
         rows = self._db.rows(f"{SELECT_PAGES} WHERE p.id IN {EACH}", each(self._ids.of(urls)))
-        return {page.url: page for page in self._pages(rows, children=True)}
+        return {page.url: page for page in self._pages(rows, children)}
 
     def scan(self, children: bool = True) -> Iterator[Page]:
         sql, last = f"{SELECT_PAGES} WHERE p.id > ? ORDER BY p.id LIMIT {_PAGES_AT_A_TIME}", 0
         while rows := self._db.rows(sql, last):
             last = rows[-1][0]
             yield from (page for page in self._pages(rows, children) if _is_public(page.url))
+
+    def index(self) -> list[Listed]:
+        sql = (
+            f'SELECT url, status, title, {page_rows.IS_DOCUMENT} IS 1 FROM pages p ORDER BY "order"'
+        )
+        return [row for row in map(Listed._make, self._db.rows(sql)) if _is_public(row.url)]
+
+    def uses(self, urls: Collection[str] | None = None) -> Uses:
+        return read_uses(self._db, urls)
+
+    def links_to(self, urls: Collection[str]) -> dict[str, list[Link]]:
+        return read_links_to(self._db, urls)
+
+    def references(self) -> dict[str, list[Reference]]:
+        return read_references(self._db)
 
     def known(self, urls: Collection[str]) -> dict[str, Known]:
         sql = f"SELECT {KNOWN_COLUMNS} FROM pages p {KNOWN_JOINS} WHERE p.url IN {EACH}"
@@ -61,12 +79,8 @@ class SqlitePages:
             " AND (status >= 400 OR status < 0)"
         )
 
-    def count_live(self) -> int:
-        count: int = self._db.value(
-            "SELECT count(*) FROM pages WHERE scraped AND NOT isExternal AND isSkipped IS NOT 1"
-            " AND coalesce(status, 0) BETWEEN 0 AND 499 AND coalesce(status, 0) NOT IN (408, 429)"
-        )
-        return count
+    def fine_pages(self) -> list[str]:
+        return self._db.column(f"SELECT url FROM pages p WHERE {page_rows.IS_FINE} ORDER BY id")
 
     def redirects(self) -> dict[str, Redirect]:
         rows = self._db.rows(f"{SELECT_PAGES} WHERE p.redirectDestId > 0")
@@ -74,21 +88,30 @@ class SqlitePages:
 
     def referrers(self, urls: Collection[str]) -> dict[str, list[Referrer]]:
         sql = f"""
-            SELECT target.url, source.url, a.textContent
+            SELECT target.url, source.url, {{text}}, linked.url
             FROM pages target
             JOIN pages linked ON linked.id = target.id OR linked.redirectDestId = target.id
-            JOIN anchors a ON a.hrefId = linked.id
+            JOIN {{table}} a ON a.hrefId = linked.id
             JOIN pages source ON source.id = a.pageId
-            WHERE target.url IN {EACH} ORDER BY a.id
+            WHERE target.url IN {EACH} ORDER BY a.rowid
         """
         found = defaultdict(list)
-        for url, source, text in self._db.rows(sql, each(urls)):
-            found[url].append(Referrer(source, text or ""))
+        for table, column in (("anchors", "a.textContent"), ("page_references", "''")):
+            for url, source, text, named in self._db.rows(
+                sql.format(table=table, text=column), each(urls)
+            ):
+                found[url].append(Referrer(source, text or "", named))
         return dict(found)
 
     def snapshot(self, url: str) -> Snapshot | None:
         path = self._db.value("SELECT html FROM pages WHERE url = ?", url)
         return self._snapshots.get(_file_name(path)) if path else None
+
+    def snapshots(self, urls: Collection[str]) -> dict[str, Snapshot]:
+        sql = f"SELECT url, html FROM pages WHERE url IN {EACH} AND html > ''"
+        rows = self._db.rows(sql, each(urls)) if urls else ()
+        found = ((url, self._snapshots.get(_file_name(path))) for url, path in rows)
+        return {url: snapshot for url, snapshot in found if snapshot}
 
     def snapshot_names(self) -> list[str]:
         return list(map(_file_name, self._db.column("SELECT html FROM pages WHERE html NOT NULL")))
@@ -98,13 +121,14 @@ class SqlitePages:
         versions: Sequence[Version],
         is_external: IsExternal,
         spellings: Mapping[str, str] | None = None,
+        stored: Mapping[str, Page] | None = None,
     ) -> None:
         db, ids = self._db, self._ids
         pages = [version.page for version in versions]
         ids.ensure((page.url for page in pages), is_external)
         hops = [page.redirect for page in pages if page.redirect]
         ids.ensure((url for hop in hops for url in (hop.destination, hop.next_url)), is_external)
-        self._children.replace(pages, is_external)
+        self._children.replace(pages, stored or {}, is_external)
         db.run_many(page_rows.UPDATE_PAGE, [page_rows.page_values(page, ids) for page in pages])
         db.run_many(page_rows.REPLACE_TRACE, [page_rows.trace_values(page, ids) for page in pages])
         db.run_many("INSERT OR REPLACE INTO spellings VALUES (?, ?)", [*(spellings or {}).items()])
@@ -135,17 +159,21 @@ class SqlitePages:
         left = db.run('UPDATE pages SET "order" = NULL WHERE isExternal = 1 AND "order" NOT NULL')
         if not (lacking or left.rowcount or self._has_gaps()):
             return
-        rows = db.rows('SELECT url, id, "order" FROM pages WHERE isExternal = 0')
-        ordered = sorted(rows, key=lambda row: natural_key(row[0]))
-        moved = [(place, row[1]) for place, row in enumerate(ordered, 1) if row[2] != place]
-        db.run_many('UPDATE pages SET "order" = ? WHERE id = ?', moved)
+        db.define("natural_key", natural_key)
+        db.run(
+            'UPDATE pages SET "order" = place FROM'
+            " (SELECT id AS key, row_number() OVER (ORDER BY natural_key(url)) AS place"
+            '  FROM pages WHERE isExternal = 0) WHERE id = key AND "order" IS NOT place'
+        )
 
     def _has_gaps(self) -> bool:
         return bool(self._db.value('SELECT max("order") != count("order") FROM pages'))
 
     def _pages(self, rows: Sequence[Row], children: bool) -> list[Page]:
         pages = {row[0]: page_rows.page_from(row) for row in rows}
-        return self._children.attach(pages) if children else list(pages.values())
+        # A placeholder has no children, and a first crawl loads little else.
+        has_children = children and any(page.state is not State.NEW for page in pages.values())
+        return self._children.attach(pages) if has_children else list(pages.values())
 
 
 def _file_name(path: str) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from nitpicker.adapters.sqlite.database import EACH, Database, each
-from nitpicker.domain.storage import IsExternal
+from nitpicker.domain.ports.storage import IsExternal
 
+_MOST_CACHED = 150_000
 _NEW_ROW = {
     "pages": "INSERT INTO pages (url, isExternal, scraped, isTarget) VALUES (?, ?, 0, 0)",
     "resources": "INSERT INTO resources (url, isExternal, compress, cdn) VALUES (?, ?, '0', '0')",
@@ -30,6 +31,11 @@ class RowIds(dict[str, int]):
         new = [(url, is_external(url)) for url in missing if url not in self]
         self._db.run_many(_NEW_ROW[self._table], new)
         self._look_up(missing)
+
+    def trim(self) -> None:
+        """Call this between two writes."""
+        if len(self) > _MOST_CACHED:
+            self.clear()
 
     def _look_up(self, urls: list[str]) -> None:
         if missing := [url for url in urls if url not in self]:

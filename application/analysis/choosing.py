@@ -5,18 +5,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from nitpicker.application.analysis.ports import AnalysisTools, Factory, Plugin, Recipe
 from nitpicker.application.environment import Environment
 from nitpicker.domain.analysis.analyzer import Analyzer
-from nitpicker.domain.analysis.built_in import BrowserAnalyzer
-from nitpicker.domain.analysis.links import Links
-from nitpicker.domain.analysis.main_contents import MainContents
+from nitpicker.domain.analysis.built_in import BrowserAnalyzer, TreeAnalyzer
 from nitpicker.domain.analysis.options import AnalysisOptions
 from nitpicker.domain.analysis.records import describe_error
-from nitpicker.domain.analysis.search import Search
-from nitpicker.domain.analysis.seo import Seo
+from nitpicker.domain.analysis.rule_settings import RuleSettings
+from nitpicker.domain.analysis.rules.links import Links
+from nitpicker.domain.analysis.rules.main_contents import MainContents
+from nitpicker.domain.analysis.rules.search import Search
+from nitpicker.domain.analysis.rules.seo import Seo
 from nitpicker.domain.analysis.stored import is_free_name
+from nitpicker.domain.config.unknown_keys import refuse_unknown
 from nitpicker.domain.errors import NitpickerError, UsageError
+from nitpicker.domain.ports.analysis import AnalysisTools, Factory, Plugin, Recipe
+from nitpicker.domain.text.nearest import nearest
 
 _ON_DOCUMENTS: dict[str, Factory] = {
     "links": Links,
@@ -25,18 +28,20 @@ _ON_DOCUMENTS: dict[str, Factory] = {
     "search": Search,
 }
 BUILT_IN = (*_ON_DOCUMENTS, "axe")
+_ORIGINALS_OWN = ("markuplint", "textlint", "lighthouse")  # its settings files name these
 
 
 class Chosen(NamedTuple):
     """`identity` changes whenever the analyzer's results may."""
 
-    analyzer: Analyzer | BrowserAnalyzer
+    analyzer: Analyzer | TreeAnalyzer | BrowserAnalyzer
     recipe: Recipe
     identity: str
 
 
 @dataclass(slots=True)
 class Choice:
+    rules: RuleSettings
     chosen: dict[str, Chosen] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -44,26 +49,29 @@ class Choice:
 
 def choose(analysis: AnalysisOptions, browser_path: str | None, environment: Environment) -> Choice:
     """What is asked for by name must be able to run. Under "all", the rest goes on without it."""
-    tools, choice = environment.analysis_tools(), Choice()
+    tools, choice = environment.analysis_tools(), Choice(RuleSettings(analysis.rules))
     plugins = _usable_plugins(tools, choice)
     by_name = analysis.plugins is not None
     for name in _wanted(analysis, [*BUILT_IN, *sorted(plugins)], choice):
         if name in plugins:
             _add_plugin(name, plugins[name], analysis, choice)
         elif name in _ON_DOCUMENTS:
-            recipe = Recipe(_ON_DOCUMENTS[name], analysis.options_of(name), built_in=True)
+            recipe = Recipe(_ON_DOCUMENTS[name], analysis.options_of(name))
             choice.chosen[name] = _prepared(name, recipe, tools.release)
         elif isinstance(axe := _find_axe(browser_path, environment, tools), str):
             if by_name:
                 raise NitpickerError(f"axe {axe}")
             choice.warnings.append(f"axe is skipped: it {axe}")
         else:
-            recipe = Recipe(axe, analysis.options_of(name), built_in=True, uses_browser=True)
+            recipe = Recipe(axe, analysis.options_of(name), uses_browser=True)
             choice.chosen[name] = _prepared(name, recipe, tools.release)
     if "search" in choice.chosen and not choice.chosen["search"].analyzer.columns:
         if by_name:
             raise UsageError("search needs --search-keywords or --search-selector")
         del choice.chosen["search"]
+    if analysis.rules:
+        known = dict.fromkeys([*BUILT_IN, *plugins]) | {"axe": tools.axe_rules()}
+        choice.rules.check_names(known)
     if not (choice.chosen or choice.failed):
         raise UsageError("the configuration leaves no analyzer to run")
     return choice
@@ -82,7 +90,10 @@ def _usable_plugins(tools: AnalysisTools, choice: Choice) -> Mapping[str, Plugin
 def _wanted(analysis: AnalysisOptions, available: list[str], choice: Choice) -> list[str]:
     for name in analysis.plugins or ():
         if name not in available:
-            raise UsageError(f"there is no analyzer {name!r}; choose from {', '.join(available)}")
+            near = nearest(name, available)
+            advice = f"the nearest is {near!r}" if near else f"choose from {', '.join(available)}"
+            raise UsageError(f"there is no analyzer {name!r}; {advice}")
+    refuse_unknown("analyzer", (n for n in analysis.config if n not in _ORIGINALS_OWN), available)
     if analysis.plugins is not None:
         return [name for name in available if name in analysis.plugins]
     for name, options in analysis.config.items():
@@ -93,7 +104,7 @@ def _wanted(analysis: AnalysisOptions, available: list[str], choice: Choice) -> 
 
 def _add_plugin(name: str, plugin: Plugin, analysis: AnalysisOptions, choice: Choice) -> None:
     try:
-        recipe = Recipe(plugin.load(), analysis.options_of(name), built_in=False)
+        recipe = Recipe(plugin.load(), analysis.options_of(name))
         choice.chosen[name] = _prepared(name, recipe, plugin.release)
     except UsageError:
         raise
@@ -116,11 +127,11 @@ def _find_axe(
 
 def _prepared(name: str, recipe: Recipe, release: str) -> Chosen:
     analyzer = recipe.factory(recipe.options)
-    if not isinstance(analyzer, Analyzer | BrowserAnalyzer):
+    if not isinstance(analyzer, Analyzer | TreeAnalyzer | BrowserAnalyzer):
         raise TypeError(f"{type(analyzer).__name__} is not a subclass of nitpicker.Analyzer")
     if not all(isinstance(text, str) for pair in analyzer.columns.items() for text in pair):
         raise TypeError("its columns must map text to text")
-    if recipe.built_in and not recipe.uses_browser:
+    if isinstance(analyzer, TreeAnalyzer | Search):
         recipe = recipe._replace(may_hang=isinstance(analyzer, Search) and analyzer.has_regex)
     identity = [name, release, str(analyzer.version), recipe.options]
     return Chosen(analyzer, recipe, json.dumps(identity, sort_keys=True))

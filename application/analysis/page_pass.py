@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from nitpicker.application.analysis.choosing import Chosen
-from nitpicker.application.analysis.ports import Examiner, ResultCache, Task
 from nitpicker.application.analysis.stylesheets import Stylesheets
 from nitpicker.application.results import Reporter
 from nitpicker.domain.analysis.built_in import NotedResult
 from nitpicker.domain.analysis.records import cache_key, decode
-from nitpicker.domain.page import Snapshot
-from nitpicker.domain.storage import PageRepository
+from nitpicker.domain.archive.page import Snapshot
+from nitpicker.domain.ports.analysis import ResultCache, Task, WorkerPool
+from nitpicker.domain.ports.storage import PageRepository
 
 
 class PagePass:
@@ -34,14 +34,14 @@ class PagePass:
         self.errors: dict[str, dict[str, str]] = {name: {} for name in chosen}
         self.reused = 0
 
-    def run(self, analyzers_by_page: Mapping[str, Sequence[str]], examiner: Examiner) -> None:
+    def run(self, analyzers_by_page: Mapping[str, Sequence[str]], pool: WorkerPool) -> None:
         self._reporter.total = len(analyzers_by_page)
         for url, names in analyzers_by_page.items():
             self._look_up(url, names)
             if url not in self._missing:
                 self._reporter.advance(url)
         waiting = {url: list(keys) for url, keys in self._missing.items()}
-        for url, name, record, error in examiner.examine(self._tasks(waiting), len(waiting)):
+        for url, name, record, error in pool.run(self._tasks(waiting), len(waiting)):
             key = self._missing[url].pop(name)
             if record is None:
                 self.errors[name][url] = error

@@ -1,14 +1,17 @@
 """What an analysis, and a pipeline, tell their caller."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from nitpicker.application.results import RunResult
 from nitpicker.domain.analysis.analyzer import Severity
+from nitpicker.domain.analysis.findings.gate import findings_meet
+from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
 from nitpicker.domain.analysis.stored import Violation
+from nitpicker.domain.changes.gate import events_meet
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,6 +20,7 @@ class AnalysisResult:
 
     `failed` says why an analyzer gave no result at all. `reused` counts the pages that came
     wholly from the cache. `notes` say what was left out, and what axe ran against.
+    `findings` has each thing to fix once, the accepted and the fixed included.
     """
 
     path: Path
@@ -27,11 +31,18 @@ class AnalysisResult:
     violations: Sequence[Violation] = field(repr=False)
     notes: Sequence[str]
     warnings: Sequence[str]
+    findings: Sequence[TrackedFinding] = field(default=(), repr=False)
+    is_baseline: bool = False
 
     def reaches(self, severity: Severity | str) -> bool:
-        """Say whether any violation is at least this severe."""
-        lowest = Severity(severity).rank
-        return any(violation.severity.rank >= lowest for violation in self.violations)
+        """Say whether anything that has not been accepted is at least this severe."""
+        if self.findings:
+            return self.meets([Severity(severity)])
+        return any(found.severity.rank >= Severity(severity).rank for found in self.violations)
+
+    def meets(self, conditions: Collection[str]) -> bool:
+        """Apply the conditions of `--fail-on`, such as "error" and "new-warning"."""
+        return findings_meet(self.findings, conditions)
 
     def rules(self) -> list[tuple[str, str, Severity, int]]:
         """Count the violations by analyzer, rule and severity, the worst first."""
@@ -42,6 +53,7 @@ class AnalysisResult:
     def as_json(self) -> dict[str, Any]:
         """The summary, without the single violations."""
         names = ("validator", "rule", "severity", "count")
+        states = Counter(found.state for found in self.findings)
         return {
             "file": str(self.path),
             "pages": self.pages,
@@ -49,6 +61,8 @@ class AnalysisResult:
             "analyzers": list(self.analyzers),
             "failed": dict(self.failed),
             "rules": [dict(zip(names, rule, strict=True)) for rule in self.rules()],
+            "findings": {state.value: states[state] for state in FindingState},
+            "baseline": self.is_baseline,
             "notes": list(self.notes),
             "warnings": list(self.warnings),
         }
@@ -59,6 +73,10 @@ class PipelineResult:
     run: RunResult
     analysis: AnalysisResult
     report: Path | None
+
+    def meets(self, conditions: Collection[str]) -> bool:
+        """Apply the conditions of `--fail-on`, such as "harmful" and "new-error"."""
+        return events_meet(self.run.events, conditions) or self.analysis.meets(conditions)
 
     def as_json(self) -> dict[str, Any]:
         report = self.report and str(self.report)

@@ -6,16 +6,13 @@ from hashlib import sha256
 import anyio
 
 from nitpicker.domain import urls
-from nitpicker.domain.analysis.axe import imports_of, is_stylesheet
 from nitpicker.domain.analysis.crawled import CrawledSite
-from nitpicker.domain.credentials import trusted_origins
+from nitpicker.domain.analysis.rules.axe import imports_of, is_stylesheet
+from nitpicker.domain.config.limits import in_bytes
+from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError
-from nitpicker.domain.exclusions import Exclusions
-from nitpicker.domain.limits import in_bytes
-from nitpicker.domain.ports import Fetcher
-from nitpicker.domain.settings import Options, Settings
-from nitpicker.domain.typed_urls import typed_address
-from nitpicker.domain.visits import Purpose, Request, Response
+from nitpicker.domain.fetching.visits import Purpose, Response
+from nitpicker.domain.ports.network import Fetcher
 
 _DEEPEST_IMPORT = 8
 
@@ -24,19 +21,17 @@ class Stylesheets:
     """Once fetched, it holds each page's stylesheets with those that they import."""
 
     def __init__(self, site: CrawledSite, pages: Iterable[str]) -> None:
-        wanted = set(pages)
         sheets = {url for url, resource in site.resources.items() if is_stylesheet(resource)}
+        loaded = site.uses().resources
         self._linked = {
-            page.url: [url for url in page.resources if url in sheets]
-            for page in site.with_links()
-            if page.url in wanted
+            page: [url for url in loaded.get(page, ()) if url in sheets] for page in pages
         }
         self._bodies: dict[str, bytes] = {}
         self._digests: dict[str, str] = {}
         self._imports: dict[str, list[str]] = {}
 
-    async def fetch(self, fetcher: Fetcher, settings: Settings, options: Options) -> None:
-        source = _Source(fetcher, settings, options)
+    async def fetch(self, fetcher: Fetcher, plan: Plan) -> None:
+        source = _Source(fetcher, plan)
         waiting = list(dict.fromkeys(url for linked in self._linked.values() for url in linked))
         asked = set(waiting)
         for _ in range(_DEEPEST_IMPORT):
@@ -67,19 +62,14 @@ class Stylesheets:
 class _Source:
     """Asks only the site's hosts, one request at a time, and no origin that fell silent."""
 
-    def __init__(self, fetcher: Fetcher, settings: Settings, options: Options) -> None:
-        base = typed_address(settings.base_url).url
+    def __init__(self, fetcher: Fetcher, plan: Plan) -> None:
         self._fetcher = fetcher
-        self._settings = settings
-        self._options = options
-        self._hosts = {_bare_host(url) for url in (base, *settings.scope)}
-        self._trusted = trusted_origins(base, settings.scope)
-        self._exclusions = Exclusions(settings.excludes, settings.exclude_urls)
+        self._plan = plan
         self._silent: set[str] = set()
 
     async def get(self, url: str) -> tuple[str, bytes] | None:
         """Return the final URL and the body."""
-        for _ in range(self._options.limits.max_redirects + 1):
+        for _ in range(self._plan.limits.max_redirects + 1):
             response = await self._request(url)
             if response is None:
                 return None
@@ -92,24 +82,16 @@ class _Source:
         return None
 
     async def _request(self, url: str) -> Response | None:
-        origin, limits = urls.origin_of(url), self._options.limits
-        is_own = _bare_host(url) in self._hosts and not self._exclusions.cover(url)
-        if not is_own or origin in self._silent:
+        plan, origin = self._plan, urls.origin_of(url)
+        if not plan.site.is_twin(url) or plan.skip_reason(url) or origin in self._silent:
             return None
-        headers = {"user-agent": self._settings.user_agent, "accept": "text/css,*/*;q=0.1"}
-        if origin in self._trusted:
-            headers |= self._options.credentials.as_headers()
-        await anyio.sleep(self._settings.interval / 1000)
-        size = in_bytes(limits.max_body_size)
+        await anyio.sleep(plan.settings.interval / 1000)
+        request = plan.request(url, Purpose.FILE)
         try:
             return await self._fetcher.fetch(
-                Request(url, headers, Purpose.FILE, limits.timeout, size)
+                request._replace(max_bytes=in_bytes(plan.limits.max_body_size))
             )
         except FetchError as error:
             if error.retry:
                 self._silent.add(origin)
             return None
-
-
-def _bare_host(url: str) -> str:
-    return urls.host_of(url).removeprefix("www.")

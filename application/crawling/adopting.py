@@ -1,11 +1,12 @@
 """Takes over what the original Nitpicker left: a finished archive, or an interrupted crawl."""
 
-from nitpicker.domain.events import Counts, Event, EventKind, Run, RunMode
-from nitpicker.domain.frontier import Verdict
-from nitpicker.domain.page import State
-from nitpicker.domain.plan import Plan
-from nitpicker.domain.ports import Clock
-from nitpicker.domain.storage import Workspace
+from nitpicker.domain.archive.changes import Change
+from nitpicker.domain.archive.events import Counts, EventKind, Run, RunMode, new_event, subject_of
+from nitpicker.domain.archive.page import State
+from nitpicker.domain.crawling.frontier import Verdict
+from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.ports.clock import Clock
+from nitpicker.domain.ports.storage import Workspace
 
 _VERDICTS = {State.FAILED: Verdict.FAILED, State.SKIPPED: Verdict.NOT_REQUESTED}
 
@@ -29,12 +30,13 @@ def adopt_interrupted(work: Workspace, plan: Plan) -> None:
     done = [page for page in work.pages.scan(children=False) if page.scraped]
     work.log.append(
         [
-            Event(
+            new_event(
                 state.number,
                 state.started,
                 page.url,
                 EventKind.ADDED,
-                {"status": [None, page.status]},
+                subject_of(page, page, page.is_external),
+                [Change("status", None, page.status)],
             )
             for page in done
             if page.trace.fetched

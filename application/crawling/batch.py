@@ -3,13 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from nitpicker.application.crawling.jobs import Job
-from nitpicker.domain import redirects
-from nitpicker.domain.headers import without_validators
-from nitpicker.domain.page import UNANSWERED, Page, Redirect, Resource, is_failure
-from nitpicker.domain.reconcile import Finding
-from nitpicker.domain.site import Site
-from nitpicker.domain.visits import Failed, Fetched, NotModified, Outcome, Purpose, Untouched
+from nitpicker.application.fetching.jobs import Job
+from nitpicker.domain.archive.file import File
+from nitpicker.domain.archive.page import UNANSWERED, Page, Redirect, is_failure
+from nitpicker.domain.changes.reconcile import Observation
+from nitpicker.domain.fetching import redirects
+from nitpicker.domain.fetching.headers import without_validators
+from nitpicker.domain.fetching.visits import (
+    Failed,
+    Fetched,
+    NotModified,
+    Outcome,
+    Purpose,
+    Untouched,
+)
+from nitpicker.domain.urls.site import Site
 
 
 @dataclass(slots=True)
@@ -19,10 +27,11 @@ class Batch:
     site: Site
     settled: set[str]
     load: Callable[[str], Page | None]
-    findings: dict[str, Finding] = field(default_factory=dict)
+    observations: dict[str, Observation] = field(default_factory=dict)
     confirmations: dict[str, NotModified] = field(default_factory=dict)
     jobs: dict[str, Job] = field(default_factory=dict)  # the job that ended at each URL
-    resources: list[Resource] = field(default_factory=list)
+    loaded: list[File] = field(default_factory=list)
+    linked: list[File] = field(default_factory=list)
     checked_resources: list[str] = field(default_factory=list)
     size: int = 0
 
@@ -31,11 +40,14 @@ class Batch:
         url = job.source
         self.size += 1
         self.checked_resources.append(url)
-        if isinstance(outcome, Fetched | Failed):
-            answer = outcome.answer if isinstance(outcome, Fetched) else UNANSWERED
-            if job.hops:
-                answer = answer._replace(headers=without_validators(answer.headers))
-            self.resources.append(Resource(url, self.site.is_external(url), answer))
+        if isinstance(outcome, Failed):
+            self.loaded.append(File(url, UNANSWERED, error=outcome.error))
+        elif isinstance(outcome, Fetched) and job.hops:
+            answer = outcome.answer._replace(headers=without_validators(outcome.answer.headers))
+            moved = (job.known.url, job.hops[0].status) if answer.is_success else (None, None)
+            self.loaded.append(File(url, answer, outcome.content, *moved))
+        elif isinstance(outcome, Fetched):
+            self.loaded.append(File(url, outcome.answer, outcome.content))
 
     def add_page(self, job: Job, outcome: Outcome) -> None:
         self.size += 1
@@ -50,7 +62,9 @@ class Batch:
             destination = self._destination_of(end)
             for url, redirect in redirects.rows_of_chain(hops, end, destination):
                 self.settled.add(url)
-                self.findings[url] = Finding(url, redirect, self.site.is_external(destination))
+                self.observations[url] = Observation(
+                    url, redirect, self.site.is_external(destination)
+                )
 
     def _settle(self, job: Job, outcome: Outcome) -> None:
         assert not isinstance(outcome, Untouched)
@@ -59,20 +73,24 @@ class Batch:
                 continue
             self.settled.add(url)
             self.jobs[url] = job
+            if isinstance(outcome, Fetched) and outcome.content:
+                self.linked.append(File(url, outcome.answer, outcome.content))
             if isinstance(outcome, NotModified):
                 self.confirmations[url] = outcome
             else:
                 is_target = job.purpose is Purpose.PAGE
-                self.findings[url] = Finding(url, outcome, self.site.is_external(url), is_target)
+                self.observations[url] = Observation(
+                    url, outcome, self.site.is_external(url), is_target
+                )
 
     def _destination_of(self, url: str) -> str:
-        if url in self.findings:
-            news = self.findings[url].news
-            if isinstance(news, Redirect):
-                return news.destination
+        if url in self.observations:
+            outcome = self.observations[url].outcome
+            if isinstance(outcome, Redirect):
+                return outcome.destination
             # A redirect that fails keeps leading where it led.
-            if not isinstance(news, Failed | Fetched) or (
-                isinstance(news, Fetched) and not is_failure(news.answer.status)
+            if not isinstance(outcome, Failed | Fetched) or (
+                isinstance(outcome, Fetched) and not is_failure(outcome.answer.status)
             ):
                 return url
         stored = None if url in self.confirmations else self.load(url)

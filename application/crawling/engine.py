@@ -1,41 +1,44 @@
 """The one loop of a crawl, an update and a resumed run.
 
-frontier -> courier (concurrent I/O) -> batch -> rows + events + next URLs -> commit
+frontier -> dispatcher (concurrent I/O) -> batch -> rows + events + next URLs -> commit
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import anyio
 
-from nitpicker.application.address_guard import AddressGuard
 from nitpicker.application.crawling.admission import Admission
 from nitpicker.application.crawling.batch import Batch
-from nitpicker.application.crawling.courier import Courier
-from nitpicker.application.crawling.jobs import Job
-from nitpicker.application.crawling.planning import save_state
+from nitpicker.application.crawling.guard import Guard
 from nitpicker.application.crawling.recorder import Recorder, verdict_of
 from nitpicker.application.crawling.start_check import check_start
+from nitpicker.application.crawling.token_probe import TokenProbe
 from nitpicker.application.environment import Environment
+from nitpicker.application.fetching.address_guard import AddressGuard
+from nitpicker.application.fetching.dispatcher import Dispatcher
+from nitpicker.application.fetching.jobs import Job
 from nitpicker.application.results import Reporter
-from nitpicker.domain.credentials import HOW_TO_AUTHENTICATE
-from nitpicker.domain.frontier import Known, Reached, Verdict
-from nitpicker.domain.page import State
-from nitpicker.domain.plan import Plan
-from nitpicker.domain.ports import Visitor
-from nitpicker.domain.storage import Workspace
+from nitpicker.domain.archive.page import Relation, State
+from nitpicker.domain.config.credentials import HOW_TO_AUTHENTICATE
+from nitpicker.domain.crawling.frontier import Known, Reached, Verdict
+from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.fetching.visits import Fetched, Outcome, OverLimit, Purpose, Untouched
+from nitpicker.domain.ports.network import Visitor
+from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls import readable
-from nitpicker.domain.visits import Fetched, Outcome, OverLimit, Purpose, Untouched
 
 # A kill costs at most this much crawling.
 _SECONDS_PER_COMMIT = 0.5
-# Writing holds up the lanes, so it is done in small steps. Unchanged pages take far less of it.
-_FINDINGS_PER_WRITE = 16
+# Writing holds up the senders, so it is done in small steps. Unchanged pages take far less of it.
+_OBSERVATIONS_PER_WRITE = 16
 _OUTCOMES_PER_WRITE = 256
-# When the site is faster than we are, the lanes can wait, and larger steps take less CPU.
-_FINDINGS_PER_WRITE_IN_A_BACKLOG = 64
-# Idle lanes get work only from a write, but it pays to let a few outcomes gather for it.
+# When the site is faster than we are, the senders can wait, and larger steps take less CPU.
+_OBSERVATIONS_PER_WRITE_IN_A_BACKLOG = 64
+# Idle senders get work only from a write, but it pays to let a few outcomes gather for it.
 _GATHERING_SECONDS = 0.005
+# The others wait their turn in less memory. This is far more than the guard ever holds.
+_MOST_PAGES_UNDER_WAY = 10_000
 
 
 class Engine:
@@ -47,53 +50,76 @@ class Engine:
         recorder: Recorder,
         environment: Environment,
         reporter: Reporter,
+        is_resumed: bool,
     ) -> None:
         self._work = work
         self._plan = plan
         self._recorder = recorder
         self._reporter = reporter
-        self._admission = Admission(plan)
+        self._admission = Admission(plan, work.pages.known)
         self._settled: set[str] = set()
         self._batch = self._new_batch()
         self._under_way = 0
         self._pages_under_way: set[str] = set()
-        self._ripe = anyio.Event()
-        guard = AddressGuard(plan, environment.resolver)
-        self.courier = Courier(
-            plan, visitor, guard, environment.clock, reporter, self._settled, self._known
+        self._framed: set[str] = set()
+        self._ready_to_write = anyio.Event()
+        addresses = AddressGuard(plan, environment.resolver)
+        self.dispatcher = Dispatcher(
+            plan, visitor, addresses, environment.clock, reporter, self._settled, recorder.stored
+        )
+        self._probe = TokenProbe(recorder.stored, self.dispatcher, self._arrived)
+        self.guard = Guard(
+            work, plan, self.dispatcher, self._settled, recorder.replacement, is_resumed
         )
 
     async def drain(self) -> None:
         """Visit all that waits in the frontier, and all that it leads to."""
         self._settled.update(self._work.frontier.verdicts())
+        self.guard.start()
         self._reporter.done = self._reporter.total = len(self._settled)
-        self._take_on(*self._work.frontier.waiting())
+        await self.visit(*self._work.frontier.waiting())
+
+    async def visit(self, pages: Iterable[Reached], resources: Iterable[Known] = ()) -> None:
+        self._take_on(pages, resources)
         commit_at = anyio.current_time() + _SECONDS_PER_COMMIT
-        while self._under_way or self._batch.size or self._admission.holding:
+        while self._under_way or self._batch.size or self._admission.holding or self.guard.held:
             self._start_admitted()
             if self._under_way:
                 with anyio.CancelScope(deadline=commit_at):
-                    await self._ripe.wait()
-            if self._under_way and not self._batch_is_full:
+                    await self._ready_to_write.wait()
+            if self._under_way and not (self._batch_is_full or self.guard.is_due):
                 await anyio.sleep(_GATHERING_SECONDS)
-            self._ripe = anyio.Event()
+            self._ready_to_write = anyio.Event()
             if self._batch.size:
                 self._write()
+            if self.guard.held and (self.guard.is_due or not self._has_work):
+                for job, outcome, _ in await self.guard.release(is_idle=not self._has_work):
+                    self._accept(job, outcome)
             if anyio.current_time() >= commit_at:
                 self._commit()
                 commit_at = anyio.current_time() + _SECONDS_PER_COMMIT
+        self._recorder.files.copy_answers(self._framed)
         self._commit()
 
+    def close(self) -> None:
+        """What it has kept of each page makes room for the run's events."""
+        self._settled.clear()
+
     def _commit(self) -> None:
-        save_state(self._work.notes, self._plan.state)
+        self._work.properties.save_unfinished_run(self._plan.state)
         self._work.commit()
+
+    @property
+    def _has_work(self) -> bool:
+        """Whether anything can go on without the outcomes that the guard holds."""
+        return bool(self._under_way or self._admission.has_ready)
 
     @property
     def _batch_is_full(self) -> bool:
         batch = self._batch
-        is_behind = self.courier.site_lanes.backlogged
-        enough = _FINDINGS_PER_WRITE_IN_A_BACKLOG if is_behind else _FINDINGS_PER_WRITE
-        return len(batch.findings) >= enough or batch.size >= _OUTCOMES_PER_WRITE
+        is_behind = self.dispatcher.site_pool.backlogged
+        enough = _OBSERVATIONS_PER_WRITE_IN_A_BACKLOG if is_behind else _OBSERVATIONS_PER_WRITE
+        return len(batch.observations) >= enough or batch.size >= _OUTCOMES_PER_WRITE
 
     def _take_on(self, pages: Iterable[Reached], resources: Iterable[Known] = ()) -> None:
         plan = self._plan
@@ -101,29 +127,44 @@ class Engine:
             purpose = chosen_for or plan.purpose_of_link(known)
             if purpose and known.url not in self._settled:
                 self._reporter.total += 1
-                is_start = depth == 0 and plan.state.follows_links
-                self._admission.hold(Job(known, purpose, self._page_arrived, depth, is_start))
+                self._admission.hold(known, purpose, depth)
         for known in resources:
             if plan.may_request(known.url):
                 self._reporter.total += 1
                 self._under_way += 1
-                self.courier.submit(Job(known, Purpose.RESOURCE, self._resource_arrived))
+                self.dispatcher.submit(Job(known, Purpose.RESOURCE, self._arrived))
 
     def _start_admitted(self) -> None:
         # A page counts as under way until its links are written.
-        for job in self._admission.release(bool(self._pages_under_way or self._batch.size)):
+        is_busy = bool(self._pages_under_way or self._batch.size)
+        room = _MOST_PAGES_UNDER_WAY - len(self._pages_under_way)
+        for known, purpose, depth in self._admission.release(is_busy, room):
+            is_start = depth == 0 and self._plan.state.follows_links
+            job = Job(known, purpose, self._probe.arrived, depth, is_start)
             self._under_way += 1
             if job.purpose is Purpose.PAGE:
                 self._pages_under_way.add(job.source)
             if job.source in self._settled:
-                self._page_arrived(job, Untouched())
+                self._arrived(job, Untouched())
             elif refusal := self._admission.refusal(job):
                 self._plan.state.cut_short = True
-                self._page_arrived(job, refusal)
+                self._arrived(job, refusal)
             else:
-                self.courier.submit(job)
+                self.dispatcher.submit(job)
 
-    def _page_arrived(self, job: Job, outcome: Outcome) -> None:
+    def _arrived(self, job: Job, outcome: Outcome) -> None:
+        outcome = self._recorder.compared(job, outcome)
+        if not self.guard.holds(job, outcome):
+            self._accept(job, outcome)
+        self._under_way -= 1
+        self._reporter.advance(job.source)
+        is_due = self._batch_is_full or self.guard.is_due
+        if is_due or not self._under_way or self.dispatcher.site_pool.needs_work:
+            self._ready_to_write.set()
+
+    def _accept(self, job: Job, outcome: Outcome) -> None:
+        if job.purpose is Purpose.RESOURCE:
+            return self._batch.add_resource(job, outcome)
         self._pages_under_way.discard(job.source)
         if isinstance(outcome, OverLimit):
             outcome = self._over_limit(job, outcome)
@@ -132,8 +173,7 @@ class Engine:
             if isinstance(outcome, Fetched) and outcome.answer.status == 401:
                 url = readable(job.known.url)
                 self._reporter.warn(f"{url} answers 401; {HOW_TO_AUTHENTICATE}", topic="401")
-        self._batch.add_page(job, outcome)
-        self._arrived(job)
+        return self._batch.add_page(job, outcome)
 
     def _over_limit(self, job: Job, outcome: OverLimit) -> Outcome:
         url = readable(job.known.url)[:200]
@@ -146,33 +186,24 @@ class Engine:
         self._plan.state.cut_short = True
         return Untouched()
 
-    def _resource_arrived(self, job: Job, outcome: Outcome) -> None:
-        self._batch.add_resource(job, outcome)
-        self._arrived(job)
-
-    def _arrived(self, job: Job) -> None:
-        self._under_way -= 1
-        self._reporter.advance(job.source)
-        if self._batch_is_full or not self._under_way or self.courier.site_lanes.hungry:
-            self._ripe.set()
-
     def _write(self) -> None:
         """Write a batch whole: its rows, its events and the URLs that it leads to."""
         work, plan = self._work, self._plan
         batch, self._batch = self._batch, self._new_batch()
-        work.resources.save(batch.resources)
+        self._recorder.files.record(batch.loaded, batch.linked)
         work.frontier.finish_resources(batch.checked_resources)
         work.pages.refresh(batch.confirmations)
-        transitions = self._recorder.record(list(batch.findings.values()))
+        transitions = self._recorder.record(list(batch.observations.values()))
         verdicts = dict.fromkeys(batch.confirmations, Verdict.SAME)
         verdicts |= {url: verdict_of(step) for url, step in transitions.items()}
         work.frontier.finish(verdicts, plan.state.started)
-        has_one_start = plan.state.follows_links and not plan.settings.from_list
-        if has_one_start and plan.state.starts[0] in verdicts:
-            check_start(work.pages, plan, self._reporter)
+        if plan.state.follows_links and not plan.settings.from_list:
+            for root in filter(verdicts.__contains__, plan.roots):
+                check_start(work.pages, plan, root, self._reporter)
 
         read_in_full = {url: job for url, job in batch.jobs.items() if job.purpose is Purpose.PAGE}
         resources = work.frontier.follow_resources(read_in_full)
+        resources += self._recorder.files.follow_loads(batch.checked_resources)
         reached: list[Reached] = []
         if plan.state.follows_links:
             by_depth = defaultdict(list)
@@ -185,16 +216,25 @@ class Engine:
                     reached += self._follow_failed_redirect(
                         batch.jobs[url], step.page.redirect.next_url
                     )
+            resources = self._without_frames(resources, read_in_full)
         self._take_on(reached, resources)
+
+    def _without_frames(self, resources: list[Known], pages: Collection[str]) -> list[Known]:
+        """Keep back those that this run visits as pages."""
+        rows = self._work.pages.known([known.url for known in resources]) if resources else {}
+        visited = {url for url, row in rows.items() if self._plan.purpose_of_link(row)}
+        if visited:
+            named = (r for page in self._work.pages.load(pages).values() for r in page.references)
+            self._framed |= visited.intersection(
+                r.url for r in named if r.relation is Relation.FRAME
+            )
+        return [known for known in resources if known.url not in self._framed]
 
     def _follow_failed_redirect(self, job: Job, next_url: str) -> list[Reached]:
         """A redirect's last good link is its target, which must not look unlinked."""
-        known = self._known(next_url)
+        known = self._recorder.stored.known(next_url)
         purpose = known and self._plan.purpose_of_hop(known, job.purpose, job.is_start)
         return self._work.frontier.choose({next_url: purpose}, job.depth) if purpose else []
-
-    def _known(self, url: str) -> Known | None:
-        return self._work.pages.known([url]).get(url)
 
     def _new_batch(self) -> Batch:
         pages = self._work.pages

@@ -1,21 +1,25 @@
 """Closes a run: what only its end can tell, and its entry in the log."""
 
 from collections import Counter
+from collections.abc import Mapping
 
-from nitpicker.application.crawling.planning import save_state
 from nitpicker.application.crawling.recorder import Recorder
-from nitpicker.application.crawling.start_check import refusal
-from nitpicker.application.memory import Remembered
+from nitpicker.application.crawling.settling import settle_run
+from nitpicker.application.crawling.start_check import count_unreached, refusal
+from nitpicker.application.history.site_state import StoredSite
 from nitpicker.application.results import Reporter
-from nitpicker.domain.events import Counts, EventKind, Run, RunMode
-from nitpicker.domain.frontier import Verdict
-from nitpicker.domain.guards import mass_loss
-from nitpicker.domain.plan import Plan
-from nitpicker.domain.ports import Clock
-from nitpicker.domain.reconcile import Finding, Unlinked
-from nitpicker.domain.redirects import repointed
-from nitpicker.domain.sitemaps import SiteSitemaps, left_urls
-from nitpicker.domain.storage import Workspace
+from nitpicker.domain.archive.events import Counts, Event, EventKind, Run, RunMode
+from nitpicker.domain.archive.page import Page
+from nitpicker.domain.changes.noise.volatility import Volatility
+from nitpicker.domain.changes.reconcile import Observation, Unlinked
+from nitpicker.domain.crawling.frontier import Verdict
+from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.crawling.walls import Tally
+from nitpicker.domain.fetching.link_health import diagnose, diagnose_page
+from nitpicker.domain.fetching.redirects import repointed
+from nitpicker.domain.fetching.visits import Skipped
+from nitpicker.domain.ports.clock import Clock
+from nitpicker.domain.ports.storage import Workspace
 
 _PAGES_AT_A_TIME = 256
 
@@ -24,28 +28,34 @@ def finish_run(
     work: Workspace,
     plan: Plan,
     recorder: Recorder,
-    sitemaps: SiteSitemaps | None,
+    tallies: Mapping[str, Tally],
+    volatility: Volatility,
     clock: Clock,
     reporter: Reporter,
 ) -> None:
     """All of it commits together, so a kill in here repeats it."""
     state = plan.state
-    if state.is_complete:
-        unreached = [Finding(url, Unlinked(), False) for url in work.frontier.unreached()]
-        for start in range(0, len(unreached), _PAGES_AT_A_TIME):
-            recorder.record(unreached[start : start + _PAGES_AT_A_TIME])
+    if state.mode is not RunMode.CRAWL and not plan.options.force:
+        for root, tally in tallies.items():
+            if state.follows_links and not state.cut_short:
+                count_unreached(work, plan, root, tally)
+            if wall := tally.wall(is_whole_site=state.follows_links):
+                raise refusal(wall)
+    unreached = work.frontier.unreached() if state.is_complete else []
+    for start in range(0, len(unreached), _PAGES_AT_A_TIME):
+        pages = work.pages.load(unreached[start : start + _PAGES_AT_A_TIME]).values()
+        recorder.record([Observation(page.url, _fate_of(page, plan), False) for page in pages])
     recorder.repoint(repointed(work.pages.redirects()))
-    if state.mode is RunMode.FULL and not plan.options.force:
-        _refuse_mass_loss(work, plan)
-    if sitemaps:
-        work.sitemap.update(sitemaps.lastmods, left_urls(sitemaps, work.sitemap.entries()))
+    work.pages.number_in_order()
+    verdicts = work.frontier.verdicts()
+    work.frontier.close()
+    events = settle_run(work, state, recorder.contents, volatility, verdicts)
     if state.cut_short and state.mode is RunMode.FULL:
         reporter.warn("a limit cut the run short, so nothing is marked unlinked")
-    work.pages.number_in_order()
 
-    remembered = Remembered.load(work.notes)
-    remembered.twins = state.twins
-    remembered.save(work.notes)
+    saved = work.properties.options()
+    saved.twins = state.twins
+    work.properties.save_options(saved)
     run = Run(
         number=state.number,
         mode=state.mode,
@@ -53,28 +63,38 @@ def finish_run(
         finished=clock.now().replace(microsecond=0),
         complete=state.is_complete,
         overrides=state.overrides,
-        counts=_counts(work, state.number),
+        counts=_counts(verdicts, events),
+        broken=_count_broken(work, recorder),
     )
     work.log.add_run(run)
-    work.frontier.close()
-    save_state(work.notes, None)
+    work.properties.save_unfinished_run(None)
     work.commit()
 
 
-def _refuse_mass_loss(work: Workspace, plan: Plan) -> None:
-    losses = work.log.events(plan.state.number, kinds=(EventKind.FAILED, EventKind.UNLINKED))
-    lost = sum(not plan.site.is_external(event.url) for event in losses)
-    if cause := mass_loss(plan.state.live_pages, min(lost, plan.state.live_pages)):
-        raise refusal(cause)
+def _fate_of(unreached: Page, plan: Plan) -> Skipped | Unlinked:
+    """An exclusion takes with it the pages that only excluded pages link to."""
+    reason = plan.skip_reason(unreached.url) if unreached.trace.fetched else None
+    return Skipped(reason) if reason else Unlinked()
 
 
-def _counts(work: Workspace, run: int) -> Counts:
-    verdicts = Counter(work.frontier.verdicts().values())
-    events = {kind.value: count for kind, count in work.log.count(run).items()}
+def _count_broken(work: Workspace, recorder: Recorder) -> int:
+    pages = work.pages.load(work.pages.failing(), children=False).values()
+    files = [
+        row.url for row in work.resources.failing() if diagnose(row.answer, row.is_external).hurts
+    ]
+    broken = {page.url for page in pages if diagnose_page(page).hurts}
+    return len(broken.union(StoredSite(work, recorder.contents).users(files)))
+
+
+def _counts(verdicts: Mapping[str, Verdict], events: list[Event]) -> Counts:
+    """A URL has at most one event."""
+    kinds, urls = Counter(event.kind.value for event in events), Counter(verdicts.values())
+    quiet = urls - Counter(verdicts[event.url] for event in events if event.url in verdicts)
+    failed = {event.url for event in events if event.kind is EventKind.FAILED}
     return Counts(
-        pages=verdicts.total() - verdicts[Verdict.NOT_REQUESTED],
-        unchanged=verdicts[Verdict.SAME],
-        failed=verdicts[Verdict.FAILED],
-        newly_failed=events.pop(EventKind.FAILED, 0),
-        **events,
+        pages=urls.total() - urls[Verdict.NOT_REQUESTED],
+        unchanged=quiet[Verdict.SAME] + quiet[Verdict.DIFFERENT],
+        failed=urls[Verdict.FAILED] + sum(verdicts.get(u) is not Verdict.FAILED for u in failed),
+        newly_failed=kinds.pop(EventKind.FAILED, 0),
+        **kinds,
     )

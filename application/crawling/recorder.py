@@ -2,94 +2,125 @@
 
 from collections.abc import Mapping, Sequence
 
-from nitpicker.domain.content import ContentReader
-from nitpicker.domain.events import Event, EventKind
-from nitpicker.domain.frontier import Verdict
-from nitpicker.domain.noise import stable_url
-from nitpicker.domain.page import Page, Redirect, State, Version
-from nitpicker.domain.plan import Plan
-from nitpicker.domain.ports import Clock
-from nitpicker.domain.reconcile import Finding, Past, Transition, reconcile
-from nitpicker.domain.storage import Workspace
-from nitpicker.domain.visits import Fetched
+from nitpicker.application.crawling.file_recorder import FileRecorder
+from nitpicker.application.crawling.stored_pages import StoredPages
+from nitpicker.application.fetching.jobs import Job
+from nitpicker.domain.archive.changes import Difference
+from nitpicker.domain.archive.events import Ignored, new_event, subject_of
+from nitpicker.domain.archive.page import Page, Redirect, State, Trace, Version
+from nitpicker.domain.changes.comparison import compare_snapshots
+from nitpicker.domain.changes.reconcile import EarlierVersions, Observation, Transition, reconcile
+from nitpicker.domain.changes.replacement import Replacement, bare_title, replacement_of
+from nitpicker.domain.crawling.frontier import Verdict
+from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.extraction.content import ContentReader
+from nitpicker.domain.extraction.dom import PageReader
+from nitpicker.domain.fetching.visits import Fetched, Outcome
+from nitpicker.domain.ports.clock import Clock
+from nitpicker.domain.ports.storage import Workspace
+
+_TITLES_ALWAYS_READ = 10
 
 
 class Recorder:
-    def __init__(self, work: Workspace, plan: Plan, reader: ContentReader, clock: Clock) -> None:
+    def __init__(self, work: Workspace, plan: Plan, reader: PageReader, clock: Clock) -> None:
         self._work = work
         self._plan = plan
         self._reader = reader
         self._clock = clock
         self._run = plan.state.number
-        self._past = Past(
+        self._earlier = EarlierVersions(
             work.pages.snapshot, lambda url, run: work.history.version_after(url, run - 1)
         )
+        self._replaced_titles: set[str] = set()
+        self.stored = StoredPages(work, plan)
+        self.files = FileRecorder(work, plan, clock)
 
-    def record(self, findings: Sequence[Finding]) -> dict[str, Transition]:
-        """Apply at most one finding for each URL. The caller commits."""
-        work = self._work
-        stored = work.pages.load([finding.url for finding in findings])
-        transitions = {}
-        replaced = []
+    @property
+    def contents(self) -> ContentReader:
+        return ContentReader(self._reader, self.stored.rules)
+
+    def record(self, observations: Sequence[Observation]) -> dict[str, Transition]:
+        """Apply at most one observation for each URL. The caller commits."""
+        work, now = self._work, self._clock.now().replace(microsecond=0)
+        stored = work.pages.load([observation.url for observation in observations])
+        transitions, replaced, events, ignored = {}, [], [], []
         spellings: dict[str, str] = {}
-        for finding in findings:
-            url = finding.url
-            before = stored.get(url) or Page(url, finding.is_external)
-            transitions[url] = reconcile(before, finding, self._run, self._past, self._reader)
-            if transitions[url].supersedes and url in stored and self._run > 1:
-                replaced.append(self._version_of(before))
-            if isinstance(finding.news, Fetched):
-                spellings.update(finding.news.reading.spellings)
-        work.history.keep(self._run, replaced)
+        for observation in observations:
+            url, outcome = observation.url, observation.outcome
+            before = stored.get(url) or Page(url, observation.is_external)
+            if isinstance(outcome, Fetched):
+                reading = self.stored.with_stored_urls(outcome.reading, before)
+                observation = observation._replace(outcome=outcome._replace(reading=reading))
+                spellings.update(reading.spellings)
+            self._plan.state.reads_more |= self._plan.was_read_by_older_rules(before)
+            step = reconcile(before, observation, self._run, self._earlier, self.contents)
+            transitions[url] = step
+            if step.supersedes and url in stored and self._run > 1:
+                replaced.append(before)
+            ignored += [Ignored(url, change) for change in step.changes if change.noise]
+            if step.kind:
+                subject = subject_of(before, step.page, self._plan.site.is_external(url))
+                events.append(new_event(self._run, now, url, step.kind, subject, step.changes))
+        snapshots = work.pages.snapshots([page.url for page in replaced])
+        work.history.keep(self._run, [Version(p, snapshots.get(p.url)) for p in replaced])
         versions = [Version(step.page, step.snapshot) for step in transitions.values()]
-        work.pages.save(versions, self._plan.site.is_external, spellings)
-        for url, step in transitions.items():
-            if step.kind and not self._is_news(url, step):
-                transitions[url] = step._replace(kind=None, changes={})
-        self._announce(transitions)
+        work.pages.save(versions, self._plan.site.is_external, spellings, stored)
+        work.log.append(events)
+        work.log.ignore(ignored)
         return transitions
 
     def repoint(self, redirects: Mapping[str, Redirect]) -> None:
         """Give redirects a new destination. A URL that has had its event gets no second one."""
         work, is_external = self._work, self._plan.site.is_external
-        findings, silent = [], []
+        observations, silent = [], []
         for url, page in work.pages.load(redirects).items():
             if page.state is State.REDIRECTING and not work.log.events(self._run, url=url):
-                findings.append(
-                    Finding(url, redirects[url], is_external(redirects[url].destination))
+                observations.append(
+                    Observation(url, redirects[url], is_external(redirects[url].destination))
                 )
             else:
                 work.history.keep(self._run, [self._version_of(page)])
                 silent.append(Version(page._replace(redirect=redirects[url])))
         work.pages.save(silent, is_external)
-        self.record(findings)
+        self.record(observations)
+
+    def compared(self, job: Job, outcome: Outcome) -> Outcome:
+        """Compare a page with its stored snapshot, unless that was done as it was read."""
+        if isinstance(outcome, Fetched) and not outcome.difference and job.known.is_fine_page:
+            return outcome._replace(difference=self.difference(job.known.url, outcome))
+        return outcome
+
+    def replacement(self, job: Job, outcome: Outcome) -> Replacement | None:
+        """Compare what a job found with the fine page that it set out for."""
+        if not (job.was_fine and isinstance(outcome, Fetched) and outcome.snapshot):
+            return None
+        if job.was_fine == job.known.url and outcome.difference:
+            if not outcome.difference.seems_replaced:
+                return None
+            # Reading both pages whole is slow, and a wall shows the same title again and again.
+            title, seen = bare_title(outcome.reading.meta.title), self._replaced_titles
+            is_first = title not in seen
+            seen.add(title)
+            if is_first and len(seen) > _TITLES_ALWAYS_READ:
+                return None
+        stored = self._version_of(self._work.pages.load([job.was_fine])[job.was_fine])
+        now = Version(Page(job.known.url, answer=outcome.answer), outcome.snapshot)
+        old, new = self.contents.read(stored), self.contents.read(now)
+        return replacement_of(old, new) if old and new else None
+
+    def difference(self, url: str, outcome: Fetched) -> Difference | None:
+        if not outcome.snapshot:
+            return None
+        stored = self._version_of(self._work.pages.load([url])[url])
+        trace = Trace(True, outcome.source is not None, encoding=outcome.encoding)
+        page = Page(url, answer=outcome.answer, validators=outcome.validators, trace=trace)
+        return compare_snapshots(
+            stored, Version(page, outcome.snapshot), self.contents, outcome.source
+        )
 
     def _version_of(self, page: Page) -> Version:
         return Version(page, self._work.pages.snapshot(page.url) if page.has_snapshot else None)
-
-    def _announce(self, transitions: Mapping[str, Transition]) -> None:
-        now = self._clock.now().replace(microsecond=0)
-        self._work.log.append(
-            [
-                Event(self._run, now, url, step.kind, step.changes)
-                for url, step in transitions.items()
-                if step.kind
-            ]
-        )
-
-    def _is_news(self, url: str, step: Transition) -> bool:
-        """A URL that only trades one token or cache buster for another is neither new nor lost."""
-        stable = stable_url(url)
-        if (
-            stable == url
-            or self._run == 1
-            or step.kind not in (EventKind.ADDED, EventKind.UNLINKED)
-        ):
-            return True
-        pages = self._work.pages
-        alike = [other for other in pages.urls(stable.partition("?")[0]) if other != url]
-        twins = pages.known([other for other in alike if stable_url(other) == stable]).values()
-        return all(twin.state in (State.NEW, State.UNLINKED) for twin in twins)
 
 
 def verdict_of(step: Transition) -> Verdict:

@@ -1,26 +1,32 @@
 """Carries a planned run from its first request to the saved file."""
 
+import logging
 from collections.abc import Awaitable, Callable
 
 import anyio
 
-from nitpicker.application.crawling.courier import Courier
 from nitpicker.application.crawling.engine import Engine
 from nitpicker.application.crawling.finishing import finish_run
-from nitpicker.application.crawling.planning import save_state
 from nitpicker.application.crawling.recorder import Recorder
-from nitpicker.application.crawling.sitemap_reader import SitemapReader
+from nitpicker.application.crawling.second_fetch import find_volatility
+from nitpicker.application.crawling.unlinked_sources import choose_unlinked, served_orphans
 from nitpicker.application.environment import Environment
+from nitpicker.application.fetching.dispatcher import Dispatcher
+from nitpicker.application.fetching.sitemap_reader import SitemapReader
 from nitpicker.application.results import Reporter, RunResult
-from nitpicker.domain.content import ContentReader
+from nitpicker.application.threads import in_thread
+from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.crawling.sitemaps import left_urls
 from nitpicker.domain.errors import RunRefusedError
-from nitpicker.domain.plan import Plan
-from nitpicker.domain.storage import Workspace
+from nitpicker.domain.ports.storage import Workspace
+from nitpicker.domain.urls import origin_of
+
+_log = logging.getLogger(__name__)
 
 ANALYSIS_DISCARDED = "analysis discarded"  # a warning's topic
 
 # Fills the frontier, and says whether there is anything to do.
-Seeder = Callable[[Courier], Awaitable[bool]]
+Seeder = Callable[[Dispatcher], Awaitable[bool]]
 
 
 async def carry_out(
@@ -30,10 +36,17 @@ async def carry_out(
     reporter: Reporter,
     seed: Seeder | None = None,
     dry_run: bool = False,
+    is_resumed: bool = False,
 ) -> RunResult:
+    state = plan.state
+    _log.info(
+        "run %d (%s) of %s, from %d URLs", state.number, state.mode, work.path, len(state.starts)
+    )
     try:
-        ran = await _run(work, plan, environment, reporter, seed)
-    except RunRefusedError:
+        ran = await _run(work, plan, environment, reporter, seed, is_resumed)
+    except RunRefusedError as error:
+        if is_resumed:
+            raise RunRefusedError(f"{error}. The finished work is kept for --resume") from None
         work.discard()
         raise
     if not ran:
@@ -46,11 +59,12 @@ async def conclude(work: Workspace, reporter: Reporter, dry_run: bool = False) -
     """Save a finished run."""
     run = work.log.runs()[-1]
     events = work.log.events(run.number)
+    orphans = served_orphans(work)
     if not dry_run:
         if work.set_analysis({}):
             advice = "the analysis results were discarded; run `nitpicker analyze` again"
             reporter.warn(advice, ANALYSIS_DISCARDED)
-        await anyio.to_thread.run_sync(work.publish)
+        await in_thread(work.publish)
     return RunResult(
         path=work.path,
         mode=run.mode,
@@ -59,34 +73,55 @@ async def conclude(work: Workspace, reporter: Reporter, dry_run: bool = False) -
         complete=run.complete,
         counts=run.counts,
         events=events,
+        orphans=orphans,
         warnings=tuple(reporter.warnings),
     )
 
 
 async def _run(
-    work: Workspace, plan: Plan, environment: Environment, reporter: Reporter, seed: Seeder | None
+    work: Workspace,
+    plan: Plan,
+    environment: Environment,
+    reporter: Reporter,
+    seed: Seeder | None,
+    is_resumed: bool,
 ) -> bool:
     state, clock = plan.state, environment.clock
-    reader = ContentReader(environment.reader_for(plan.options.parser), state.ignore_selectors)
-    recorder = Recorder(work, plan, reader, clock)
-    sitemaps = None
+    recorder = Recorder(work, plan, environment.reader_for(plan.options.parser), clock)
+    finished = work.frontier.verdicts()
     try:
-        async with environment.open_visitor(plan) as visitor, anyio.create_task_group() as lanes:
-            engine = Engine(work, plan, visitor, recorder, environment, reporter)
-            engine.courier.start(lanes)
-            has_work = seed is None or await seed(engine.courier)
+        async with environment.open_visitor(plan) as visitor, anyio.create_task_group() as tasks:
+            engine = Engine(work, plan, visitor, recorder, environment, reporter, is_resumed)
+            engine.dispatcher.start(tasks)
+            has_work = seed is None or await seed(engine.dispatcher)
             if has_work:
-                save_state(work.notes, state)
+                work.properties.save_unfinished_run(state)
                 work.make_resumable()
                 await engine.drain()
-            if state.is_complete and plan.settings.recursive:
-                sitemaps = await SitemapReader(plan, engine.courier, reporter).read()
-            lanes.cancel_scope.cancel()
+            for origin in {origin_of(url) for url in state.starts if url.startswith("https:")}:
+                if has_work and state.follows_links:  # its robots.txt brings its certificate
+                    await engine.dispatcher.robots.of(origin)
+            if state.follows_links and plan.settings.recursive:
+                await _visit_unlinked(work, plan, engine, reporter)
+            volatility = await find_volatility(
+                state.number, work, engine.dispatcher, recorder, finished
+            )
+            tasks.cancel_scope.cancel()
+            engine.close()
     except BaseExceptionGroup as group:
         raise _first_cause(group) from None
     if has_work:
-        finish_run(work, plan, recorder, sitemaps, clock, reporter)
+        recorder.files.record_robots(engine.dispatcher.robots.outcomes)
+        finish_run(work, plan, recorder, engine.guard.tallies, volatility, clock, reporter)
     return has_work
+
+
+async def _visit_unlinked(work: Workspace, plan: Plan, engine: Engine, reporter: Reporter) -> None:
+    reader = SitemapReader(plan, engine.dispatcher, reporter)
+    sitemaps = await reader.read() if plan.state.is_complete else None
+    await engine.visit(choose_unlinked(work, plan, sitemaps))
+    if sitemaps:
+        work.sitemap.update(sitemaps.lastmods, left_urls(sitemaps, work.sitemap.urls()))
 
 
 def _first_cause(error: BaseException) -> BaseException:

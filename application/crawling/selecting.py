@@ -2,34 +2,38 @@
 
 from collections.abc import Mapping, Sequence
 
-from nitpicker.application.crawling.courier import Courier
-from nitpicker.application.crawling.sitemap_reader import SitemapReader
-from nitpicker.application.naming_pages import named_rows
+from nitpicker.application.fetching.dispatcher import Dispatcher
+from nitpicker.application.fetching.sitemap_reader import SitemapReader
 from nitpicker.application.results import Reporter
-from nitpicker.domain import targets
+from nitpicker.application.url_lookup import named_rows
+from nitpicker.domain.archive.page import Page, Version
+from nitpicker.domain.crawling import targets
+from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.crawling.sitemaps import left_urls, stale_urls
+from nitpicker.domain.crawling.targets import Selection
 from nitpicker.domain.errors import NitpickerError
-from nitpicker.domain.missing import missing_url_warnings
-from nitpicker.domain.page import Page, Version
-from nitpicker.domain.plan import Plan
-from nitpicker.domain.sitemaps import left_urls, stale_urls
-from nitpicker.domain.storage import Workspace
-from nitpicker.domain.targets import Selection
+from nitpicker.domain.fetching.visits import Purpose
+from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls import readable
-from nitpicker.domain.visits import Purpose
+from nitpicker.domain.urls.suggestions import missing_url_warnings
+from nitpicker.domain.urls.typed_urls import is_url, without_password
 
 
 def seed_starts(work: Workspace, plan: Plan, spellings: Mapping[str, str] | None = None) -> None:
     starts = targets.choose_targets(plan.state.starts, None, ()).chosen
-    _ensure_rows(work, plan, starts, spellings)
+    ensure_rows(work, plan, starts, spellings)
     work.frontier.choose(dict.fromkeys(starts, Purpose.PAGE), depth=0)
 
 
 async def seed_selection(
-    work: Workspace, plan: Plan, selection: Selection, courier: Courier, reporter: Reporter
+    work: Workspace, plan: Plan, selection: Selection, dispatcher: Dispatcher, reporter: Reporter
 ) -> bool:
     """Return whether anything was chosen."""
     pages, starts = work.pages, plan.state.starts
-    given = named_rows(pages, selection.urls, starts[0], plan.rules.drop_query)
+    typed = [text for text in selection.urls if is_url(text, starts[0])]
+    for text in sorted(set(selection.urls).difference(typed)):
+        reporter.warn(f"{without_password(text)!r} is not in the archive: it is not a URL")
+    given = named_rows(pages, typed, starts[0], plan.rules.drop_query)
     chosen, unknown = targets.choose_targets(starts, given, pages.known(given))
     for warning in missing_url_warnings(unknown, pages.urls() if unknown else ()):
         reporter.warn(warning)
@@ -38,7 +42,7 @@ async def seed_selection(
     if "failed" in selection.select:
         chosen += pages.failing()
     if "sitemap" in selection.select:
-        chosen += await _by_sitemap(work, plan, courier, reporter)
+        chosen += await _by_sitemap(work, plan, dispatcher, reporter)
 
     purposes = {}
     listed = set(starts)
@@ -54,9 +58,9 @@ async def seed_selection(
 
 
 async def _by_sitemap(
-    work: Workspace, plan: Plan, courier: Courier, reporter: Reporter
+    work: Workspace, plan: Plan, dispatcher: Dispatcher, reporter: Reporter
 ) -> list[str]:
-    sitemaps = await SitemapReader(plan, courier, reporter).read()
+    sitemaps = await SitemapReader(plan, dispatcher, reporter).read()
     if sitemaps is None:
         raise NitpickerError(
             "--select sitemap: no sitemap could be read, from robots.txt or at /sitemap.xml"
@@ -66,16 +70,17 @@ async def _by_sitemap(
     if not plan.settings.recursive:
         stale = list(set(stale).intersection(plan.state.starts))
     members = {url: sitemaps.lastmods[url] for url in stale if url in sitemaps.lastmods}
-    _ensure_rows(work, plan, list(members))
+    ensure_rows(work, plan, list(members))
     work.sitemap.update(members, left)
     return stale
 
 
-def _ensure_rows(
+def ensure_rows(
     work: Workspace, plan: Plan, urls: Sequence[str], spellings: Mapping[str, str] | None = None
 ) -> None:
     known = work.pages.known(urls)
     placeholders = [
         Version(Page(url, plan.site.is_external(url))) for url in urls if url not in known
     ]
-    work.pages.save(placeholders, plan.site.is_external, spellings)
+    respelled = {url: spelling for url, spelling in (spellings or {}).items() if url not in known}
+    work.pages.save(placeholders, plan.site.is_external, respelled)

@@ -5,19 +5,19 @@ from functools import partial
 
 import anyio
 
-from nitpicker.application.address_guard import AddressGuard
-from nitpicker.application.rendering.memo import Memo
-from nitpicker.application.visiting import revalidate
-from nitpicker.domain import rendering_traffic as traffic
+from nitpicker.application.fetching.address_guard import AddressGuard
+from nitpicker.application.fetching.revalidation import Revalidator
+from nitpicker.application.rendering.response_cache import ResponseCache
 from nitpicker.domain import urls
+from nitpicker.domain.archive.page import Dependency, Validators, is_failure
+from nitpicker.domain.config.limits import MEGABYTE, in_bytes
+from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError
-from nitpicker.domain.limits import MEGABYTE, in_bytes
-from nitpicker.domain.page import Dependency, Validators, is_failure
-from nitpicker.domain.plan import Plan
-from nitpicker.domain.ports import Fetcher
-from nitpicker.domain.rendering import PageRequest, Use
+from nitpicker.domain.fetching.visits import Purpose, Request, Response
+from nitpicker.domain.ports.network import Fetcher
+from nitpicker.domain.rendering import traffic
+from nitpicker.domain.rendering.browser import PageRequest, Use
 from nitpicker.domain.urls import Address
-from nitpicker.domain.visits import Purpose, Request, Response
 
 CONNECTIONS_PER_PAGE = 6  # what a browser opens to one host
 _ASSET_BYTES = 128 * MEGABYTE
@@ -28,16 +28,16 @@ _VERDICTS = 200_000
 class Gateway:
     def __init__(self, plan: Plan, fetcher: Fetcher, guard: AddressGuard) -> None:
         self._plan = plan
-        self._fetcher = fetcher
+        self._fetcher = Revalidator(fetcher)
         self._guard = guard
-        self._assets: Memo[Response | None] = Memo(_ASSET_BYTES, _weight_of)
-        self._verdicts: Memo[bool] = Memo(_VERDICTS, lambda _: 1)
+        self._assets: ResponseCache[Response | None] = ResponseCache(_ASSET_BYTES, _weight_of)
+        self._verdicts: ResponseCache[bool] = ResponseCache(_VERDICTS, lambda _: 1)
 
     async def allows(self, address: Address) -> bool:
         plan, url = self._plan, address.url
         return (
             plan.may_request(url)
-            and not plan.exclusions.cover(url)
+            and plan.skip_reason(url) is None
             and plan.limits.refusal(url) is None
             and await self._guard.allows(url)
         )
@@ -86,7 +86,7 @@ class Gateway:
 
     async def _fetch(self, request: Request, validators: Validators) -> Response | None:
         try:
-            return await revalidate(self._fetcher, request, validators)
+            return await self._fetcher.fetch(request, validators)
         except FetchError:
             return None
 

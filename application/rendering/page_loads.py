@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 import anyio
 
 from nitpicker.application.rendering.gateway import CONNECTIONS_PER_PAGE, Gateway
-from nitpicker.domain import rendering_traffic as traffic
 from nitpicker.domain import urls
-from nitpicker.domain.page import Dependency
-from nitpicker.domain.rendering import PageRequest, Use
+from nitpicker.domain.archive.page import Dependency
+from nitpicker.domain.fetching.visits import Response
+from nitpicker.domain.rendering import traffic
+from nitpicker.domain.rendering.browser import PageRequest, Use
 from nitpicker.domain.urls import Address
-from nitpicker.domain.visits import Response
 
 _MOST_URLS = 5000
 

@@ -1,22 +1,23 @@
 """A visit whose HTML goes through a browser. The document itself is fetched as ever."""
 
-from w3lib.encoding import html_to_unicode
-
-from nitpicker.application.address_guard import AddressGuard
+from nitpicker.application.fetching.address_guard import AddressGuard
+from nitpicker.application.fetching.revalidation import Revalidator
+from nitpicker.application.fetching.visiting import (
+    HttpVisitor,
+    read_html,
+    read_response,
+    settle_unread,
+)
 from nitpicker.application.rendering.gateway import Gateway
 from nitpicker.application.rendering.page_loads import PageLoads
-from nitpicker.application.visiting import HttpVisitor, read_html, revalidate, settle_unread
-from nitpicker.domain import causes, urls
-from nitpicker.domain.dom import PageReader
+from nitpicker.domain import urls
+from nitpicker.domain.archive import failure_codes
+from nitpicker.domain.archive.page import Validators
+from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError
-from nitpicker.domain.extraction import parse_document
-from nitpicker.domain.page import Validators
-from nitpicker.domain.plan import Plan
-from nitpicker.domain.ports import Fetcher
-from nitpicker.domain.rendering import Browser, Departure, RenderJob
-from nitpicker.domain.rendering_need import can_be_rendered, needs_browser
-from nitpicker.domain.rendering_traffic import as_document
-from nitpicker.domain.visits import (
+from nitpicker.domain.extraction.dom import PageReader
+from nitpicker.domain.extraction.reading import parse_document
+from nitpicker.domain.fetching.visits import (
     Failed,
     Fetched,
     NotModified,
@@ -26,6 +27,10 @@ from nitpicker.domain.visits import (
     Visit,
     VisitResult,
 )
+from nitpicker.domain.ports.network import Fetcher
+from nitpicker.domain.rendering.browser import Browser, Departure, RenderJob
+from nitpicker.domain.rendering.need import can_be_rendered, needs_browser
+from nitpicker.domain.rendering.traffic import as_document
 
 
 class RenderingVisitor:
@@ -39,6 +44,7 @@ class RenderingVisitor:
     ) -> None:
         self._plan = plan
         self._fetcher = fetcher
+        self._revalidator = Revalidator(fetcher)
         self._reader = reader
         self._browser = browser
         self._gateway = Gateway(plan, fetcher, guard)
@@ -53,7 +59,7 @@ class RenderingVisitor:
             return Failed(str(error), error.retry)
 
     async def _visit_page(self, visit: Visit) -> VisitResult:
-        response = await revalidate(self._fetcher, visit.request, visit.validators)
+        response = await self._revalidator.fetch(visit.request, visit.validators)
         result = settle_unread(visit, response)
         loaded = visit.validators.loaded
         if isinstance(result, NotModified) and not await self._gateway.all_unchanged(loaded):
@@ -62,17 +68,16 @@ class RenderingVisitor:
             result = settle_unread(visit._replace(validators=Validators()), response)
         if result is not None:
             return result
-        encoding, html = html_to_unicode(response.headers.get("content-type"), response.body)
-        source = read_html(visit, response, self._reader, html, encoding)
-        if isinstance(source, Fetched) and self._is_for_browser(response, html):
+        source = read_response(visit, response, self._reader)
+        if isinstance(source, Fetched) and self._is_for_browser(response, source):
             return await self._render(visit, response, source)
         return source
 
-    def _is_for_browser(self, response: Response, html: str) -> bool:
-        if not can_be_rendered(response):
+    def _is_for_browser(self, response: Response, source: Fetched) -> bool:
+        if not (source.snapshot and can_be_rendered(response)):
             return False
         always = self._plan.state.render == "always"
-        return always or needs_browser(parse_document(self._reader, html))
+        return always or needs_browser(parse_document(self._reader, source.snapshot.html()))
 
     async def _render(self, visit: Visit, response: Response, source: Fetched) -> VisitResult:
         request, loads = visit.request, PageLoads(self._gateway)
@@ -86,11 +91,16 @@ class RenderingVisitor:
         if isinstance(rendering, Departure):
             return _redirect(visit, rendering, source)
         if len(rendering.html) > request.max_bytes:
-            return Failed(f"{causes.TOO_LARGE}: over {request.max_bytes:,} bytes (--max-body-size)")
+            return Failed(
+                f"{failure_codes.TOO_LARGE}: over {request.max_bytes:,} bytes (--max-body-size)"
+            )
         result = read_html(visit, response, self._reader, rendering.html, source.encoding)
         if not isinstance(result, Fetched):
             return result
-        loads.mention(rendering.mentioned)
+        spelled = result.reading.spellings
+        loads.mention(
+            [*rendering.mentioned, *(spelled.get(u, u) for u in result.reading.resources)]
+        )
         resources = loads.resources
         respelled = {url: spelling for url, spelling in resources.items() if spelling != url}
         reading = result.reading._replace(

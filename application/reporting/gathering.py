@@ -1,61 +1,104 @@
 """Reads from an archive what a report is written from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import partial
+from functools import lru_cache
+from typing import Any
 
-from nitpicker.application.memory import Remembered
-from nitpicker.application.past.lookup import version_after
-from nitpicker.domain.content import ContentReader
-from nitpicker.domain.dom import PageReader
-from nitpicker.domain.events import Event
-from nitpicker.domain.page import Image, Page, Version
-from nitpicker.domain.reporting.findings import read_findings
+from nitpicker.application.history.lookup import checked_since, starts_of
+from nitpicker.domain.archive.events import Event
+from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.ledger import Ledger
+from nitpicker.domain.archive.page import Answer, Metadata, Page, Validators
+from nitpicker.domain.archive.uses import Listed, Referrer
+from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.reporting.inventory import Inventory
-from nitpicker.domain.reporting.report import Report, is_update
-from nitpicker.domain.reporting.text import plain
-from nitpicker.domain.storage import Archive
-from nitpicker.domain.text_diff import DiffLine, diff_lines
-from nitpicker.domain.typed_urls import typed_address
+from nitpicker.domain.reporting.report import Report
+from nitpicker.domain.text.excerpts import one_line
+from nitpicker.domain.text.words import Words
 
 _PAGES_AT_A_TIME = 256
+_NO_VALIDATORS = Validators()
 
 
-def gather(archive: Archive, reader: PageReader, now: datetime) -> Report:
-    runs = archive.log.runs()
-    inventory = Inventory(archive.pages.scan(), archive.resources.resources())
-    analysis = archive.analysis().get("report.json")
-    content = ContentReader(reader, Remembered.load(archive.notes).ignore_selectors)
+def gather(
+    archive: Archive,
+    now: datetime,
+    words: Words,
+    since: int | None = None,
+    only: Collection[str] | None = None,
+    index: Sequence[Listed] = (),
+) -> Report:
+    """With `only`, its inventory has just those URLs, and little else is read.
+
+    `index` spares reading it again.
+    """
+    starts = starts_of(archive)
     return Report(
-        site=typed_address(archive.settings.base_url).url,
+        starts=starts[:1] if archive.settings.from_list else starts,
         written=now,
-        runs=runs,
-        events=archive.log.events(runs[-1].number) if is_update(runs) else [],
-        inventory=inventory,
-        findings=None if analysis is None else read_findings(analysis, inventory.unlinked),
-        images=partial(_images, archive, inventory.pages),
-        text_diff=partial(_text_diff, archive, content),
+        runs=archive.log.runs(),
+        source=_ArchiveSource(archive, only, index),
+        words=words,
+        since=None if since is None else checked_since(archive, since),
     )
 
 
-def _images(archive: Archive, pages: Sequence[Page]) -> Iterator[tuple[str, Sequence[Image]]]:
-    for start in range(0, len(pages), _PAGES_AT_A_TIME):
-        urls = [page.url for page in pages[start : start + _PAGES_AT_A_TIME]]
-        loaded = archive.pages.load(urls)
-        yield from ((url, loaded[url].images) for url in urls)
+class _ArchiveSource:
+    def __init__(
+        self, archive: Archive, only: Collection[str] | None, index: Sequence[Listed]
+    ) -> None:
+        self._index = index
+        self._archive = archive
+        self._only = only
+
+    def events(self, first_run: int, last_run: int) -> list[Event]:
+        return self._archive.log.events(first_run, last_run)
+
+    def inventory(self) -> Inventory:
+        archive, only = self._archive, self._only
+        pages, loads = archive.pages, FileLoads(archive.files.loads())
+        if only is None:
+            rows = _lean(pages.scan(children=False))
+            return Inventory(rows, archive.resources.resources(), pages.uses(), loads)
+        redirects = pages.redirects()
+        ways_in = [url for url, redirect in redirects.items() if redirect.destination in only]
+        uses = pages.uses({*only, *ways_in, *(u for url in only for u in loads.loaders_of(url))})
+        named = {url for page in only for url in uses.links.get(page, ())}
+        named |= {redirects[url].destination for url in named if url in redirects}
+        near = pages.load({*only, *named, *ways_in}, children=False).values()
+        return Inventory(near, archive.resources.resources(), uses, loads, set(only))
+
+    def titles(self) -> list[str]:
+        rows = self._index or self._archive.pages.index()
+        return [one_line(row.title) for row in rows if row.is_document and (row.status or 0) < 300]
+
+    def whole_pages(self, urls: Sequence[str]) -> Iterator[Page]:
+        for start in range(0, len(urls), _PAGES_AT_A_TIME):
+            loaded = self._archive.pages.load(batch := urls[start : start + _PAGES_AT_A_TIME])
+            yield from (loaded[url] for url in batch)
+
+    def referrers(self, urls: Collection[str]) -> Mapping[str, Sequence[Referrer]]:
+        return self._archive.pages.referrers(urls)
+
+    def analysis(self) -> bytes | None:
+        return self._archive.analysis(["report.json"]).get("report.json")
+
+    def ledger(self) -> Ledger:
+        return self._archive.ledger.load()
 
 
-def _text_diff(archive: Archive, reader: ContentReader, event: Event) -> list[DiffLine]:
-    """Compare as the event did, with the last good version. Empty if that has been pruned."""
+def _lean(pages: Iterable[Page]) -> Iterator[Page]:
+    """Let pages share their equal values, which are most of a row's memory."""
+    shared = lru_cache(maxsize=4096, typed=True)(_itself)
+    for page in pages:
+        answer = page.answer
+        if answer:
+            headers = {shared(name): shared(str(value)) for name, value in answer.headers.items()}
+            answer = Answer._make((*map(shared, answer[:4]), headers))
+        meta, trace = Metadata._make(map(shared, page.meta)), shared(page.trace)
+        yield page._replace(answer=answer, meta=meta, trace=trace, validators=_NO_VALIDATORS)
 
-    def text(version: Version) -> list[str]:
-        content = reader.read(version)
-        return [plain(line) for line in content.text] if content else []
 
-    old = archive.history.version_after(event.url, event.run - 1)
-    if old and not old.page.state.is_good:
-        ended = old.page.trace.last_good_until
-        old = archive.history.version_after(event.url, ended - 1) if ended else None
-    if old is None:
-        return []
-    return diff_lines(text(old), text(version_after(archive, event.url, event.run)))
+def _itself(value: Any) -> Any:
+    return value

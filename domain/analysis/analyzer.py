@@ -32,12 +32,16 @@ _RANKS = {name: rank for rank, names in enumerate(_LEVELS) for name in names}
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:
-    """One thing to fix on a page. `code` is the HTML concerned, if there is any."""
+    """One thing to fix on a page. `code` is the HTML concerned, if there is any.
+
+    Pages that have the same rule and `subject` share one finding. The default subject is `code`.
+    """
 
     rule: str
     severity: Severity
     message: str
     code: str = ""
+    subject: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,36 +1,49 @@
-"""What only the built-in analyzers may do: look across pages, or use a browser."""
+"""What only the built-in analyzers may do: read the fast tree, look across pages, use a browser."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from nitpicker.domain.analysis.analyzer import Analyzer, Finding, PageResult, Severity
+from nitpicker.domain.analysis.analyzer import Finding, PageResult
 from nitpicker.domain.analysis.crawled import CrawledSite
+from nitpicker.domain.extraction.dom import Element
 
 PageFinding = tuple[str, Finding]
 
 
-class Rule(NamedTuple):
-    name: str
-    severity: Severity
-
-    def found(self, message: str, code: str = "") -> Finding:
-        return Finding(rule=self.name, severity=self.severity, message=message, code=code)
-
-
-ANALYSIS_FAILED = Rule("analysis-failed", Severity.ERROR)
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class NotedResult(PageResult):
-    """`facts` is JSON. It is cached with the page's result and is not written to the archive."""
+    """`facts` is JSON. It is cached with the page's result and is not written to the archive.
+
+    `parts` take the place of `findings` in the ledger, where one row stands for several faults.
+    """
 
     facts: Any = None
+    parts: Sequence[Finding] = ()
 
 
-class SiteAnalyzer(Analyzer):
-    """Notes facts of each page, then judges them together. Only the first step is cached."""
+class TreeAnalyzer(ABC):
+    """Reads the parser's own tree, which is many times quicker to build than a soup.
+
+    The tree is its own to change. `selectors` are the user's, which the parser must understand.
+    """
+
+    version = "1"
+    columns: Mapping[str, str] = {}
+    selectors: Sequence[str] = ()
+
+    @abstractmethod
+    def read(self, url: str, root: Element) -> PageResult: ...
+
+
+class SiteAnalyzer(TreeAnalyzer):
+    """Notes facts of each page, then judges them together. Only the first step is cached.
+
+    After `review`, `idle_rules` names those that had nothing to go by.
+    """
+
+    idle_rules: Collection[str] = ()
 
     @abstractmethod
     def review(self, site: CrawledSite, facts: Mapping[str, Any]) -> Iterator[PageFinding]: ...

@@ -1,18 +1,52 @@
 """The crawl as analyzers see it: which pages they read, and what lies behind a URL."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 
-from nitpicker.domain.page import Page, Resource, State
+from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.page import Link, Page, Reference, Resource, State
+from nitpicker.domain.archive.uses import Uses
+from nitpicker.domain.fetching.link_health import Diagnosis, Health, diagnose, diagnose_page
+from nitpicker.domain.urls import readable
 
 
-class CrawledSite(NamedTuple):
-    """`pages` lack their links and resources, which `with_links` reads a few pages at a time."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CrawledSite:
+    """`pages` lack what they link to and load, which the callables read.
+
+    `roots` are the start URLs, unless those are a list. The crawl `is_whole` if it followed every
+    link. `visited` is the time of the latest run. `orphans` are in the inventory and out of reach.
+    """
 
     pages: Mapping[str, Page]
     resources: Mapping[str, Resource]
+    loads: FileLoads
     sitemap: Collection[str]
-    with_links: Callable[[], Iterator[Page]]
+    starts: Sequence[str]
+    orphans: Sequence[str]
+    roots: Sequence[str]
+    hosts: Collection[str]
+    is_whole: bool
+    visited: datetime | None
+    certificates: Mapping[str, datetime]
+    uses: Callable[[], Uses]
+    links_to: Callable[[Collection[str]], Mapping[str, Sequence[Link]]]
+    references: Callable[[], Mapping[str, Sequence[Reference]]]
+    load: Callable[[str], Page]
+
+    def diagnose(self, url: str) -> Diagnosis:
+        """Judge a URL by the end of its redirects."""
+        route = self.route(url)
+        if route[-1] in route[:-1]:
+            return Diagnosis(Health.LOOPING, " -> ".join(map(readable, route)))
+        found = diagnose_page(self.pages.get(route[-1]))
+        if found.health is Health.NOT_REQUESTED and (resource := self.resources.get(url)):
+            return diagnose(resource.answer, resource.is_external)
+        return found
+
+    def has_unread_pages(self, read: Container[str]) -> bool:
+        return any(page.is_fine_page and url not in read for url, page in self.pages.items())
 
     def route(self, url: str) -> list[str]:
         """Return a URL and each one that it redirects to. In a loop the last is a repeat."""
@@ -31,10 +65,6 @@ def is_site_html(page: Page) -> bool:
     return is_html and page.is_target and not page.is_external and page.redirect is None
 
 
-def is_reached(page: Page) -> bool:
-    return page.scraped and page.skip_reason is None
-
-
 def is_stale(page: Page) -> bool:
     """A page that fails now keeps the snapshot of its last good answer."""
     return page.state is State.FAILED and page.trace.last_good_until is not None
@@ -47,7 +77,7 @@ def is_error_page(page: Page) -> bool:
 def remarks(site: CrawledSite) -> Iterator[str]:
     """Account for the pages that are not analyzed as they stand on the site."""
     held = [page for page in site.pages.values() if is_site_html(page)]
-    reached = [page for page in held if is_reached(page)]
+    reached = [page for page in held if page.is_reached]
     counts = {
         "pages left out, since the last run did not reach them": len(held) - len(reached),
         "error pages, which only main-contents and search read": sum(map(is_error_page, reached)),

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
 from nitpicker.domain.errors import UsageError
 
 _ORIGINAL_PREFIX = "@nitpicker/analyze-"
@@ -16,6 +17,8 @@ class AnalysisOptions:
     """`plugins` names the analyzers to run; None runs all that can.
 
     `config` holds each analyzer's options by its name, or False to keep it out of "all".
+    `rules` holds, by a rule's name, "off", a severity, `{"severity": ..., "urls": [GLOB]}`, or a
+    list of these.
     `workers` counts processes: None is one for each core, and 0 runs analyzers in the caller's.
     `page_timeout` is in seconds, and only a worker can be held to it.
     """
@@ -25,6 +28,7 @@ class AnalysisOptions:
     cache: bool = True
     workers: int | None = None
     page_timeout: float = 120
+    rules: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.plugins is not None:
@@ -34,6 +38,8 @@ class AnalysisOptions:
                 raise UsageError("--plugin needs the name of an analyzer")
         config = {short_name(name): _as_json(name, value) for name, value in self.config.items()}
         object.__setattr__(self, "config", config)
+        if not isinstance(self.rules, Mapping):
+            raise UsageError("`rules` must map the names of rules to their settings")
         if self.workers is not None and self.workers < 0:
             raise UsageError(f"--workers must be 0 or more, not {self.workers}")
         if not 0 < self.page_timeout <= _LONGEST_TIMEOUT:
@@ -48,11 +54,16 @@ def short_name(name: str) -> str:
     return name.removeprefix(_ORIGINAL_PREFIX)
 
 
-def parse_config(data: bytes, file_name: str) -> dict[str, Any]:
-    """Read the original's settings file: `{"plugins": {"analyze": {NAME: OPTIONS}}}`."""
+def parse_config(data: bytes, file_name: str) -> tuple[dict[str, Any], Any]:
+    """Return the analyzers' options and the rules' settings from the original's settings file."""
     try:
-        analyzers = json.loads(data).get("plugins", {}).get("analyze", {})
-        return {short_name(name): options for name, options in analyzers.items()}
+        config = json.loads(data)
+        refuse_unknown_keys(config.keys(), ("plugins", "rules", "$schema"), file_name)
+        plugins = config.get("plugins", {})
+        refuse_unknown_keys(plugins.keys(), ("analyze", "report"), f"`plugins` in {file_name}")
+        analyzers = plugins.get("analyze", {})
+        options = {short_name(name): options for name, options in analyzers.items()}
+        return options, config.get("rules", {})
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{file_name} is not JSON: {error}") from None
     except AttributeError:

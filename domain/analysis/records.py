@@ -1,7 +1,7 @@
 """A page's result as bytes, which is how it leaves a worker and how it is cached."""
 
 import json
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from hashlib import sha256
 
 from nitpicker.domain.analysis.analyzer import Cell, Finding, PageResult, Severity
@@ -9,7 +9,7 @@ from nitpicker.domain.analysis.built_in import NotedResult
 from nitpicker.domain.errors import NitpickerError
 
 # Raise it when the record, or the document that analyzers get, changes.
-_FORMAT = 1
+_FORMAT = 2
 _LONGEST_ERROR = 300
 
 
@@ -22,9 +22,9 @@ def cache_key(*parts: str | bytes) -> bytes:
     return digest.digest()[:16]
 
 
-def describe_error(error: BaseException) -> str:
-    """Return one line that says why a page has no record."""
-    text = str(error).strip().partition("\n")[0][:_LONGEST_ERROR]
+def describe_error(error: BaseException, whole: bool = False) -> str:
+    """Return one line that says what went wrong."""
+    text = str(error).strip().partition("\n")[0][: None if whole else _LONGEST_ERROR]
     return text if isinstance(error, NitpickerError) else f"{type(error).__name__}: {text}"
 
 
@@ -37,22 +37,31 @@ def encode(result: PageResult, columns: Container[str]) -> bytes:
             raise ValueError(f"the cell {key!r} is not among the analyzer's columns")
         if not (isinstance(cell, Cell) and isinstance(cell.value, str | int | float | None)):
             raise TypeError(f"the cell {key!r} must be a Cell of text, a number, a bool or None")
-    findings = [
-        (str(found.rule), Severity(found.severity), str(found.message), str(found.code))
-        for found in result.findings
-    ]
     cells = {key: (cell.value, cell.note and str(cell.note)) for key, cell in result.cells.items()}
-    facts = result.facts if isinstance(result, NotedResult) else None
-    return json.dumps([findings, cells, facts], allow_nan=False, separators=(",", ":")).encode()
+    facts, parts = (result.facts, result.parts) if isinstance(result, NotedResult) else (None, ())
+    record = [_rows(result.findings), cells, facts, _rows(parts)]
+    return json.dumps(record, allow_nan=False, separators=(",", ":")).encode()
 
 
 def decode(record: bytes) -> NotedResult:
-    findings, cells, facts = json.loads(record)
+    findings, cells, facts, parts = json.loads(record)
     return NotedResult(
-        findings=[
-            Finding(rule=rule, severity=Severity(severity), message=message, code=code)
-            for rule, severity, message, code in findings
-        ],
+        findings=_findings(findings),
         cells={key: Cell(*cell) for key, cell in cells.items()},
         facts=facts,
+        parts=_findings(parts),
     )
+
+
+def _rows(findings: Iterable[Finding]) -> list[tuple[str, ...]]:
+    return [
+        (str(f.rule), Severity(f.severity), str(f.message), str(f.code), str(f.subject))
+        for f in findings
+    ]
+
+
+def _findings(rows: Iterable[list[str]]) -> list[Finding]:
+    return [
+        Finding(rule=rule, severity=Severity(severity), message=message, code=code, subject=subject)
+        for rule, severity, message, code, subject in rows
+    ]

@@ -1,79 +1,64 @@
-"""What a reader sees of each change: old beside new, within bounds."""
+"""What a reader sees of each change: old above new, within bounds."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, groupby, islice
-from operator import attrgetter
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from nitpicker.domain.events import Changes, Event
-from nitpicker.domain.reporting.edits import TEXT, Edit, edits_of
-from nitpicker.domain.reporting.report import Report
-from nitpicker.domain.reporting.text import shortened
-from nitpicker.domain.text_diff import DiffLine, Span, diff_lines
+from nitpicker.domain.archive.changes import PAIR_NAMES, Change
+from nitpicker.domain.changes.causes.wording import described, field_name
+from nitpicker.domain.reporting.edits import side_of
+from nitpicker.domain.reporting.text import plain, shortened
+from nitpicker.domain.text.diff import DiffLine, Span, diff_lines
+from nitpicker.domain.text.excerpts import excerpts
+from nitpicker.domain.text.words import Words
 
-# Reading and comparing two snapshots is slow, and one edit to a template changes every page.
-MOST_FULL_DIFFS = 500
-_LINES_IN_FULL = 200
-_LINES_IN_BRIEF = 6
-_LONGEST_VALUE = 500
+MOST_CHANGES = 100  # of one page in one run
+# Marking the words that differ is slow, and a rewritten site has millions of them.
+_MOST_MARKED = 5000
+_LONGEST_VALUE = 2000
+_CONTEXT = 60
+_STATED = ("status", "digest", "noindex", "nofollow", "noarchive", "error", "skipReason")
 
 
-class FieldDiff(NamedTuple):
-    """`omitted` counts the lines that did not fit."""
+class ChangeDiff(NamedTuple):
+    """A change that has no two texts to compare is `stated` in words."""
 
     label: str
-    lines: Sequence[DiffLine]
-    omitted: int
+    lines: Sequence[DiffLine] = ()
+    stated: str = ""
+    harmful: bool = False
 
 
-class EventDiff(NamedTuple):
-    """An `abridged` diff has only the excerpt of the text that its event holds."""
+class Differ:
+    def __init__(self, words: Words) -> None:
+        self._words = words
+        self._marked = 0
 
-    event: Event
-    fields: Sequence[FieldDiff]
-    abridged: bool
-
-
-def event_diffs(report: Report) -> Iterator[EventDiff]:
-    """Yield every event's diff, in full for the first pages whose text changed."""
-    read = 0
-    for place, event in enumerate(report.ranked_events):
-        has_text = "text" in event.changes
-        read += has_text
-        text = report.text_diff(event) if has_text and read <= MOST_FULL_DIFFS else ()
-        is_full = bool(text) or place < MOST_FULL_DIFFS
-        most = _LINES_IN_FULL if is_full else _LINES_IN_BRIEF
-        yield EventDiff(event, _fields(event.changes, most, is_full, text), has_text and not text)
-
-
-def brief_diff(changes: Changes) -> list[FieldDiff]:
-    return _fields(changes, _LINES_IN_BRIEF, marked=True)
-
-
-def _fields(
-    changes: Changes, most: int, marked: bool, text: Sequence[DiffLine] = ()
-) -> list[FieldDiff]:
-    fields: dict[str, list[DiffLine]] = {}
-    for edit in edits_of(changes):
-        lines = text if text and edit.label == TEXT else _lines(edit, marked)
-        fields.setdefault(edit.label, []).extend(lines)
-    return [_within(most, label, lines) for label, lines in fields.items()]
+    def diff(self, change: Change) -> ChangeDiff:
+        _, field = self._words, change.field
+        label = (field == "text" and change.label) or field_name(field, _)
+        if field in _STATED or change.old == change.new:
+            stated = described(change, _).removeprefix(f"{label}: ").replace(" -> ", " → ")
+            return ChangeDiff(label, stated=stated, harmful=change.harmful)
+        old, new = (plain(side_of(field, side, _)) for side in (change.old, change.new))
+        if field in PAIR_NAMES and change.harmful and change.label:
+            new += f": {change.label}"
+        self._marked += bool(old and new)
+        if old and new and self._marked <= _MOST_MARKED:
+            lines = diff_lines(old.splitlines(), new.splitlines())
+            if all(len(line.spans) > 1 or len(line.text) <= _LONGEST_VALUE for line in lines):
+                return ChangeDiff(label, list(map(_elided, lines)), harmful=change.harmful)
+        old, new = excerpts(old, new, _LONGEST_VALUE)
+        sides = (DiffLine("-", (Span(old, True),)), DiffLine("+", (Span(new, True),)))
+        return ChangeDiff(label, [line for line in sides if line.text], harmful=change.harmful)
 
 
-def _within(most: int, label: str, lines: list[DiffLine]) -> FieldDiff:
-    """A long removal must leave room for what took its place."""
-    kept = lines
-    if len(lines) > most:
-        stretches = (islice(same, most // 2) for _, same in groupby(lines, attrgetter("sign")))
-        kept = list(chain.from_iterable(stretches))[:most]
-    return FieldDiff(label, kept, len(lines) - len(kept))
-
-
-def _lines(edit: Edit, marked: bool) -> list[DiffLine]:
-    old, new = (shortened(side, _LONGEST_VALUE).splitlines() for side in (edit.old, edit.new))
-    if marked and old != new:
-        return diff_lines(old, new)
-    return [
-        *(DiffLine("-", (Span(line, True),)) for line in old),
-        *(DiffLine("+", (Span(line, True),)) for line in new),
-    ]
+def _elided(line: DiffLine) -> DiffLine:
+    """Both sides have the same unchanged stretches, so they are cut at the same places."""
+    spans, last = [], len(line.spans) - 1
+    for at, (text, changed) in enumerate(line.spans):
+        if changed or len(text) <= 3 * _CONTEXT:
+            spans.append(Span(shortened(text, _LONGEST_VALUE), changed))
+        else:
+            head, tail = text[: _CONTEXT * (at > 0 or not last)], text[-_CONTEXT:] * (at < last)
+            spans.append(Span(f"{head}…{tail}", False))
+    return line._replace(spans=tuple(spans))

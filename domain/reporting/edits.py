@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from nitpicker.domain.events import URL_FIELDS, Changes
-from nitpicker.domain.page import NO_ANSWER
+from nitpicker.domain.archive.changes import PAIR_NAMES, URL_FIELDS, Changes
+from nitpicker.domain.archive.page import NO_ANSWER
+from nitpicker.domain.changes.causes.wording import field_name
 from nitpicker.domain.reporting.targets import skip_cause
 from nitpicker.domain.reporting.text import plain, shown_url
+from nitpicker.domain.text.words import Words
 
-TEXT = "Text"
-_LABELS = {
+LABELS = {
     "status": "Status",
     "redirect": "Redirects to",
     "error": "Error",
@@ -23,7 +24,7 @@ _LABELS = {
     "keywords": "Keywords",
     "canonical": "Canonical",
     "alternate": "Alternate",
-    "text": TEXT,
+    "text": "Text",
     "links": "Link",
     "images": "Image",
 }
@@ -37,33 +38,34 @@ class Edit(NamedTuple):
     new: str
 
 
-def edits_of(changes: Changes) -> list[Edit]:
+def edits_of(changes: Changes, _: Words) -> list[Edit]:
     """An edit that a page has twice, as in a header and a footer, is listed once."""
-    return list(dict.fromkeys(_edits(changes)))
+    return list(dict.fromkeys(_edits(changes, _)))
 
 
-def _edits(changes: Changes) -> Iterator[Edit]:
+def _edits(changes: Changes, _: Words) -> Iterator[Edit]:
     for name, (old, new) in changes.items():
-        label = _LABELS.get(name) or name.replace("_", ":", 1)
-        if name in ("links", "images"):
-            yield from (Edit(label, _item(item), "") for item in old)
-            yield from (Edit(label, "", _item(item)) for item in new)
+        label = _.term(LABELS.get(name) or field_name(name, _))
+        if name in PAIR_NAMES:
+            yield from (Edit(label, _item(*item.values()), "") for item in old)
+            yield from (Edit(label, "", _item(*item.values())) for item in new)
         elif (name, old, new) != ("status", None, 200):  # a new page that answers is no news
-            yield Edit(label, _value(name, old), _value(name, new))
+            yield Edit(label, side_of(name, old, _), side_of(name, new, _))
 
 
-def _item(item: dict[str, str]) -> str:
-    url, text = shown_url(item["url"]), item.get("text") or item.get("alt")
-    return plain(f"{text} ({url})" if text else url)
+def _item(key: str, text: str) -> str:
+    return plain(f"{text} ({shown_url(key)})" if text and key else text or shown_url(key))
 
 
-def _value(name: str, value: Any) -> str:
+def side_of(name: str, value: Any, _: Words) -> str:
     if value is None:
         return ""
+    if name in PAIR_NAMES:
+        return _item(*value)
     if isinstance(value, bool):
-        return "on" if value else "off"
+        return _("on") if value else _("off")
     if name == "status" and value == NO_ANSWER:
-        return "no answer"
+        return _("no answer")
     if name == "skipReason":
         return plain(skip_cause(value))
     return plain(shown_url(value) if name in URL_FIELDS else str(value))

@@ -1,108 +1,160 @@
 """The site as it stands now: its pages, and all that they link to and load."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import TypeVar
 
-from nitpicker.domain.excerpts import one_line
-from nitpicker.domain.ordering import natural_key
-from nitpicker.domain.page import Link, Page, Resource, State
+from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.page import Page, Resource, State
+from nitpicker.domain.archive.uses import Uses
 from nitpicker.domain.reporting.targets import Condition, Target
 from nitpicker.domain.reporting.text import plain
+from nitpicker.domain.text.excerpts import one_line
+from nitpicker.domain.urls.ordering import natural_key
 
 Item = TypeVar("Item")
-
-_NOT_CURRENT = (State.NEW, State.UNLINKED, State.SKIPPED)
-_LOADED = Link("", None, "")  # how a page mentions a resource
 
 
 class Inventory:
     """Rows outlive the links to them, so what nothing reaches any more is left out.
 
-    `pages` are the site's own HTML pages, `links` every URL that is not a redirect,
-    and `resources` what the pages load. Each is in natural order, the site's own first.
+    `documents` are the site's own HTML, and `pages` those of them that answer with success.
+    `links` is every URL that is not a redirect, and `resources` what the pages load. Each is in
+    natural order, the site's own first. With `only`, they hold just those URLs, and the rest of
+    the arguments need cover only what those name and what names them.
     """
 
-    def __init__(self, rows: Iterable[Page], resources: Iterable[Resource]) -> None:
-        stored = {page.url: page for page in _compacted(rows)}
-        self.unlinked = {url for url, page in stored.items() if page.state is State.UNLINKED}
-        self._destinations = {
-            url: page.redirect.destination
-            for url, page in stored.items()
-            if page.redirect and page.state is State.REDIRECTING
-        }
-        self._targets = {
-            url: Target.of(page, one_line(page.meta.title))
-            for url, page in stored.items()
-            if url not in self._destinations
-        }
+    def __init__(
+        self,
+        rows: Iterable[Page],
+        resources: Iterable[Resource],
+        uses: Uses,
+        loads: FileLoads,
+        only: Container[str] | None = None,
+    ) -> None:
+        self._stored = stored = {page.url: page for page in rows}
+        self._loads, self._only = loads, only
+        self._links, self._loaded = dict(uses.links), dict(uses.resources)
+        self._targets = _Targets()
         self._resources = {
             url: Target(url, is_external, answer, is_resource=True)
             for url, is_external, answer in resources
         }
-        for url in sorted(self._destinations, key=natural_key):
-            self.target(url).redirected_from.append(url)
-        own = sorted(filter(_is_own_page, stored.values()), key=lambda page: natural_key(page.url))
-        self.pages = [self._mended(page, stored) for page in own]
-        for page in self.pages:
-            self._note_mentions(page)
-        self.links = _in_order(
-            target
-            for url, target in self._targets.items()
-            if (url in stored and stored[url].scraped)
-            or target.redirected_from
-            or target.referrers()
-        )
-        strays = _loaded_by_hidden_rows(self._resources, stored)
-        self.resources = _in_order(
-            item for url, item in self._resources.items() if item.referrers() or url in strays
-        )
+        redirects = {}
+        for url, page in stored.items():
+            if page.redirect and page.state is State.REDIRECTING:
+                redirects[url] = page.redirect.destination
+            else:
+                self._targets[url] = Target.of(page, one_line(page.meta.title))
+        ends = {url: self._targets[redirects[url]] for url in sorted(redirects, key=natural_key)}
+        for url, target in ends.items():
+            target.redirected_from.append(url)
+        self._targets |= ends
+        self._undo_the_originals_doubling()
+        self._note_referrers(uses.references)
 
     def target(self, url: str) -> Target:
         """Return where a link to `url` ends."""
-        url = self._destinations.get(url, url)
-        if url not in self._targets:
-            # The repository hides the rows in which the original left a password.
-            self._targets[url] = Target(url, is_external=False, remark="not requested")
         return self._targets[url]
 
     def title_of(self, url: str) -> str:
-        return self._targets[url].title if url in self._targets else ""
+        """A page that is no longer reached keeps its last title."""
+        return one_line(self._stored[url].meta.title) if url in self._stored else ""
 
-    def broken_on(self, page: Page) -> list[Target]:
-        used = dict.fromkeys(self.target(link.url) for link in page.links)
-        return [
-            item for item in (*used, *self.resources_of(page)) if item.condition is Condition.BROKEN
-        ]
+    def links_of(self, url: str) -> list[Target]:
+        return list(map(self._targets.__getitem__, self._links.get(url, ())))
 
-    def resources_of(self, page: Page) -> list[Target]:
-        return [self._resources[url] for url in page.resources if url in self._resources]
+    def resources_of(self, url: str) -> list[Target]:
+        named = self._loaded.get(url, ())
+        loaded = dict.fromkeys((*named, *self._loads.loaded_by(named)))
+        return [self._resources[url] for url in loaded if url in self._resources]
 
+    def count_links(self, url: str) -> int:
+        return len(self._links.get(url, ()))
+
+    @cached_property
+    def unlinked(self) -> set[str]:
+        return {url for url, page in self._stored.items() if page.state is State.UNLINKED}
+
+    @cached_property
+    def documents(self) -> list[Page]:
+        own = (t for t in self.links if t.url in self._stored and self._stored[t.url].is_document)
+        return [self._stored[target.url] for target in own]
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        return [page for page in self.documents if page.is_fine_page]
+
+    @cached_property
+    def links(self) -> list[Target]:
+        stored = self._stored
+        return self._in_order(
+            target
+            for url, target in self._targets.items()
+            if url == target.url
+            if (url in stored and stored[url].scraped) or target.redirected_from or target.referrers
+        )
+
+    @cached_property
+    def resources(self) -> list[Target]:
+        strays = self._loaded_by_hidden_rows()
+        return self._in_order(t for t in self._resources.values() if t.referrers or t.url in strays)
+
+    @cached_property
+    def used(self) -> list[Target]:
+        """Links and resources, the worst first. What is both is listed once."""
+        worst_first = {condition: rank for rank, condition in enumerate(Condition)}
+        ranked = sorted((*self.links, *self.resources), key=lambda t: worst_first[t.condition])
+        merged: dict[str, Target] = {}
+        for target in ranked:
+            if (first := merged.setdefault(target.url, target)) is not target:
+                merged[target.url] = first.joined_by(target)
+        return list(merged.values())
+
+    @cached_property
     def broken(self) -> list[Target]:
         """The site's own first, then by how many pages they spoil."""
-        found = {
-            target.url: target
-            for target in (*self.resources, *self.links)
-            if target.condition is Condition.BROKEN
-        }
-        return sorted(found.values(), key=lambda item: (item.is_external, -len(item.referrers())))
+        found = (target for target in self.used if target.condition is Condition.BROKEN)
+        return sorted(found, key=lambda target: (target.is_external, -len(target.referrers)))
 
-    def _mended(self, page: Page, stored: dict[str, Page]) -> Page:
-        """Undo what the original does to a page that it reached through a redirect.
+    def _undo_the_originals_doubling(self) -> None:
+        """It stores a page's links again for each redirect to it, and hangs resources on those."""
+        for url, page in self._stored.items():
+            if page.trace.by_original and page.is_document and self.target(url).redirected_from:
+                ways = (url, *self.target(url).redirected_from)
+                loaded = dict.fromkeys(file for way in ways for file in self._loaded.get(way, ()))
+                self._links[url] = unrepeated(self._links.get(url, ()))
+                self._loaded[url] = [file for file in loaded if file not in ways]
 
-        It stores the links again for each way in, and hangs the resources on the redirect.
+    def _note_referrers(self, references: Mapping[str, Sequence[str]]) -> None:
+        for url in dict.fromkeys((*self._links, *self._loaded, *references)):
+            page = self._stored.get(url)
+            if page.is_document if page else self._only is not None:
+                named = (*self._links.get(url, ()), *references.get(url, ()))
+                for target in {*map(self._targets.__getitem__, named), *self.resources_of(url)}:
+                    if target.url != url:
+                        target.referrers.append(url)
+
+    def _loaded_by_hidden_rows(self) -> set[str]:
+        """The original hangs the start page's resources on the row with the password in it.
+
+        Until our first update, no other resource is without a page that loads it.
         """
-        ways_in = self.target(page.url).redirected_from
-        if not (page.trace.by_original and ways_in):
-            return page
-        loaded = (url for way in (page.url, *ways_in) for url in stored[way].resources)
-        resources = tuple(url for url in dict.fromkeys(loaded) if url not in (page.url, *ways_in))
-        return page._replace(links=tuple(unrepeated(page.links)), resources=resources)
+        stored = self._stored
+        if not stored or any(p.scraped and not p.trace.by_original for p in stored.values()):
+            return set()
+        loaded = {url for page in stored for url in self._loaded.get(page, ())}
+        return {url for url in self._resources if url not in loaded and plain(url) not in stored}
 
-    def _note_mentions(self, page: Page) -> None:
-        for link in page.links:
-            self.target(link.url).mention(page.url, link)
-        for resource in self.resources_of(page):
-            resource.mention(page.url, _LOADED)
+    def _in_order(self, targets: Iterable[Target]) -> list[Target]:
+        wanted = (t for t in targets if self._only is None or t.url in self._only)
+        return sorted(wanted, key=lambda target: (target.is_external, natural_key(target.url)))
+
+
+class _Targets(dict[str, Target]):
+    def __missing__(self, url: str) -> Target:
+        # The repository hides the rows in which the original left a password.
+        return self.setdefault(url, Target(url, is_external=False, remark="not requested"))
 
 
 def unrepeated(items: Sequence[Item]) -> Sequence[Item]:
@@ -110,41 +162,3 @@ def unrepeated(items: Sequence[Item]) -> Sequence[Item]:
     total = len(items)
     lengths = (length for length in range(1, total // 2 + 1) if total % length == 0)
     return items[: next((n for n in lengths if items[n:] == items[:-n]), total)]
-
-
-def _compacted(rows: Iterable[Page]) -> Iterable[Page]:
-    """Let pages share their equal links and URLs, so that millions of links fit in memory."""
-    links: dict[Link, Link] = {}
-    urls: dict[str, str] = {}
-
-    def first_seen(link: Link) -> Link:
-        link = Link(urls.setdefault(link.url, link.url), link.fragment, link.text)
-        links[link] = link
-        return link
-
-    for page in rows:
-        yield page._replace(
-            links=tuple([links.get(link) or first_seen(link) for link in page.links]),
-            resources=tuple([urls.setdefault(url, url) for url in page.resources]),
-            images=(),
-        )
-
-
-def _loaded_by_hidden_rows(resources: Iterable[str], stored: dict[str, Page]) -> set[str]:
-    """The original hangs the start page's resources on the row with the password in it.
-
-    Until our first update, no other resource is without a page that loads it.
-    """
-    if any(page.scraped and not page.trace.by_original for page in stored.values()):
-        return set()
-    loaded = {url for page in stored.values() for url in page.resources}
-    return {url for url in resources if url not in loaded and plain(url) not in stored}
-
-
-def _is_own_page(page: Page) -> bool:
-    is_html = page.answer is not None and page.answer.is_html
-    return page.is_target and is_html and not page.redirect and page.state not in _NOT_CURRENT
-
-
-def _in_order(targets: Iterable[Target]) -> list[Target]:
-    return sorted(targets, key=lambda target: (target.is_external, natural_key(target.url)))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from nitpicker.domain.excerpts import one_line
-from nitpicker.domain.page import Image, Link
+from nitpicker.domain.archive.page import Image, Link
 from nitpicker.domain.reporting.inventory import unrepeated
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.table import Row, Table
 from nitpicker.domain.reporting.targets import Target
 from nitpicker.domain.reporting.text import shown_url
+from nitpicker.domain.text.excerpts import one_line
 
 
 def links(report: Report) -> Table:
@@ -19,48 +19,52 @@ def links(report: Report) -> Table:
             target.title,
             *_answer(target),
             "\n".join(map(shown_url, target.redirected_from)),
-            len(target.referrers()),
+            len(target.referrers),
             _headers(target),
-            target.remark,
+            report.words.term(target.remark),
         )
         for target in report.inventory.links
     )
-    return Table("Links", (*columns, "Redirect From", "Referrers", "Headers", "Remarks"), rows)
+    more = ("Redirect From", "Referrers", "Headers", "Remarks")
+    return Table("Links", (*columns, *more), rows, "URL", "Status Code")
 
 
 def resources(report: Report) -> Table:
     columns = ("URL", "Status Code", "Status Text", "Content Type", "Content Length", "Referrers")
     rows = (
-        (shown_url(target.url), *_answer(target), target.content_length, len(target.referrers()))
+        (shown_url(target.url), *_answer(target), target.content_length, len(target.referrers))
         for target in report.inventory.resources
     )
-    return Table("Resources", columns, rows)
+    return Table("Resources", columns, rows, "URL", "Status Code")
 
 
 def images(report: Report) -> Table:
     def rows() -> Iterator[Row]:
-        for url, stored in report.images():
-            for image in _each_once(stored):
+        for page in report.source.whole_pages([page.url for page in report.inventory.documents]):
+            for image in _each_once(page.images):
                 size = (image.width, image.height) if image.viewport_width else (None, None)
-                urls = map(shown_url, (url, image.src, image.current_src))
+                urls = map(shown_url, (page.url, image.src, image.current_src))
                 yield *urls, image.alt, *size, image.is_lazy, image.source_code
 
     columns = (
         *("Page URL", "Image path (src)", "Image Path (currentSrc)", "Alternative Text"),
         *("Displayed Width", "Displayed Height", "Lazy Loading", "Source Code"),
     )
-    return Table("Images", columns, rows())
+    return Table("Images", columns, rows(), "Page URL")
 
 
 def discrepancies(report: Report) -> Table:
+    _ = report.words
+    kind, untitled, notes = _("Link text and title"), _("No title"), (_("Different"), _("Same"))
+
     def rows() -> Iterator[Row]:
         for page, link, target in _anchors(report):
             same = one_line(link.text).casefold() == target.title.casefold()
-            note = "No title" if not target.title else "Same" if same else "Different"
-            yield "Link text and title", page, link.text, target.title, shown_url(target.url), note
+            note = notes[same] if target.title else untitled
+            yield kind, page, link.text, target.title, shown_url(target.url), note
 
     columns = ("Type", "Left URL", "Left", "Right", "Right URL", "Note")
-    return Table("Discrepancies", columns, rows())
+    return Table("Discrepancies", columns, rows(), "Left URL")
 
 
 def referrers(report: Report) -> Table:
@@ -72,7 +76,7 @@ def referrers(report: Report) -> Table:
         (shown_url(link.url + (link.fragment or "")), page, link.text, *_answer(target))
         for page, link, target in _anchors(report)
     )
-    return Table("Referrers Relational Table", columns, rows)
+    return Table("Referrers Relational Table", columns, rows, "Referrer (From)", "Link Status Code")
 
 
 def resource_referrers(report: Report) -> Table:
@@ -82,17 +86,19 @@ def resource_referrers(report: Report) -> Table:
     )
     rows = (
         (shown_url(page.url), shown_url(target.url), *_answer(target), target.content_length)
-        for page in report.inventory.pages
-        for target in report.inventory.resources_of(page)
+        for page in report.inventory.documents
+        for target in report.inventory.resources_of(page.url)
     )
-    return Table("Resources Relational Table", columns, rows)
+    return Table("Resources Relational Table", columns, rows, columns[0], "Resource Status Code")
 
 
 def _anchors(report: Report) -> Iterator[tuple[str, Link, Target]]:
     inventory = report.inventory
-    for page in inventory.pages:
+    for page in report.source.whole_pages([page.url for page in inventory.documents]):
+        # The inventory knows where the original has stored a page's links twice.
         url = shown_url(page.url)
-        yield from ((url, link, inventory.target(link.url)) for link in page.links)
+        for link in page.links[: inventory.count_links(page.url)]:
+            yield url, link, inventory.target(link.url)
 
 
 def _answer(target: Target) -> Row:

@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from nitpicker.domain.excerpts import one_line
-from nitpicker.domain.page import Page
-from nitpicker.domain.reporting.findings import Findings
+from nitpicker.domain.archive.page import Page
 from nitpicker.domain.reporting.inventory import Inventory
 from nitpicker.domain.reporting.report import Report
+from nitpicker.domain.reporting.results import Results
 from nitpicker.domain.reporting.table import Cell, Row, Table
 from nitpicker.domain.reporting.targets import Condition
 from nitpicker.domain.reporting.text import shown_url
@@ -28,13 +27,14 @@ _LAST_PART = re.compile(r"(?:\s*[|｜]\s*|\s[-–—]\s)(?:(?!\s[-–—]\s)[^|�
 
 
 def page_list(report: Report) -> Table:
-    findings = report.findings or Findings()
-    return Table("Page List", (*_COLUMNS, *findings.columns), _rows(report.inventory, findings))
+    results = report.results or Results()
+    columns = (*_COLUMNS, *results.columns)
+    return Table("Page List", columns, _rows(report, results), "URL", "Status Code")
 
 
-def _rows(inventory: Inventory, findings: Findings) -> Iterator[Row]:
-    site_name = _shared_ending([one_line(page.meta.title) for page in inventory.pages])
-    for page in inventory.pages:
+def _rows(report: Report, results: Results) -> Iterator[Row]:
+    inventory, site_name = report.inventory, _shared_ending(report.source.titles())
+    for page in report.pages:
         meta, target = page.meta, inventory.target(page.url)
         yield (
             target.title.removesuffix(site_name),
@@ -47,7 +47,7 @@ def _rows(inventory: Inventory, findings: Findings) -> Iterator[Row]:
             "\n".join(map(shown_url, target.redirected_from)),
             meta.lang,
             *_link_counts(page, inventory),
-            len(target.referrers()),
+            len(target.referrers),
             *(meta.description, meta.keywords, meta.noindex, meta.nofollow, meta.noarchive),
             shown_url(meta.canonical or ""),
             shown_url(meta.alternate or ""),
@@ -56,7 +56,7 @@ def _rows(inventory: Inventory, findings: Findings) -> Iterator[Row]:
             shown_url(meta.og_url or ""),
             *(meta.og_title, meta.og_description, meta.og_type),
             shown_url(meta.og_image or ""),
-            *findings.cells_of(page.url),
+            *results.cells_of(page.url),
         )
 
 
@@ -76,7 +76,7 @@ def _path_levels(url: str) -> list[Cell]:
 
 
 def _link_counts(page: Page, inventory: Inventory) -> Iterator[int]:
-    targets = [inventory.target(link.url) for link in page.links]
+    targets = inventory.links_of(page.url)
     for is_external in (False, True):
         side = [target for target in targets if target.is_external == is_external]
         yield len(side)

@@ -1,88 +1,162 @@
-"""All that a report is written from."""
+"""All that a report is written from. Every count in every format comes from here."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
-from nitpicker.domain.digest import ChangeGroup, digest
-from nitpicker.domain.events import Event, EventKind, Run, RunMode
-from nitpicker.domain.page import Image
-from nitpicker.domain.reporting.findings import Findings, Rule, severity_rank
+from nitpicker.domain.analysis.catalogue import message_in
+from nitpicker.domain.analysis.findings.tracked import (
+    FindingState,
+    TrackedFinding,
+    current_findings,
+)
+from nitpicker.domain.archive.events import Event, Run, RunMode
+from nitpicker.domain.archive.ledger import Ledger
+from nitpicker.domain.archive.page import Page
+from nitpicker.domain.changes.causes.attribution import causes_of
+from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.reporting.inventory import Inventory
-from nitpicker.domain.reporting.targets import Condition, Target
-from nitpicker.domain.text_diff import DiffLine
+from nitpicker.domain.reporting.results import Results, read_results
+from nitpicker.domain.reporting.source import ReportSource
+from nitpicker.domain.reporting.targets import Condition
+from nitpicker.domain.reporting.untracked import untracked_entries
+from nitpicker.domain.text.words import Words
+
+# The limits on the past that an HTML report embeds.
+MOST_RUNS = 26
+MOST_EARLIER_EVENTS = 20_000
+_LEVELS = ("info", "warning", "error", "error")
 
 
-def is_update(runs: Sequence[Run]) -> bool:
-    """Whether the latest run had an earlier state to differ from."""
-    return bool(runs) and runs[-1].mode in (RunMode.FULL, RunMode.SELECTED)
+def is_update(run: Run) -> bool:
+    """Whether it had an earlier state to differ from."""
+    return run.mode in (RunMode.FULL, RunMode.SELECTED)
+
+
+def level_of(rank: int) -> str:
+    """Ours and axe's severities, in three levels."""
+    return _LEVELS[rank]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """`events` are the latest update's, and `findings` is None without an analysis.
+    """It is about the runs after `since`. With `error_pages`, those are listed among the pages."""
 
-    The callables read the archive, for the formats that need what they give.
-    """
-
-    site: str
+    starts: Sequence[str]
     written: datetime
     runs: Sequence[Run]
-    events: Sequence[Event]
-    inventory: Inventory
-    findings: Findings | None
-    images: Callable[[], Iterable[tuple[str, Sequence[Image]]]]
-    text_diff: Callable[[Event], Sequence[DiffLine]]
+    source: ReportSource
+    words: Words
+    since: int | None = None
+    error_pages: bool = False
 
     @property
-    def is_update(self) -> bool:
-        return is_update(self.runs)
+    def site(self) -> str:
+        return self.starts[0]
 
     @cached_property
-    def groups(self) -> list[ChangeGroup]:
-        return digest(self.events, {})
+    def period(self) -> list[Run]:
+        """By default the latest run of the whole site, with the partial ones after it."""
+        whole = (run.number for run in self.runs if run.mode is not RunMode.SELECTED)
+        since = max(whole, default=1) - 1 if self.since is None else self.since
+        return [run for run in self.runs if run.number > since and is_update(run)]
 
     @cached_property
-    def harmful(self) -> set[str]:
-        return {url for group in self.groups if group.harmful for url in group.urls}
+    def events(self) -> list[Event]:
+        period = self.period
+        return self.source.events(period[0].number, period[-1].number) if period else []
 
     @cached_property
-    def ranked_events(self) -> list[Event]:
-        """The harmful first, and a page with an edit of its own before those that share one."""
-        events = {event.url: event for event in self.events}
-        groups = sorted(self.groups, key=lambda group: (not group.harmful, len(group.urls) > 1))
-        ranked = dict.fromkeys(url for group in groups for url in group.urls)
-        return [events[url] for url in ranked | dict.fromkeys(events)]
+    def causes(self) -> list[Cause]:
+        """The harmful first, then the latest first."""
+        return sorted(causes_of(self.events), key=lambda cause: (not cause.harmful, -cause.run))
 
     @cached_property
-    def broken(self) -> list[Target]:
-        return self.inventory.broken()
+    def harmful(self) -> list[Cause]:
+        return [cause for cause in self.causes if cause.harmful]
+
+    @cached_property
+    def earlier_runs(self) -> list[Run]:
+        """The updates before the period whose events are embedded, the latest first."""
+        kept, room = [], MOST_EARLIER_EVENTS
+        for run in reversed(self.runs[-MOST_RUNS:]):
+            if is_update(run) and run not in self.period:
+                if (room := room - run.counts.events) < 0:
+                    break
+                kept.append(run)
+        return kept
+
+    @cached_property
+    def earlier_events(self) -> list[Event]:
+        runs = self.earlier_runs
+        return self.source.events(runs[-1].number, runs[0].number) if runs else []
+
+    @cached_property
+    def all_causes(self) -> list[Cause]:
+        """Those of the period and of the earlier runs, the latest first."""
+        return sorted((*self.causes, *causes_of(self.earlier_events)), key=lambda cause: -cause.run)
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        return self.source.inventory()
+
+    @property
+    def pages(self) -> list[Page]:
+        return self.inventory.documents if self.error_pages else self.inventory.pages
 
     @cached_property
     def conditions(self) -> Counter[Condition]:
-        """How many links and resources are in each condition."""
-        inventory = self.inventory
-        return Counter(target.condition for target in (*inventory.links, *inventory.resources))
+        """How many URLs that pages link to or load are in each condition."""
+        return Counter(target.condition for target in self.inventory.used)
 
     @cached_property
-    def severities(self) -> Counter[str]:
-        """How many violations have each severity, worst first."""
-        return Counter(found.severity for found in (self.findings or Findings()).violations)
+    def results(self) -> Results | None:
+        stored = self.source.analysis()
+        return None if stored is None else read_results(stored, self.inventory.unlinked)
 
     @cached_property
-    def rules(self) -> list[tuple[Rule, int]]:
-        """Each rule with its number of violations, the most severe first, then the most common."""
-        violations = (self.findings or Findings()).violations
-        counts = Counter(Rule(found.severity, found.validator, found.rule) for found in violations)
-        return sorted(counts.most_common(), key=lambda item: severity_rank(item[0].severity))
+    def ledger(self) -> Ledger:
+        return self.source.ledger()
 
     @cached_property
-    def violation_counts(self) -> Counter[str]:
-        """How many violations each page has."""
-        return Counter(found.page for found in (self.findings or Findings()).violations)
+    def analyzers(self) -> list[str]:
+        """Those whose results stand."""
+        others = (found.validator for found in (self.results or Results()).violations)
+        return list(dict.fromkeys((*self.ledger.analyzers_of(self._last_run), *others)))
 
     @cached_property
-    def kinds(self) -> Counter[EventKind]:
-        return Counter(event.kind for event in self.events)
+    def findings(self) -> list[TrackedFinding]:
+        """In every state, and in the report's language."""
+        run, _ = self._last_run, self.words
+        tracked = self.ledger.analyzers_of(run)
+        entries = [entry for entry in self.ledger.entries if entry.analyzer in tracked]
+        entries += untracked_entries(self.results or Results(), tracked, run)
+        first_run = self.period[0].number if self.period else run + (self.since is not None)
+        ledger, today = replace(self.ledger, entries=entries), self.written.astimezone().date()
+        return [
+            replace(
+                found,
+                message=message_in(_, found.analyzer, found.rule, found.message),
+                why=_.term(found.why),
+                fix=_.term(found.fix),
+            )
+            for found in current_findings(ledger, run, today, self.analyzers, first_run)
+        ]
+
+    def findings_in(self, *states: FindingState | str) -> list[TrackedFinding]:
+        return [found for found in self.findings if found.state in states]
+
+    @cached_property
+    def to_fix(self) -> list[TrackedFinding]:
+        return [found for found in self.findings if found.needs_action]
+
+    @cached_property
+    def levels(self) -> Counter[str]:
+        """How many findings there are to fix at each level."""
+        return Counter(level_of(found.severity.rank) for found in self.to_fix)
+
+    @property
+    def _last_run(self) -> int:
+        return self.runs[-1].number if self.runs else 1

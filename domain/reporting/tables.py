@@ -1,16 +1,22 @@
-"""The tables of a workbook, in order, under the names that `--table` takes."""
+"""The tables of a workbook, in order, under the names that `--table` and `query` take."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from nitpicker.domain.events import EventKind
+from nitpicker.domain.analysis.catalogue import message_in
+from nitpicker.domain.analysis.findings.tracked import FindingState
+from nitpicker.domain.archive.events import EventKind
+from nitpicker.domain.changes.causes import wording
 from nitpicker.domain.reporting import link_tables
 from nitpicker.domain.reporting.edits import Edit, edits_of
-from nitpicker.domain.reporting.findings import Findings
 from nitpicker.domain.reporting.page_list import page_list
 from nitpicker.domain.reporting.report import Report
+from nitpicker.domain.reporting.results import Results
 from nitpicker.domain.reporting.table import Row, Table
 from nitpicker.domain.reporting.targets import Condition
 from nitpicker.domain.reporting.text import shown_time, shown_url
+from nitpicker.domain.reporting.verdict import limits_of, verdict_of
 
 
 def summary(report: Report) -> Table:
@@ -18,26 +24,73 @@ def summary(report: Report) -> Table:
 
 
 def changes(report: Report) -> Table:
+    """The harmful come first, and a page with an edit of its own before those that share one."""
+    _, events = report.words, {(event.run, event.url): event for event in report.events}
+    ranked = dict.fromkeys((cause.run, url) for cause in report.causes for url in cause.urls)
     rows = (
         (
             event.run,
             shown_time(event.at),
-            event.kind.value,
-            event.url in report.harmful,
+            wording.kind_name(event.kind, _),
+            event.harmful,
             shown_url(event.url),
             *edit,
         )
-        for event in report.ranked_events
-        for edit in edits_of(event.changes) or [Edit("", "", "")]
+        for event in map(events.__getitem__, ranked | dict.fromkeys(events))
+        for edit in edits_of(event.changes, _) or [Edit("", "", "")]
     )
     columns = ("Run", "Time", "Kind", "Harmful", "URL", "Field", "Before", "After")
-    return Table("Changes", columns, rows)
+    return Table("Changes", columns, rows, "URL")
+
+
+def causes(report: Report) -> Table:
+    _ = report.words
+    rows = (
+        (
+            cause.run,
+            wording.kind_name(cause.kind, _),
+            cause.harmful,
+            shown_url(cause.urls[0]),
+            wording.summary(cause, _),
+            len(cause.urls),
+            "\n".join(map(shown_url, cause.urls)),
+        )
+        for cause in report.causes
+    )
+    columns = ("Run", "Kind", "Harmful", "URL", "Summary", "URL Count", "URLs")
+    return Table("Causes", columns, rows, "URL")
+
+
+def findings(report: Report) -> Table:
+    _ = report.words
+    rows = (
+        (
+            *(found.id, _.term(found.state.value), _.term(found.severity.value)),
+            *(found.analyzer, found.rule, found.message, found.code, shown_url(found.urls[0])),
+            *(len(found.urls), found.first_run, found.why, found.fix, found.reason),
+            "\n".join(map(shown_url, found.urls)),
+        )
+        for found in report.findings
+    )
+    columns = (
+        *("ID", "State", "Severity", "Analyzer", "Rule", "Message", "Code", "URL", "URL Count"),
+        *("First Run", "Why It Matters", "How to Fix It", "Accepted Because", "URLs"),
+    )
+    return Table("Findings", columns, rows, "URL")
 
 
 def violations(report: Report) -> Table:
-    found = (report.findings or Findings()).violations
-    rows = (violation._replace(url=shown_url(violation.url)) for violation in found)
-    return Table("Violations", ("Validator", "Severity", "Rule", "Code", "Message", "URL"), rows)
+    _ = report.words
+    rows = (
+        found._replace(
+            severity=_.term(found.severity),
+            message=message_in(_, found.validator, found.rule, found.message),
+            url=shown_url(found.url),
+        )
+        for found in (report.results or Results()).violations
+    )
+    columns = ("Validator", "Severity", "Rule", "Code", "Message", "URL")
+    return Table("Violations", columns, rows, "URL")
 
 
 TABLES: dict[str, Callable[[Report], Table]] = {
@@ -51,20 +104,42 @@ TABLES: dict[str, Callable[[Report], Table]] = {
     "discrepancies": link_tables.discrepancies,
     "referrers": link_tables.referrers,
     "resource-referrers": link_tables.resource_referrers,
+    "causes": causes,
+    "findings": findings,
 }
 
 
+def translated_table(name: str, report: Report) -> Table:
+    table, term = TABLES[name](report), report.words.term
+    return replace(table, title=term(table.title), columns=list(map(term, table.columns)))
+
+
 def _summary_rows(report: Report) -> Iterator[Row]:
-    yield "Report", "Site", shown_url(report.site)
-    yield "Report", "Written", shown_time(report.written)
-    yield "Now", "Pages", len(report.inventory.pages)
+    _, now = report.words, report.words("Now")
+    yield from ((_("Report"), _("Site"), shown_url(url)) for url in report.starts)
+    yield _("Report"), _("Written"), shown_time(report.written)
+    yield _("Report"), _("Verdict"), " ".join((verdict_of(report).sentence, *limits_of(report)))
+    yield now, _("Pages"), len(report.pages)
     for condition in Condition:
-        yield "Now", f"Links and resources: {condition}", report.conditions[condition]
-    yield "Now", "Violations", report.severities.total() if report.findings else "not analyzed"
-    for severity, count in report.severities.items():
-        yield "Now", f"Violations: {severity}", count
-    for kind in EventKind if report.is_update else ():
-        yield f"Changes in run {report.runs[-1].number}", kind.capitalize(), report.kinds[kind]
+        name = _("Links and resources: {condition}", condition=_.term(condition.value))
+        yield now, name, report.conditions[condition]
+    severities = Counter(found.severity for found in (report.results or Results()).violations)
+    yield now, _("Violations"), severities.total() if report.results else _("not analyzed")
+    for severity, count in severities.items():
+        yield now, _("Violations: {severity}", severity=_.term(severity)), count
+    for state in FindingState if report.analyzers else ():
+        yield now, _("Findings: {state}", state=_.term(state.value)), len(report.findings_in(state))
+    if report.period:
+        first, last = report.period[0].number, report.period[-1].number
+        section = _("Changes in run {run}", run=last if first == last else f"{first}–{last}")
+        yield section, _("Causes"), len(report.causes)
+        yield section, _("Harmful causes"), len(report.harmful)
+        kinds = Counter(event.kind for event in report.events)
+        yield from ((section, wording.kind_name(k, _).capitalize(), kinds[k]) for k in EventKind)
     for run in reversed(report.runs):
-        name = f"Run {run.number} ({run.mode}), {shown_time(run.started)}"
-        yield "URLs visited", name, run.counts.pages
+        values = {
+            "run": run.number,
+            "mode": _.term(run.mode.value),
+            "time": shown_time(run.started),
+        }
+        yield _("URLs visited"), _("Run {run} ({mode}), {time}", **values), run.counts.pages

@@ -1,12 +1,11 @@
 """What pages link to and load, and how it fares."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from nitpicker.domain.analysis.link_health import Health, diagnose
-from nitpicker.domain.page import NO_ANSWER, Answer, Link, Page, State
+from nitpicker.domain.archive.page import NO_ANSWER, Answer, Page, State
+from nitpicker.domain.fetching.link_health import Health, diagnose
 
 
 class Condition(StrEnum):
@@ -30,7 +29,7 @@ _CONDITIONS = {
 
 @dataclass(slots=True, eq=False)
 class Target:
-    """A URL at the end of its redirects, with each mention of it or of a redirect to it."""
+    """A URL at the end of its redirects, with the pages that name it or a redirect to it."""
 
     url: str
     is_external: bool
@@ -40,9 +39,7 @@ class Target:
     is_resource: bool = False
     redirected_from: list[str] = field(default_factory=list)
     condition: Condition = field(init=False)
-    # Side by side rather than in pairs: a large site has millions of mentions.
-    _pages: list[str] = field(default_factory=list)
-    _links: list[Link] = field(default_factory=list)
+    referrers: list[str] = field(default_factory=list)  # the other pages that name it, each once
 
     def __post_init__(self) -> None:
         self.condition = _CONDITIONS[diagnose(self.answer, self.is_external, self.remark).health]
@@ -55,11 +52,6 @@ class Target:
         if not page.scraped:
             return cls(page.url, page.is_external, remark="not requested")
         return cls(page.url, page.is_external, page.answer, title, page.trace.error or "")
-
-    @property
-    def kind(self) -> str:
-        side = "External" if self.is_external else "Internal"
-        return f"{side} {'resource' if self.is_resource else 'link'}"
 
     @property
     def status(self) -> int | None:
@@ -79,20 +71,8 @@ class Target:
     def content_length(self) -> int | None:
         return self.answer.content_length if self.answer else None
 
-    def mention(self, page: str, link: Link) -> None:
-        if page != self.url:
-            self._pages.append(page)
-            self._links.append(link)
-
-    def mentions(self) -> Iterator[tuple[str, Link]]:
-        return zip(self._pages, self._links, strict=True)
-
-    def first_link_on(self, page: str) -> Link:
-        return self._links[self._pages.index(page)]
-
-    def referrers(self) -> list[str]:
-        """The other pages that mention it, each once."""
-        return list(dict.fromkeys(self._pages))
+    def joined_by(self, other: "Target") -> "Target":
+        return replace(self, referrers=list(dict.fromkeys((*self.referrers, *other.referrers))))
 
 
 def skip_cause(reason: str) -> str:

@@ -34,5 +34,9 @@ def shown_time(time: datetime) -> str:
     return f"{time.astimezone():%Y-%m-%d %H:%M %Z}"
 
 
+def shown_day(time: datetime) -> str:
+    return f"{time.astimezone():%Y-%m-%d}"
+
+
 def _spelled_out(found: re.Match[str]) -> str:
     return found[0].encode("unicode_escape").decode()

@@ -1,21 +1,23 @@
 """The command line. It only parses and prints."""
 
 import gc
-import os
+import logging
 import sys
 from collections.abc import Sequence
 
-from cyclopts import CycloptsError
-
 from nitpicker.domain.errors import NitpickerError, UsageError
-from nitpicker.entrypoints.cli.app import app
-from nitpicker.entrypoints.cli.terminal import ExitCode, complain, prepare_streams
+from nitpicker.entrypoints.cli.output.streams import prepare_streams
+from nitpicker.entrypoints.cli.output.terminal import ExitCode, complain, inert
+from nitpicker.entrypoints.cli.signals import handle_sigterm
+
+DEBUG_FLAG = "--debug"
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     # A run makes millions of short-lived tuples and hardly any cycles.
     gc.set_threshold(100_000, 20, 100)
     prepare_streams()
+    handle_sigterm()
     code = run(sys.argv[1:] if arguments is None else arguments)
     gc.freeze()  # everything is closed, so the exit need not search the libraries for garbage
     sys.exit(code)
@@ -23,12 +25,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def run(arguments: Sequence[str]) -> int:
     try:
-        code: int = app(list(arguments)) or ExitCode.FINISHED
-        sys.stdout.flush()
-    except (CycloptsError, UsageError) as error:
+        return _run_command(list(arguments))
+    except UsageError as error:
         complain("error", " ".join(str(error).split()))
         return ExitCode.WRONG_USAGE
-    except NitpickerError as error:
+    except (NitpickerError, OSError) as error:
         complain("error", str(error))
         return ExitCode.COULD_NOT_FINISH
     except KeyboardInterrupt:
@@ -36,11 +37,33 @@ def run(arguments: Sequence[str]) -> int:
             "interrupted", "the archive is whole; a crawl or update goes on with crawl --resume"
         )
         return ExitCode.INTERRUPTED
-    except BrokenPipeError:
-        # Whoever read our output, such as `head`, has enough. The last flush must not fail too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return ExitCode.FINISHED
-    except OSError as error:
-        complain("error", str(error))
-        return ExitCode.COULD_NOT_FINISH
+
+
+def _run_command(arguments: list[str]) -> int:
+    # Imported here, so that Ctrl-C during the imports gives no traceback.
+    from cyclopts import CycloptsError
+
+    from nitpicker.entrypoints.cli.app import app
+
+    if DEBUG_FLAG in arguments:
+        arguments.remove(DEBUG_FLAG)
+        _log_to_stderr()
+    try:
+        code: int = app(arguments) or ExitCode.FINISHED
+    except CycloptsError as error:
+        raise UsageError(str(error)) from None
+    sys.stdout.flush()
     return code
+
+
+class _InertFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return inert(super().format(record))
+
+
+def _log_to_stderr() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_InertFormatter("debug: %(relativeCreated)d ms: %(message)s"))
+    logger = logging.getLogger("nitpicker")
+    logger.addHandler(handler)
+    logger.setLevel(logging.DEBUG)

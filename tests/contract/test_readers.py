@@ -4,9 +4,9 @@ import pytest
 
 from nitpicker.adapters.readers.lexbor import LexborReader
 from nitpicker.adapters.readers.soup import SoupReader
-from nitpicker.domain.content import visible_lines
-from nitpicker.domain.extraction import parse_document, read_page
-from nitpicker.domain.visits import ReadingRules
+from nitpicker.domain.extraction.outline import visible_lines
+from nitpicker.domain.extraction.reading import parse_document, read_page
+from nitpicker.domain.fetching.visits import ReadingRules
 
 URL = "https://a.test/dir/page.html"
 

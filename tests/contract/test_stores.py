@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 import pytest
 
 from nitpicker import ArchiveError, ArchiveLockedError, Counts, Event, EventKind, Run, RunMode
-from nitpicker.adapters.files.store import TarArchiveStore
+from nitpicker.adapters.archive.store import TarArchiveStore
 from nitpicker.adapters.memory.store import MemoryArchiveStore
-from nitpicker.domain.frontier import Verdict
-from nitpicker.domain.page import (
+from nitpicker.domain.archive.page import (
     Answer,
     Dependency,
     Image,
@@ -22,8 +21,10 @@ from nitpicker.domain.page import (
     Validators,
     Version,
 )
-from nitpicker.domain.settings import Settings
-from nitpicker.domain.visits import NotModified, Purpose
+from nitpicker.domain.config.saved_options import SavedOptions
+from nitpicker.domain.config.settings import Settings
+from nitpicker.domain.crawling.frontier import Verdict
+from nitpicker.domain.fetching.visits import NotModified, Purpose
 
 SIZE = 2**30
 NOW = datetime(2026, 3, 2, tzinfo=UTC)
@@ -104,7 +105,9 @@ def test_referrers_include_links_through_a_redirect(work):
     hop = Redirect(AWAY, AWAY, 302)
     work.pages.save([Version(Page(OTHER, scraped=True, redirect=hop))], is_external)
     assert work.pages.redirects() == {OTHER: hop}
-    assert work.pages.referrers([AWAY]) == {AWAY: [(HOME, "B"), (HOME, ""), (HOME, "B")]}
+    assert work.pages.referrers([AWAY]) == {
+        AWAY: [(HOME, "B", OTHER), (HOME, "", AWAY), (HOME, "B", OTHER)]
+    }
 
 
 @pytest.mark.parametrize(("status", "kept"), [(304, {"server": "x"}), (200, {})])
@@ -140,7 +143,6 @@ def test_events_are_filtered(work):
     assert work.log.events() == [added, gone]
     assert work.log.events(2) == work.log.events(url=OTHER) == [gone]
     assert work.log.events(last_run=1) == work.log.events(kinds=[EventKind.ADDED]) == [added]
-    assert work.log.count(2) == {EventKind.GONE: 1}
 
 
 def test_history_returns_the_version_that_a_run_left(work):
@@ -157,10 +159,10 @@ def test_history_returns_the_version_that_a_run_left(work):
 
 def test_unpublished_work_leaves_the_archive_alone(store, path):
     with store.edit(path, SIZE) as work:
-        work.notes.set("key", 1)
+        work.properties.save_options(SavedOptions(twins=["www.a.test"]))
         work.commit()
     with store.read(path, SIZE) as archive:
-        assert archive.notes.get("key") is None
+        assert archive.properties.options() == SavedOptions()
     with pytest.raises(ArchiveError, match="no unfinished work"), store.resume(path, SIZE, False):
         pass
 

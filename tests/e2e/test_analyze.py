@@ -84,12 +84,12 @@ def test_fail_on_saves_then_exits_3_and_no_request_is_sent(cli, crawled, server)
     [
         (["analyze", "absent.nitpicker", "--plugin", "seo"], 1, "cannot open absent.nitpicker"),
         (["analyze", ARCHIVE, "--all", "--plugin", "seo"], 2, "cannot be used together"),
-        (["analyze", ARCHIVE, "--fail-on", "gone"], 2, "--fail-on takes one of: info"),
+        (["analyze", ARCHIVE, "--fail-on", "gone"], 2, "--fail-on takes any of: info"),
         (["analyze", ARCHIVE, "--config", ARCHIVE], 2, "is not JSON"),
-        (["pipeline", "-U", ARCHIVE, "--sheet", "a-sheet"], 2, "--report report.xlsx"),
+        (["pipeline", "-U", ARCHIVE, "--sheet", "a-sheet"], 2, "docs.google.com"),
         (["pipeline", "-U", ARCHIVE, "--report", "r.pdf"], 2, "must end in .html"),
         (["pipeline", "-U", ARCHIVE, "--plugin", "lighthouse"], 2, "no analyzer 'lighthouse'"),
-        (["pipeline", "-U", ARCHIVE, "--fail-on", "bad"], 2, "recovered, info"),
+        (["pipeline", "-U", ARCHIVE, "--fail-on", "bad"], 2, "recovered, harmful, info"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_nothing(

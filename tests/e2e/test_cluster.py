@@ -5,15 +5,20 @@ import os
 import socket
 import subprocess
 import sys
+from functools import partial
 
+import anyio
 import psutil
 import pytest
 import trustme
 
 from examples.sample_site import png
+from nitpicker import Options, create_service
 from tests.support.archives import Stored
 from tests.support.browser import browsers_under, eventually, is_alive, needs_browser
 from tests.support.server import Reply, html, redirect
+
+pytestmark = pytest.mark.slow
 
 DASK = (sys.executable, "-m", "dask")
 ON_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -181,3 +186,11 @@ def test_an_unreachable_scheduler_is_a_one_line_error(cli, serve):
     [line] = cli("crawl", site.url, "--cluster", "tea://127.0.0.1:1", code=2).stderr.splitlines()
     assert "--cluster tea://127.0.0.1:1" in line
     assert site.seen == []
+
+
+def test_an_embedder_under_trio_crawls_on_a_cluster(cluster, serve, tmp_path):
+    cluster.start_scheduler()
+    cluster.start_workers(1)
+    site = serve({"/": html("Home", "", "/a"), "/a": html("A")})
+    crawl = partial(create_service().crawl, options=Options(cluster=cluster.address))
+    assert anyio.run(crawl, site.url, tmp_path / "site", backend="trio").counts.added == 2

@@ -11,7 +11,7 @@ import threading
 import pytest
 
 from nitpicker import ArchiveError, create_service
-from nitpicker.adapters.files import byte_ranges, snapshots, work_folder
+from nitpicker.adapters.archive import byte_ranges, snapshots, work_folder
 from nitpicker.adapters.sqlite import database
 from tests.conftest import COMMAND
 from tests.support.archives import Stored
@@ -70,6 +70,7 @@ def title(tmp_path, site):
     return Stored(tmp_path / FILE, site.url).pages["/a"]["title"]
 
 
+@pytest.mark.slow
 def test_real_kills_at_random_moments():
     assert kill_updates(5).total() >= 5
 
@@ -82,7 +83,8 @@ def test_ctrl_c_exits_130_and_resume_goes_on_with_the_same_overrides(site, stall
     assert title(tmp_path, site) == "A"
     assert "parallels" in cli("crawl", "--resume", FILE, "-P", 1, code=2).stderr
     cli("crawl", "--resume", WORK)
-    assert (site.paths(), site.seen[-1].headers["user-agent"]) == (["/b"], "Once/1")
+    assert (site.paths()[0], site.seen[-1].headers["user-agent"]) == ("/b", "Once/1")
+    assert set(site.paths()) == {"/a", "/b"}  # a changed page is fetched again
     assert title(tmp_path, site) == "A2"
     assert [path.name for path in tmp_path.iterdir()] == [FILE]
 

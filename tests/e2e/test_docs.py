@@ -10,7 +10,11 @@ import pytest
 from nitpicker.entrypoints.cli.app import COMMANDS, app
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("ADR/*.md"))]
+PAGES = [
+    *sorted(ROOT.glob("README*.md")),
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("ADR/*.md")),
+]
 
 
 def flags_of(command):
@@ -25,10 +29,10 @@ def test_every_command_and_flag_is_documented(command):
         section.split("\n", 1)
         for section in (ROOT / "docs/cli.md").read_text("utf-8").split("\n## ")
     )
-    inherited = sections["crawl"] + sections["analyze"] if command == "pipeline" else ""
+    inherited = sections["crawl"] + sections["analyze"] if command in ("pipeline", "run") else ""
     documented = set(re.findall(r"(?<![\w-])--?\w[\w-]*", sections[command] + inherited))
     assert flags_of(command) - documented == set()
-    assert flags_of(command) or command == "verify"
+    assert flags_of(command) or command in ("verify", "mcp")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -59,6 +63,6 @@ def test_the_demo_prints_what_the_weekly_audit_shows(tmp_path):
     demo = [sys.executable, ROOT / "examples/demo.py", tmp_path]
     output = subprocess.check_output(demo, encoding="utf-8")
     shown = (ROOT / "docs/weekly-audit.md").read_text("utf-8")
-    changes = output[output.index("! gone") : output.index("\n$ nitpicker report")]
+    changes = output[output.index("! gone") : output.index("\n$ nitpicker changes")]
     assert changes in shown
     assert (tmp_path / "tea.html").exists()

@@ -1,6 +1,7 @@
 """Archives that the original Nitpicker wrote, and what its reader needs of ours."""
 
 import io
+import json
 import shutil
 import tarfile
 from pathlib import Path
@@ -15,6 +16,7 @@ from tests.support.archives import (
     members,
     write_tar,
 )
+from tests.support.server import html
 
 SITE = "http://127.0.0.1:8471"
 PLAIN = ("--render", "never", "--retry", 0)
@@ -144,3 +146,40 @@ def test_a_password_in_an_old_base_url_is_used_and_never_copied(cli, serve, tmp_
     assert site.seen[-1].headers["authorization"] == "Basic bWU6aHVudGVyMg=="
     dump = io.StringIO("\n".join(Stored(path).db.iterdump()))
     assert [line[:18] for line in dump if "hunter2" in line] == ['INSERT INTO "info"']
+
+
+def test_every_root_of_a_0_9_archive_is_updated(cli, serve, tmp_path):
+    one, two = (serve({"/": html(name, "", "/a"), "/a": html(f"{name} a")}) for name in "AB")
+    cli("crawl", one.url, two.url, "-o", "site")
+    with editing_database(path := tmp_path / "site.nitpicker") as db:
+        for (table,) in db.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table'"
+        ).fetchall():
+            if table not in (*TABLES, "sqlite_sequence"):
+                db.execute(f"DROP TABLE {table}")
+        for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type='trigger'").fetchall():
+            db.execute(f"DROP TRIGGER {name}")
+        db.executescript("PRAGMA user_version = 0; ALTER TABLE info RENAME COLUMN scope TO roots")
+        db.execute("UPDATE info SET version = '0.9.0', roots = ?", [json.dumps([one.url, two.url])])
+    assert "4 unchanged" in cli("crawl", "-U", path, *PLAIN).stdout
+    assert Stored(path).kinds() == {}
+
+
+@pytest.mark.parametrize(
+    ("sql", "version"),
+    [
+        ("UPDATE info SET version = '0.10.0'; ALTER TABLE pages DROP COLUMN html", "0.10.0"),
+        ("CREATE TABLE page_html_blobs (id)", "0.10 or later"),
+        ("UPDATE info SET version = '0.13.0'; ALTER TABLE pages RENAME TO content_items", "0.13.0"),
+    ],
+)
+def test_a_newer_archive_is_named_and_left_as_it_is(sql, version, cli, tmp_path):
+    path = fixture_copy("sample-full.nitpicker", tmp_path)
+    with editing_database(path) as db:
+        db.executescript(sql)
+    write_tar(path, {name: data for name, data in members(path).items() if ".zip" not in name})
+    before = path.read_bytes()
+    for command in (("crawl", "-U"), ("verify",), ("analyze",)):
+        error = cli(*command, path, code=1).stderr
+        assert f"Nitpicker {version}," in error and "new archive" in error
+    assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]

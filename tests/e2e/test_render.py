@@ -92,7 +92,7 @@ def test_new_data_behind_an_unchanged_shell_is_a_change(cli, tmp_path, serve):
     site.routes["/data.json"] = data("Matcha")
     cli("crawl", "-U", "site.nitpicker")
     stored = Stored(tmp_path / "site.nitpicker", site.url)
-    assert stored.kinds() == {"/": "changed"}
+    assert stored.kinds() == {"/": "changed", "/data.json": "changed"}
     assert stored.events()["/"][1]["text"] == ["Sencha", "Matcha"]
 
     before = (tmp_path / "site.nitpicker").read_bytes()

@@ -16,7 +16,7 @@ from tests.support.archives import Stored
 from tests.support.browser import browsers_under, eventually, is_alive, needs_browser
 from tests.support.server import Reply, html, redirect, text
 
-pytestmark = needs_browser
+pytestmark = [needs_browser, pytest.mark.slow]
 
 ALWAYS = ("--render", "always", "--retry", "0", "-o", "site")
 
@@ -97,7 +97,7 @@ def test_no_browser_outlives_the_crawl(start, serve, ending):
     # A terminal sends Ctrl-C to the whole process group.
     (os.killpg if ending == signal.SIGINT else os.kill)(crawl.pid, ending)
 
-    assert crawl.wait(60) == (130 if ending == signal.SIGINT else -ending)
+    assert crawl.wait(60) == (-ending if ending == signal.SIGKILL else 130)
     eventually(lambda: not any(map(is_alive, browsers)))
     assert "Traceback" not in crawl.stderr.read()
 

@@ -4,10 +4,12 @@ import csv
 import gzip
 import json
 import re
+import subprocess
 from base64 import b64decode
 
 import pytest
 from openpyxl import load_workbook
+from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.archives import editing_database, fixture_copy
 
@@ -31,6 +33,9 @@ SHEETS = {
     "Link Status Code, Link Status Text, Link Content Type",
     "Resources Relational Table": "Referred Page (From), Resource (To), Resource Status Code, "
     "Resource Status Text, Resource Content Type, Resource Size",
+    "Causes": "Run, Kind, Harmful, URL, Summary, URL Count, URLs",
+    "Findings": "ID, State, Severity, Analyzer, Rule, Message, Code, URL, URL Count, First Run, "
+    "Why It Matters, How to Fix It, Accepted Because, URLs",
 }
 
 
@@ -52,7 +57,7 @@ def test_a_workbook_has_the_original_s_sheets_without_its_doubled_rows(cli, arch
     assert [(sheet.title, ", ".join(next(sheet.values))) for sheet in book] == [*SHEETS.items()]
     assert all(sheet.freeze_panes == "A2" and sheet.auto_filter.ref for sheet in book)
     pages = {row["URL"].removeprefix(SITE): row for row in records(book["Page List"])}
-    assert len(pages) == 16 and pages["/お茶/緑茶.html"]["Title"] == "緑茶"
+    assert len(pages) == 14 and pages["/お茶/緑茶.html"]["Title"] == "緑茶"
     assert (pages["/about/"]["noindex"], pages["/about/"]["og:type"]) == (True, "article")
     assert pages["/news/"]["Internal Links"] == 4
     images = records(book["Images"])
@@ -109,7 +114,8 @@ def test_no_password_of_the_original_s_reaches_a_report(cli, archive, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "code", "words"),
     [
-        (["--sheet", "https://sheets.test/1", "-C", "key.json"], 2, "--output report.xlsx"),
+        (["--sheet", "https://sheets.test/1", "-C", "key.json"], 2, "docs.google.com"),
+        (["-o", "r.html", "--lang", "xx"], 2, "en or ja"),
         ([], 2, "--output FILE"),
         (["-o", "nowhere/r.html"], 1, "folder does not exist"),
     ],
@@ -125,3 +131,44 @@ def test_a_report_never_replaces_its_archive(cli, archive, tmp_path):
     archive = archive.rename(tmp_path / "site.html")
     assert "itself" in cli("report", archive, "-o", "site.html", code=2).stderr
     assert archive.read_bytes() == before
+
+
+def test_the_terminal_the_page_and_the_workbook_count_alike(cli, archive, sample_edition, tmp_path):
+    with sample_edition(2):
+        cli("crawl", "--update", archive, "--retry", 0)
+    cli("analyze", archive, "--plugin", "links", "seo")
+    for name in ("r.html", "r.xlsx"):
+        cli("report", archive, "-o", name)
+    book = load_workbook(tmp_path / "r.xlsx")
+    tiles = LexborHTMLParser((tmp_path / "r.html").read_text("utf-8")).css(".tiles strong")
+
+    def count(*command):
+        return len(cli(*command, "--json").stdout.splitlines())
+
+    in_terminal = [
+        count("changes", archive, "--by-cause"),
+        count("findings", archive),
+        next(row["Value"] for row in records(book["Summary"]) if row["Item"].endswith("Broken")),
+        count("query", archive, "pages", "--status", "2xx"),
+    ]
+    assert [int(tile.text()) for tile in tiles] == in_terminal
+    in_workbook = [len(records(book[name])) for name in ("Causes", "Findings", "Page List")]
+    assert in_workbook == [in_terminal[at] for at in (0, 1, 3)]
+    assert min(in_terminal) > 1
+
+
+@pytest.mark.desktop
+def test_libreoffice_reads_every_sheet_of_a_japanese_workbook(cli, archive, tmp_path):
+    cli("report", archive, "-o", "r.xlsx", "--lang", "ja")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ("soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "saved")
+    subprocess.run([*command, "r.xlsx"], cwd=tmp_path, check=True, capture_output=True)
+
+    def texts(file):
+        return {
+            sheet.title: [cell for row in sheet.values for cell in row if isinstance(cell, str)]
+            for sheet in load_workbook(tmp_path / file, data_only=True)
+        }
+
+    assert texts("saved/r.xlsx") == texts("r.xlsx")
+    assert "緑茶" in texts("r.xlsx")["ページ一覧"]

@@ -41,11 +41,17 @@ def test_a_full_update_brings_current_data(site, cli, stored, tmp_path):
     del site.routes["/b"]
     done = cli(*UPDATE)
     after = stored()
-    assert done.stdout == (
-        f"{FILE} (run 2): 5 pages; "
-        "1 added, 1 changed, 1 unchanged, 1 gone, 0 failed, 1 redirected\n"
+    assert done.stdout.startswith(f"! gone       {site.url}/b")
+    assert done.stdout.splitlines()[-1] == (
+        f"{FILE} (run 2): 5 URLs; 1 added, 1 changed, 1 unchanged, 2 gone, 0 failed, 1 redirected"
     )
-    assert after.kinds() == {"/a": "changed", "/b": "gone", "/c": "added", "/old": "redirected"}
+    assert after.kinds() == {
+        "/a": "changed",
+        "/b": "gone",
+        "/c": "added",
+        "/old": "redirected",
+        "/logo.png": "gone",
+    }
     assert (after.pages["/a"]["id"], after.pages["/a"]["title"]) == (before.pages["/a"]["id"], "A2")
     assert after.snapshot("/a") == site.routes["/a"]
     assert (after.links("/a"), after.links("/")) == (["/c"], before.links("/"))
@@ -74,7 +80,7 @@ def test_a_selected_update_changes_that_page_and_no_other(site, cli, stored):
     after = stored().picture()
     assert (after.pop("/b")["title"], before.pop("/b")["title"]) == ("B2", "B")
     assert after == before
-    assert site.paths() == ["/b"]
+    assert set(site.paths()) == {"/b"}
 
 
 def test_an_unknown_url_warns_and_ends_normally(site, cli, stored, tmp_path):
@@ -204,7 +210,7 @@ def test_the_commands_that_look_back(site, cli, tmp_path):
     assert [(run["run"], run["mode"]) for run in runs] == [(1, "crawl"), (2, "full")]
     assert '"parallels": 2' in cli("history", FILE).stdout
     event = json.loads(cli("changes", FILE, "--json").stdout)
-    assert list(event) == ["run", "at", "url", "kind", "changes"]
+    assert list(event) == ["run", "at", "url", "kind", "changes", "harmful", "subject"]
     assert (event["kind"], event["changes"]["title"]) == ("changed", ["B", "\x1b[2J[red]"])
 
     cli("export", FILE, "--run", 1, "--output", "old")
@@ -214,6 +220,9 @@ def test_the_commands_that_look_back(site, cli, tmp_path):
         cli("diff", FILE, "/b").stdout,
         cli("diff", FILE, "/b", "--html", "--from", 1, "--to", 2).stdout,
         cli("crawl", "--diff", "old.nitpicker", FILE).stdout,
+        cli("changes", FILE).stdout,
+        cli("changes", FILE, "--all").stdout,
+        cli("changes", FILE, "--by-cause", "--json").stdout,
     ]
     for output in outputs:
         assert "紅" in output and "red" in output and not {"\x1b", "\x9b"} & set(output)
@@ -221,6 +230,7 @@ def test_the_commands_that_look_back(site, cli, tmp_path):
     assert "\x1b[" in cli("diff", FILE, "/b", env={"FORCE_COLOR": "1", "TERM": "xterm"}).stdout
     assert (tmp_path / FILE).read_bytes() == before
 
+    assert "set nothing aside" in cli("changes", FILE, "--ignored").stdout
     assert "dropped 1 run" in cli("prune", FILE, "--keep", 1).stdout
     assert "no damage" in cli("verify", FILE).stdout
 

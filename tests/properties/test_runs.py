@@ -5,11 +5,13 @@ import random
 import pytest
 
 from nitpicker import ArchiveError, Options
-from nitpicker.adapters.files.store import TarArchiveStore
+from nitpicker.adapters.archive.store import TarArchiveStore
 from nitpicker.application.crawling import engine
 from tests.support.archives import Stored
-from tests.support.memory import SITE, World, short
+from tests.support.memory import SITE, World, dropped, file, response, short
 from tests.support.random_site import Model, RandomSite, without_noise
+
+IMAGES = [*(file(data, "image/png") for data in "aaab"), response("", 404), dropped]
 
 
 def world_of(site, path):
@@ -119,3 +121,35 @@ def test_killed_and_resumed_equals_uninterrupted(seed, tmp_path, monkeypatch):
     ours, theirs = Stored(archive, SITE), Stored(calm.archive, SITE)
     assert ours.picture() == theirs.picture()
     assert [ours.events(run) for run in (1, 2, 3)] == [theirs.events(run) for run in (1, 2, 3)]
+
+
+def told(events):
+    return {
+        event.url: (event.kind, event.changes, event.subject, event.harmful) for event in events
+    }
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_an_update_changes_diff_and_two_exports_agree(seed, tmp_path):
+    site = RandomSite(random.Random(seed), noisy=True)
+    world = world_of(site, tmp_path / "site.nitpicker").crawl(ignore_selectors=[".clock"])
+    service, archive, results = world.service, world.archive, {}
+    for run in range(2, 6):
+        site.down = {path for path in site.paths[1:] if site.rng.random() < 0.1}
+        files = {f"/{n}.png": site.rng.choice(IMAGES) for n in range(4)}
+        world.update(edit(site) | {SITE + path: reply for path, reply in files.items()}, force=True)
+        results[run] = world.result.events
+    for run, events in results.items():
+        old, new = (
+            service.export(archive, n, tmp_path / f"{n}", force=True) for n in (run - 1, run)
+        )
+        assert told(service.changes(archive, run=run).events) == told(events)
+        assert told(service.diff_archives(old, new).events) == told(events)
+        for event in events:
+            if event.kind == "changed":
+                found = service.diff(archive, event.url, to_run=run)
+                assert found.changes == {f: v for f, v in event.changes.items() if f != "text"}
+                sides = [
+                    "\n".join(line.text for line in found.lines if line.sign == s) for s in "-+"
+                ]
+                assert sides == event.changes.get("text", ["", ""])

@@ -14,7 +14,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def fixture_copy(name, folder):
-    return Path(shutil.copyfile(FIXTURES / name, folder / name))
+    return Path(shutil.copyfile(FIXTURES / name, folder / Path(name).name))
 
 
 def members(path):
@@ -87,7 +87,13 @@ class Stored:
         """Return {path: (kind, changes)} for a run, by default the latest."""
         sql = "SELECT * FROM events WHERE run = coalesce(?, (SELECT max(id) FROM runs))"
         rows = self.rows(sql, run)
-        return {self._paths[e["pageId"]]: (e["kind"], json.loads(e["changes"])) for e in rows}
+        return {
+            self._paths.get(e["pageId"]) or self.short(e["fileUrl"]): (
+                e["kind"],
+                json.loads(e["changes"]),
+            )
+            for e in rows
+        }
 
     def kinds(self, run=None):
         return {path: kind for path, (kind, _) in self.events(run).items()}

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from tests.support.server import Server, html
 
 FILE = "site.nitpicker"
 PAGES = 120
+SIGNALS = (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM)
 
 
 def edition(number):
@@ -73,9 +75,9 @@ def kill_updates(kills, seed=0):
                     time.sleep(0.002)
                 if tally.total() < kills:
                     time.sleep(rng.uniform(0, duration * (0.7 if resumable else 1.1)))
-                    process.kill()
+                    process.send_signal(rng.choice(SIGNALS))
                 code = process.wait()
-                assert code <= 0, f"a run failed with exit code {code}"
+                assert code <= 0 or code == 130, f"a run failed with exit code {code}"
                 is_old = archive.read_bytes() == first.read_bytes()
                 if code:
                     tally["old archive" if is_old else "new archive"] += 1

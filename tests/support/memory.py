@@ -1,5 +1,6 @@
 """A service on the in-memory adapters, with a site whose pages are keyed by path."""
 
+import json
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from nitpicker import (
     Selection,
     create_service,
 )
+from nitpicker.application.reporting.gathering import gather
+from nitpicker.domain.text.words import ENGLISH
 
 SITE = "https://a.test"
 ARCHIVE = Path("site.nitpicker")
@@ -25,6 +28,15 @@ def response(body="", status=200, content_type="text/html", **headers):
 
 def moved(location, status=301):
     return Response(status, "", {"location": location})
+
+
+def file(body, content_type="text/css", **headers):
+    return response(body, 200, content_type, **headers)
+
+
+def live(make):
+    """A page that is made anew for each request."""
+    return lambda _request: response(make())
 
 
 def dropped(_request):
@@ -56,6 +68,13 @@ def full(path):
 
 def short(url):
     return (url.removeprefix(SITE) or "/") if url.startswith(SITE) else url
+
+
+def report_of(world, analysis=None, **options):
+    with world.store.read(world.archive) as archive:
+        if analysis is not None:
+            archive.set_analysis({"report.json": json.dumps(analysis).encode()})
+        return gather(archive, world.clock.now(), **{"words": ENGLISH} | options)
 
 
 class World:
@@ -98,9 +117,21 @@ class World:
     def changes(self, path):
         return next(event.changes for event in self.result.events if short(event.url) == path)
 
+    def summaries(self):
+        return [cause.summary.replace(SITE, "") for cause in self.result.causes]
+
+    def harmful(self):
+        return [short(event.url) for event in self.result.events if event.harmful]
+
+    def reasons(self):
+        return {found.change.noise for found in self.service.ignored(self.archive)}
+
     def requested(self):
+        """Each path once, since a changed page is fetched again."""
         paths = [short(request.url) for request in self.fetcher.requests]
-        return sorted(path for path in paths if not path.endswith(("/robots.txt", "/sitemap.xml")))
+        return sorted(
+            path for path in set(paths) if not path.endswith(("/robots.txt", "/sitemap.xml"))
+        )
 
     def pages(self):
         with self.store.read(self.archive, 2**40) as archive:

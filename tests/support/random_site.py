@@ -111,6 +111,7 @@ class Model:
 
     site: RandomSite
     seen: dict = field(default_factory=dict)
+    blocked: set | None = None
 
     def may_go_down(self):
         """A failing redirect is followed by its old pointer, which has tests of its own."""
@@ -124,6 +125,9 @@ class Model:
     def run(self):
         """Return {path: (kind, changed fields or None where the fields are not modelled)}."""
         events, reached, queue = {}, set(), ["/"]
+        if self.blocked not in (None, self.site.blocked):
+            events["/robots.txt"] = ("changed", None)
+        self.blocked = set(self.site.blocked)
         while queue:
             path = queue.pop()
             if path not in reached:

@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from time import monotonic
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 HTML = "text/html; charset=utf-8"
 
@@ -93,6 +93,7 @@ class _QuietServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    form = None
 
     def do_GET(self):
         site = self.server.site
@@ -104,6 +105,11 @@ class _Handler(BaseHTTPRequestHandler):
         reply = reply(self) if callable(reply) else reply
         if reply is not None:
             seen.status = self._send(Reply(reply) if isinstance(reply, str) else reply, site.etags)
+
+    def do_POST(self):
+        self.body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.form = dict(parse_qsl(self.body.decode()))
+        self.do_GET()
 
     def _send(self, reply, etags):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body

@@ -1,79 +1,56 @@
-"""The shapes of the chart of runs. x is in percent, so that it fits any width; y is in pixels."""
+"""The bars of a trend. x is in percent, so that it fits any width; y is in pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import NamedTuple
 
-from nitpicker.domain.events import Run, RunMode
-from nitpicker.domain.reporting.report import is_update
+from nitpicker.domain.archive.events import Run
 
-# From the bottom of a bar up, each with the class that colours it.
-SERIES = {"gone": "Gone or failed", "changed": "Changed", "added": "Added", "other": "Other"}
-_MOST_RUNS = 20
-_MOST_LABELS = 5
-_MARGIN = 3
-_LINE_TOP, _LINE_BOTTOM = 44, 70
-_BAR_HEIGHT, _BASELINE = 80, 204
-_WIDEST_BAR = 9
+BASELINE = 84
+_BAR_HEIGHT = 64
+_MOST_LABELS = 7
+_WIDEST_BAR = 10
 
 
 class Segment(NamedTuple):
     series: str
-    events: int
     y: float
     height: float
 
 
-class Slot(NamedTuple):
-    """One run. `visited_y` is None when it visited selected pages only."""
+class Bar(NamedTuple):
+    """`total` is None for a run without a figure."""
 
     run: Run
     x: float
-    visited_y: float | None
+    width: float
+    total: int | None
     segments: Sequence[Segment]
-    labelled: bool
+    is_labelled: bool
 
 
-class Chart(NamedTuple):
-    slots: Sequence[Slot]
-    bar_width: float
-    baseline: int = _BASELINE
-
-
-def series_counts(run: Run) -> dict[str, int]:
-    """A first crawl adds every page, which is no change and would dwarf the other bars."""
-    if not is_update([run]):
-        return {}
-    counts = run.counts
-    others = counts.redirected + counts.unlinked + counts.skipped + counts.recovered
-    numbers = (counts.gone + counts.newly_failed, counts.changed, counts.added, others)
-    return dict(zip(SERIES, numbers, strict=True))
-
-
-def chart_of(runs: Sequence[Run]) -> Chart:
-    runs = runs[-_MOST_RUNS:]
-    step = (100 - 2 * _MARGIN) / len(runs)
-    visited = {run.number: run.counts.pages for run in runs if run.mode is not RunMode.SELECTED}
-    per_page = (_LINE_BOTTOM - _LINE_TOP) / max([1, *visited.values()])
-    per_event = _BAR_HEIGHT / max(1, *(sum(series_counts(run).values()) for run in runs))
-    slots = [
-        Slot(
+def bars_of(figures: Sequence[tuple[Run, Mapping[str, int] | None]]) -> list[Bar]:
+    """Each run's series are stacked from the bottom up, in their order."""
+    step = 100 / len(figures)
+    scale = _BAR_HEIGHT / max(1, *(sum((counts or {}).values()) for _, counts in figures))
+    return [
+        Bar(
             run,
-            round(_MARGIN + step * (place + 0.5), 2),
-            round(_LINE_BOTTOM - run.counts.pages * per_page, 1) if run.number in visited else None,
-            _stacked(series_counts(run), per_event),
-            (len(runs) - 1 - place) % ceil(len(runs) / _MOST_LABELS) == 0,
+            round(step * (place + 0.5), 2),
+            round(min(_WIDEST_BAR, step * 0.6), 2),
+            None if counts is None else sum(counts.values()),
+            _stacked(counts or {}, scale),
+            (len(figures) - 1 - place) % ceil(len(figures) / _MOST_LABELS) == 0,
         )
-        for place, run in enumerate(runs)
+        for place, (run, counts) in enumerate(figures)
     ]
-    return Chart(slots, round(min(_WIDEST_BAR, step * 0.6), 2))
 
 
-def _stacked(counts: dict[str, int], per_event: float) -> list[Segment]:
-    segments, top = [], float(_BASELINE)
+def _stacked(counts: Mapping[str, int], scale: float) -> list[Segment]:
+    segments, top = [], float(BASELINE)
     for series, count in counts.items():
         if count:
-            height = round(max(2, count * per_event), 1)  # one lost page must still show
+            height = round(max(2, count * scale), 1)  # one error among thousands must still show
             top = round(top - height, 1)
-            segments.append(Segment(series, count, top, height))
+            segments.append(Segment(series, top, height))
     return segments

@@ -1,44 +1,70 @@
 """A table, packed small for the report's scripts."""
 
-import gzip
 import json
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, Literal, NamedTuple
+
+from isal import isal_zlib
 
 from nitpicker.domain.reporting.table import Cell, Row
 from nitpicker.domain.reporting.text import plain
 
 # cells.js draws each kind. A badge sorts in the order in which its values first appear.
-Kind = Literal["text", "number", "url", "urls", "badge", "code", "mentions", "markup"]
+# `pages` are the steps from one page's number to the next, and `markup` is drawn by the templates.
+Kind = Literal["text", "number", "url", "urls", "badge", "code", "pages", "markup"]
+_VALUES_AT_A_TIME = 100
+_GZIP = 16 + isal_zlib.MAX_WBITS
 
 
 class Column(NamedTuple):
-    """A `detail` shows when its row is opened. A `filter` offers its values in a menu."""
+    """`key` names it in the address. A `detail` shows when its row is opened.
 
+    A `filter` offers its values in a menu. `tones` colour a badge's values.
+    """
+
+    key: str
     label: str
     kind: Kind = "text"
     filter: bool = False
     detail: bool = False
+    tones: Mapping[str, str] = {}
 
 
-def pack(columns: Sequence[Column], rows: Iterable[Row], pages: Sequence[str] = ()) -> str:
+def pack(columns: Sequence[Column], rows: Iterable[Row], pages: Iterable[str] = ()) -> str:
     """Return gzipped JSON in Base64, which no crawled text can break out of.
 
     A column holds each value once and a code for each row, so that a search or a sort
-    looks at each value once. `pages` are the URLs that mentions refer to by number.
+    looks at each value once. `pages` are the URLs that a column of that kind refers to by number.
     """
     values: list[dict[Cell, int]] = [{} for _ in columns]
     codes: list[list[int]] = [[] for _ in columns]
     for row in rows:
         for cell, known, coded in zip(row, values, codes, strict=True):
             coded.append(known.setdefault(cell, len(known)))
-    packed = [
-        column._asdict() | {"values": list(map(_shown, known)), "codes": coded}
-        for column, known, coded in zip(columns, values, codes, strict=True)
-    ]
-    data = as_json({"columns": packed, "pages": list(map(plain, pages))})
-    return b64encode(gzip.compress(data.encode(), compresslevel=5, mtime=0)).decode()
+    # Piece by piece, since the whole would be in memory three times over.
+    stream = isal_zlib.compressobj(3, wbits=_GZIP)
+    packed = [stream.compress(piece.encode()) for piece in _json(columns, values, codes, pages)]
+    return b64encode(b"".join([*packed, stream.flush()])).decode()
+
+
+def _json(
+    columns: Sequence[Column],
+    values: Sequence[Iterable[Cell]],
+    codes: Sequence[list[int]],
+    pages: Iterable[str],
+) -> Iterator[str]:
+    yield f'{{"pages":{as_json(list(map(plain, pages)))},"columns":['
+    for place, column in enumerate(columns):
+        fields = as_json(column._asdict() | {"codes": codes[place]}).removesuffix("}")
+        yield f'{"," * (place > 0)}{fields},"values":['
+        cells, comma = map(_shown, values[place]), ""
+        while some := list(islice(cells, _VALUES_AT_A_TIME)):
+            yield comma + as_json(some)[1:-1]
+            comma = ","
+        yield "]}"
+    yield "]}"
 
 
 def as_json(value: Any) -> str:

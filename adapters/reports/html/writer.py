@@ -1,52 +1,74 @@
 """Fills the templates. Jinja escapes every value, and `plain` cleans it."""
 
+import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import partial
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from nitpicker.adapters.reports.drafts import draft_of
-from nitpicker.adapters.reports.html import chart, grids
+from nitpicker.adapters.reports.atomic_write import atomic_write
+from nitpicker.adapters.reports.html import chart, site_grids
+from nitpicker.adapters.reports.html.change_grids import ChangeGrids
+from nitpicker.domain.analysis.findings.tracked import FindingState
+from nitpicker.domain.changes.causes import wording
 from nitpicker.domain.reporting import diffs
+from nitpicker.domain.reporting import report as limits
 from nitpicker.domain.reporting.report import Report
-from nitpicker.domain.reporting.table import Table
-from nitpicker.domain.reporting.text import plain, shortened, shown_time, shown_url
+from nitpicker.domain.reporting.text import plain, shortened, shown_day, shown_time, shown_url
+from nitpicker.domain.reporting.trend import trend_of
+from nitpicker.domain.reporting.verdict import limits_of, verdict_of
 from nitpicker.domain.urls import origin_of
 
 _PACKAGE = "nitpicker.adapters.reports.html"
-_STYLES = ("base.css", "overview.css", "grid.css")
-_SCRIPTS = ("query.js", "cells.js", "grid.js", "views.js")
+_STYLES = ("base.css", "overview.css", "grid.css", "print.css")
+_SCRIPTS = ("query.js", "cells.js", "address.js", "grid.js", "page.js", "views.js")
+_URL = re.compile(r"""(https?://[^\s"<>、。（）「」／]*[^\s"<>、。（）「」／.,:;)])""")
 
 
 class HtmlWriter:
-    def write(self, report: Report, tables: Sequence[Table], output: Path) -> None:
-        templates = _templates(origin_of(report.site))
+    def write(self, report: Report, output: Path) -> None:
+        templates = _templates(report)
         parts: Any = templates.get_template("parts.jinja").module
+        changes = ChangeGrids(report, parts)
+        grids: dict[str, Callable[[], str]] = {
+            "changes": partial(changes.causes, report.causes),
+            "history": partial(changes.causes, report.all_causes),
+            "events": changes.events,
+            "findings": partial(site_grids.findings, report, [FindingState.NEW, FindingState.OPEN]),
+            "closed": partial(
+                site_grids.findings, report, [FindingState.FIXED, FindingState.ACCEPTED]
+            ),
+            "pages": partial(site_grids.pages, report),
+            "links": partial(site_grids.links, report),
+            "violations": partial(site_grids.violations, report),
+        }
         style, script = _joined(_STYLES), _joined(_SCRIPTS)
         page = templates.get_template("report.jinja").generate(
-            report=report,
+            verdict=verdict_of(report),
+            caveats=list(limits_of(report)),
+            trend=trend_of(report),
+            causes_in=Counter(cause.run for cause in report.all_causes),
+            harmful_in=Counter(cause.run for cause in report.all_causes if cause.harmful),
+            changes=changes,
+            grids=grids,
             style=Markup(style),
             script=Markup(script),
             policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",
-            data={
-                "changes": grids.changes(report, lambda diff: str(parts.event_diff(diff))),
-                "pages": grids.pages(report),
-                "links": grids.links(report),
-                "violations": grids.violations(report),
-            },
         )
-        with draft_of(output) as draft, draft.open("wb") as file:
+        with atomic_write(output) as draft, draft.open("wb") as file:
             # In binary, since a translated line end would void the policy's hashes.
             file.writelines(piece.encode() for piece in page)
 
 
-def _templates(origin: str) -> Environment:
+def _templates(report: Report) -> Environment:
     templates = Environment(
         loader=PackageLoader(_PACKAGE, "assets"),
         autoescape=True,
@@ -55,22 +77,26 @@ def _templates(origin: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    # With several origins, a path alone would not say which one is meant.
+    origins = {shown_url(origin_of(url)) for url in report.starts}
+    origin = origins.pop() if len(origins) == 1 else ""
     templates.filters |= {
         "number": "{:,}".format,
         "time": shown_time,
-        "readable": shown_url,
-        "short_url": partial(_short_url, origin),
+        "day": shown_day,
+        "readable": lambda url: plain(shown_url(url)),
         "shortened": shortened,
+        "split_at_urls": lambda text: _URL.split(plain(text)),
     }
-    templates.globals |= {"origin": origin, "chart": chart, "diffs": diffs}
+    templates.globals |= {
+        "_": report.words,
+        "report": report,
+        "origin": origin,
+        "address": lambda view, **values: f"#{view}?{urlencode(values, errors='replace')}",
+        **{"chart": chart, "diffs": diffs, "limits": limits},
+        **{"site_grids": site_grids, "wording": wording},
+    }
     return templates
-
-
-def _short_url(origin: str, url: str) -> str:
-    url = plain(url)
-    if url == origin:
-        return "/ (home)"
-    return shown_url(url.removeprefix(origin) if origin_of(url) == origin else url)
 
 
 def _joined(names: Sequence[str]) -> str:

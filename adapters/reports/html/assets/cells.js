@@ -1,7 +1,13 @@
 // Draws each kind of value. Crawled text only ever becomes a text node or an attribute's value.
 
 const ORIGIN = document.documentElement.dataset.origin;
-const ITEMS_AT_A_TIME = 20;
+const WORDS = JSON.parse(document.getElementById("words").textContent);
+const ITEMS_AT_A_TIME = 10;
+const URL_IN_TEXT = /(https?:\/\/[^\s"<>、。（）「」／]*[^\s"<>、。（）「」／.,:;)])/;
+
+function word(name, values = {}) {
+  return WORDS[name].replace(/\{(\w+)\}/g, (_, key) => count(values[key]));
+}
 
 function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);
@@ -20,39 +26,39 @@ function count(number) {
   return number.toLocaleString("en");
 }
 
+function isOwn(url) {
+  return Boolean(ORIGIN) && (url === ORIGIN || url.startsWith(`${ORIGIN}/`));
+}
+
+// A URL leads to its own view in the report.
 function urlLink(url) {
   if (!/^https?:\/\//.test(url)) return url;
-  const isOwn = url === ORIGIN || url.startsWith(`${ORIGIN}/`);
-  const text = isOwn ? url.slice(ORIGIN.length) || "/ (home)" : url;
-  return element("a", { class: "url", href: url, target: "_blank", rel: "noreferrer" }, text);
+  const text = isOwn(url) ? url.slice(ORIGIN.length) || WORDS.home : url;
+  return element("a", { class: "url", href: `#page?${new URLSearchParams({ url })}` }, text);
+}
+
+function prose(text) {
+  const pieces = text.split(URL_IN_TEXT);
+  return element("span", {}, ...pieces.map((piece, at) => (at % 2 ? urlLink(piece) : piece)));
 }
 
 // A list that grows on request, since a link in the footer is on every page.
 function longList(items, draw) {
-  const list = element("ul");
-  const more = button({}, "", () => grow().querySelector("a")?.focus());
+  const list = element("ul", { class: "list" });
+  const more = button({ class: "plain" }, "", () => grow().querySelector("a")?.focus());
+  const left = element("p", { class: "note on-paper" });
   function grow() {
     const shown = list.childElementCount;
-    const next = items.slice(shown, shown + Math.max(ITEMS_AT_A_TIME, shown));
-    list.append(...next.map((item) => element("li", {}, ...draw(item))));
-    more.textContent = `Show more (${count(items.length - list.childElementCount)} left)`;
-    more.hidden = list.childElementCount === items.length;
+    const next = items.slice(shown, shown + Math.max(ITEMS_AT_A_TIME, 4 * shown));
+    for (const item of next) list.append(element("li", {}, draw(item)));
+    const rest = items.length - list.childElementCount;
+    more.textContent = word("more", { count: rest });
+    left.textContent = `… +${count(rest)}`;
+    more.hidden = left.hidden = !rest;
     return list.children[shown];
   }
   grow();
-  return element("div", {}, list, more);
-}
-
-function mentionList(json, pages) {
-  const mentions = JSON.parse(json).flatMap(([text, through, steps]) => {
-    let page = 0;
-    return steps.map((step) => ({ page: pages[(page += step)], text, through }));
-  });
-  return longList(mentions, ({ page, text, through }) => [
-    urlLink(page),
-    text && ` as “${text}”`,
-    ...(through ? [" through ", urlLink(through)] : []),
-  ]);
+  return element("div", {}, list, more, left);
 }
 
 // The one kind that is parsed: a diff, which the templates have drawn and escaped.
@@ -63,13 +69,13 @@ function drawnMarkup(html) {
 }
 
 const DRAW = {
-  text: String,
+  text: prose,
   number: count,
   url: urlLink,
-  urls: (lines) => longList(lines.split("\n"), (url) => [urlLink(url)]),
-  badge: (text) => element("span", { class: "badge", "data-value": text }, text),
+  urls: (lines) => longList(lines.split("\n"), urlLink),
+  badge: (text, column) => element("span", { class: `badge ${column.tones[text] ?? ""}` }, text),
   code: (text) => element("pre", {}, text),
-  mentions: mentionList,
+  pages: (steps, _, table) => longList(pageNumbers(steps), (number) => urlLink(table.pages[number])),
   markup: drawnMarkup,
 };
 
@@ -79,21 +85,25 @@ function isEmpty(value) {
 
 function drawValue(table, column, row) {
   const value = valueAt(column, row);
-  return isEmpty(value) ? "" : DRAW[column.kind](value, table.pages);
+  return isEmpty(value) ? "" : DRAW[column.kind](value, column, table);
 }
 
 function drawCell(table, column, row) {
-  // Free text may break anywhere; a word from a menu must not. "badge" styles the span.
-  const isProse = column.kind === "text" && !column.filter;
-  const style = isProse ? "prose" : column.kind === "badge" ? "text" : column.kind;
-  return element("td", { class: style }, drawValue(table, column, row));
+  // Free text may break anywhere; a word from a menu must not.
+  const style = column.kind === "text" && !column.filter ? "prose" : `is-${column.kind}`;
+  const attributes = { class: style, "data-label": column.label };
+  return element("td", attributes, drawValue(table, column, row));
 }
 
-function drawDetails(table, columns, row) {
-  if (columns[0].kind === "markup") return element("div", {}, drawValue(table, columns[0], row));
-  const facts = columns.flatMap((column) => [
-    element("dt", {}, column.label),
-    element("dd", {}, drawValue(table, column, row)),
-  ]);
-  return element("div", {}, element("dl", { class: "facts" }, ...facts));
+function drawFacts(table, columns, row) {
+  const known = columns.filter((column) => !isEmpty(valueAt(column, row)));
+  const diffs = known.filter((column) => column.kind === "markup");
+  const facts = known
+    .filter((column) => column.kind !== "markup")
+    .flatMap((column) => [
+      element("dt", {}, column.label),
+      element("dd", {}, drawValue(table, column, row)),
+    ]);
+  const list = facts.length ? element("dl", { class: "facts" }, ...facts) : "";
+  return element("div", {}, ...diffs.map((column) => drawValue(table, column, row)), list);
 }

@@ -1,18 +1,34 @@
 // Unpacks a table, and finds and orders its rows. A row is a number; see packing.py.
 
-const SEARCHED_KINDS = ["text", "url", "urls", "badge", "code", "mentions"];
+const SEARCHED_KINDS = ["text", "url", "urls", "badge", "code", "markup"];
 const collator = new Intl.Collator(undefined, { numeric: true });
+
+const tables = new Map();
+
+// Each view's table is unpacked when it is first needed.
+function tableOf(name) {
+  if (!tables.has(name)) tables.set(name, unpack(document.querySelector(`#${name} > script`).textContent));
+  return tables.get(name);
+}
 
 async function unpack(base64) {
   const binary = atob(base64);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
   const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(json).json();
+  const table = await new Response(json).json();
+  table.by = Object.fromEntries(table.columns.map((column) => [column.key, column]));
+  return table;
 }
 
 function valueAt(column, row) {
   return column.values[column.codes[row]];
+}
+
+// A column of pages holds the steps from one page's number to the next.
+function pageNumbers(steps) {
+  let number = 0;
+  return steps ? steps.split(",").map((step) => (number += Number(step))) : [];
 }
 
 // Full-width and half-width letters find each other.
@@ -31,20 +47,34 @@ function decoded(text) {
   });
 }
 
-function searchable(column) {
-  // Of mentions only the link texts count, and not the page numbers.
-  const text = (value) =>
-    column.kind === "mentions" ? value.replace(/,\[[\d,]+\]\]/g, "") : value;
-  return (column.searchable ??= column.values.map((value) => folded(text(String(value ?? "")))));
+const ENTITIES = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#34;": '"', "&#39;": "'" };
+
+function textOf(markup) {
+  const text = markup.replace(/<\/?b>/g, "").replace(/<[^>]*>/g, " ");
+  return text.replace(/&(?:lt|gt|amp|#34|#39);/g, (entity) => ENTITIES[entity]);
 }
 
-// Every word must be somewhere in the row. `filters` maps a column to the code it must have.
-function matchingRows(columns, search, filters) {
-  let rows = Uint32Array.from(columns[0].codes.keys());
-  for (const [column, code] of filters) rows = rows.filter((row) => column.codes[row] === code);
-  const searched = columns.filter((column) => SEARCHED_KINDS.includes(column.kind));
+function searchable(column) {
+  const text = column.kind === "markup" ? textOf : String;
+  return (column.searchable ??= column.values.map((value) => folded(text(value ?? ""))));
+}
+
+// `filters` pairs a column with the value that it must have, as text.
+function filteredRows(table, filters) {
+  let rows = new Uint32Array(table.columns[0].codes.length).map((_, row) => row);
+  for (const [column, wanted] of filters) {
+    const code = column.values.findIndex((value) => String(value ?? "") === wanted);
+    rows = rows.filter((row) => column.codes[row] === code);
+  }
+  return rows;
+}
+
+// Every word must be somewhere in the row.
+function matchingRows(table, search, filters) {
+  let rows = filteredRows(table, filters);
+  const searched = table.columns.filter((column) => SEARCHED_KINDS.includes(column.kind));
   for (const word of folded(decoded(search)).split(/\s+/).filter(Boolean)) {
-    const found = new Uint8Array(columns[0].codes.length);
+    const found = new Uint8Array(table.columns[0].codes.length);
     for (const column of searched) {
       const hits = searchable(column).map((value) => value.includes(word));
       if (!hits.includes(true)) continue;

@@ -1,0 +1,70 @@
+"""Reads as much of a body as the request's purpose needs."""
+
+from collections.abc import AsyncGenerator
+
+import anyio
+import httpx
+
+from nitpicker.adapters.http.codings import decoded
+from nitpicker.domain.archive import failure_codes
+from nitpicker.domain.archive.page import HTML_TYPES
+from nitpicker.domain.errors import FetchError
+from nitpicker.domain.fetching.headers import media_type
+from nitpicker.domain.fetching.visits import Purpose, Request
+
+# Reading a short body that is not needed costs less than a new connection.
+_WORTH_DRAINING = 64 * 1024
+_ENOUGH_FOR_A_TITLE = 1024 * 1024
+
+
+async def read_body(
+    request: Request, status: int, headers: dict[str, str], stream: httpx.AsyncByteStream
+) -> bytes:
+    is_html = media_type(headers) in HTML_TYPES and request.purpose is not Purpose.RESOURCE
+    is_redirect = 300 <= status < 400 and "location" in headers
+    if is_redirect or not (is_html or request.purpose is Purpose.FILE):
+        stated = headers.get("content-length", "")
+        length = int(stated) if stated.isdecimal() and len(stated) < 18 else None
+        if request.file_bytes and status == 200 and (length or 0) <= request.file_bytes:
+            return await _read_file(request, headers.get("content-encoding", ""), stream)
+        if length is not None and length <= _WORTH_DRAINING:
+            await _read(stream, _WORTH_DRAINING)
+        return b""
+    limit, coding = request.max_bytes, headers.get("content-encoding", "")
+    if request.purpose is Purpose.TITLE:
+        limit = min(limit, _ENOUGH_FOR_A_TITLE)
+        start = await _read(stream, limit)
+        return decoded(start[:limit], coding, limit, whole=len(start) <= limit)[:limit]
+    body = decoded(await _read(stream, limit), coding, limit)
+    if len(body) > limit:
+        flag = "--max-sitemap-size" if request.purpose is Purpose.FILE else "--max-body-size"
+        raise FetchError(f"{failure_codes.TOO_LARGE}: over {limit:,} bytes ({flag})", retry=False)
+    return body
+
+
+async def _read_file(request: Request, coding: str, stream: httpx.AsyncByteStream) -> bytes:
+    """A file that turns out too large or too slow, such as a live stream, is left unread."""
+    limit = request.file_bytes
+    with anyio.move_on_after(request.timeout / 2):
+        body = await _read(stream, limit)
+        body = decoded(body, coding, limit) if len(body) <= limit else b""
+        return body if len(body) <= limit else b""
+    return b""
+
+
+async def _read(stream: httpx.AsyncByteStream, limit: int) -> bytes:
+    """Stop at the first chunk that passes the limit."""
+    chunks, size = [], 0
+    iterator = aiter(stream)
+    try:
+        while size <= limit and (chunk := await anext(iterator, None)) is not None:
+            chunks.append(chunk)
+            size += len(chunk)
+    except httpx.ReadTimeout:
+        raise
+    except httpx.TransportError:
+        raise FetchError("the body is cut off") from None
+    finally:
+        if isinstance(iterator, AsyncGenerator):
+            await iterator.aclose()
+    return b"".join(chunks)

@@ -1,0 +1,107 @@
+"""The searchable tables of what changed: by cause, and by URL."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+from nitpicker.adapters.reports.html.packing import Column, pack
+from nitpicker.domain.archive.changes import Change, telling
+from nitpicker.domain.changes.causes import wording
+from nitpicker.domain.changes.causes.cause import Cause
+from nitpicker.domain.reporting.diffs import MOST_CHANGES, Differ
+from nitpicker.domain.reporting.report import Report
+from nitpicker.domain.reporting.text import shortened, shown_day, shown_url
+
+_LONGEST_TITLE = 200
+
+
+class ChangeGrids:
+    """`parts` has the templates' macros."""
+
+    def __init__(self, report: Report, parts: Any) -> None:
+        self._report = report
+        self._parts = parts
+        self._diff = lru_cache(maxsize=8192)(Differ(report.words).diff)
+        self._drawn = lru_cache(maxsize=8192)(self._draw)  # many pages take the same edit
+        _ = report.words
+        self._effects = ("", _("Harmful"))
+        self._days = {run.number: shown_day(run.started) for run in report.runs}
+        self._run = (
+            Column("run", _("Run"), "number", filter=True),
+            Column("day", _("Date"), "badge"),
+        )
+        self._verdict = (
+            Column("kind", _("Change"), "badge", filter=True),
+            Column("effect", _("Effect"), "badge", filter=True, tones={_("Harmful"): "alarm"}),
+        )
+
+    def diff(self, changes: Sequence[Change], most: int = MOST_CHANGES) -> str:
+        # One edit can show in several places of a page, and reads the same in each.
+        distinct = {change[:3]: change for change in changes if change[:3] != ("status", None, 200)}
+        return self._drawn(tuple(distinct.values()), most)
+
+    def causes(self, causes: Iterable[Cause]) -> str:
+        _ = self._report.words
+        columns = (
+            Column("url", _("URL"), "url"),
+            *self._verdict,
+            Column("title", _("Title")),
+            Column("count", _("URLs"), "number"),
+            *self._run,
+            Column("diff", _("Differences"), "markup", detail=True),
+            Column("effects", _("Effects"), detail=True),
+            Column("urls", _("All URLs"), "urls", detail=True),
+        )
+        rows = (
+            (
+                shown_url(cause.urls[0]),
+                wording.kind_name(cause.kind, _),
+                self._effects[cause.harmful],
+                self.title_of(cause.urls[0]) if len(cause.events) == 1 else "",
+                len(cause.urls),
+                *(cause.run, self._days[cause.run]),
+                self.diff(cause.changes),
+                _("; ").join(wording.effects(cause, _)),
+                "\n".join(map(shown_url, cause.urls)) if len(cause.urls) > 1 else "",
+            )
+            for cause in causes
+        )
+        return pack(columns, rows)
+
+    def events(self) -> str:
+        report, _ = self._report, self._report.words
+        columns = (
+            Column("url", _("URL"), "url"),
+            *self._verdict,
+            Column("title", _("Title")),
+            *self._run,
+            Column("diff", _("Differences"), "markup", detail=True),
+        )
+        events = (*report.events, *report.earlier_events)
+        kinds = {kind: wording.kind_name(kind, _) for kind in {event.kind for event in events}}
+        rows = (
+            (
+                shown_url(event.url),
+                kinds[event.kind],
+                self._effects[event.harmful],
+                self.title_of(event.url),
+                *(event.run, self._days[event.run]),
+                self.diff(telling(event.items)),
+            )
+            for event in sorted(events, key=lambda event: (-event.run, not event.harmful))
+        )
+        return pack(columns, rows)
+
+    def title_of(self, url: str) -> str:
+        """For a page that broke, that is its last good title."""
+        title = self._last_titles.get(url) or self._report.inventory.title_of(url)
+        return shortened(title, _LONGEST_TITLE)
+
+    @cached_property
+    def _last_titles(self) -> dict[str, str]:
+        latest = {e.url: e for e in (*self._report.earlier_events, *self._report.events)}
+        return {url: event.title for url, event in latest.items() if event.kind == "gone"}
+
+    def _draw(self, changes: Sequence[Change], most: int) -> str:
+        diffs = list(map(self._diff, changes[:most]))
+        return str(self._parts.diff(diffs, len(changes) - len(diffs))) if diffs else ""

@@ -1,0 +1,67 @@
+"""The LedgerRepository port: `findings`, `analyses` and `acceptances`."""
+
+import json
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from nitpicker.adapters.sqlite.codec import ANALYSED, ENTRY
+from nitpicker.adapters.sqlite.database import Database, as_json
+from nitpicker.domain.archive.ledger import Acceptance, Entry, Ledger, Outcome
+
+
+class SqliteLedger:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def load(self) -> Ledger:
+        with self._db.table("findings") as table:
+            entries = [_entry(row) for row in table.all()]
+        with self._db.table("analyses") as table:
+            analyses = [ANALYSED.from_object(row) for row in table.all()]
+        with self._db.table("acceptances") as table:
+            acceptances = {
+                row["id"]: Acceptance(
+                    row["reason"], row["until"] and date.fromisoformat(row["until"])
+                )
+                for row in table.all()
+            }
+        return Ledger(entries, analyses, acceptances)
+
+    def save(self, ledger: Ledger) -> None:
+        rows = {
+            "findings": [_row(entry) for entry in ledger.entries],
+            "analyses": [ANALYSED.to_object(done) for done in ledger.analyses],
+            "acceptances": [
+                {"id": key, "reason": _storable(reason), "until": until and until.isoformat()}
+                for key, (reason, until) in ledger.acceptances.items()
+            ],
+        }
+        for name in rows:
+            with self._db.table(name) as table:
+                table.delete()
+                table.insert_many(rows[name])
+
+
+def _row(entry: Entry) -> dict[str, Any]:
+    row = ENTRY.to_object(entry) | {
+        "urls": as_json(entry.urls),
+        "unchecked": as_json(entry.unchecked),
+    }
+    return {
+        key: _storable(value) if isinstance(value, str) else value for key, value in row.items()
+    }
+
+
+def _entry(row: Mapping[str, Any]) -> Entry:
+    return ENTRY.from_object(
+        row,
+        outcome=Outcome(row["outcome"]),
+        urls=json.loads(row["urls"]),
+        unchecked=json.loads(row["unchecked"]),
+    )
+
+
+def _storable(text: str) -> str:
+    """An analyzer or a shell may hand over half a surrogate pair, which SQLite refuses."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,114 @@
+"""Turns the pages' results into violations and findings, and saves both."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+from functools import partial
+
+from nitpicker.application.analysis.choosing import Choice
+from nitpicker.application.analysis.page_pass import PagePass
+from nitpicker.application.analysis.results import AnalysisResult
+from nitpicker.application.history.lookup import run_numbers
+from nitpicker.application.results import Reporter
+from nitpicker.domain.analysis import crawled
+from nitpicker.domain.analysis.analyzer import Finding
+from nitpicker.domain.analysis.built_in import (
+    BrowserAnalyzer,
+    NotedResult,
+    PageFinding,
+    SiteAnalyzer,
+)
+from nitpicker.domain.analysis.catalogue import ANALYSIS_FAILED
+from nitpicker.domain.analysis.crawled import CrawledSite
+from nitpicker.domain.analysis.findings.recording import Coverage, record
+from nitpicker.domain.analysis.findings.tracked import current_findings
+from nitpicker.domain.analysis.rule_settings import OFF
+from nitpicker.domain.analysis.rules.axe import RULES_ON_STYLE
+from nitpicker.domain.analysis.stored import StoredAnalysis, Violation
+from nitpicker.domain.ports.storage import Workspace
+from nitpicker.domain.urls import readable
+
+
+def conclude(
+    work: Workspace,
+    site: CrawledSite,
+    pages: Sequence[str],
+    choice: Choice,
+    done: PagePass,
+    reporter: Reporter,
+    today: date,
+) -> AnalysisResult:
+    files, ledger, run = work.analysis(), work.ledger.load(), run_numbers(work)[-1]
+    is_baseline = not any(earlier.run < run for earlier in ledger.analyses)
+    if (stored := StoredAnalysis.read(files)) is None:
+        reporter.warn("the stored analysis results are damaged, and are replaced")
+        stored = StoredAnalysis()
+    failed, notes = dict(choice.failed), list(crawled.remarks(site))
+    saved: dict[str, list[Violation]] = {}
+    for name, (analyzer, _, _) in choice.chosen.items():
+        results = {url: done.results[name][url] for url in pages if url in done.results[name]}
+        errors = {url: done.errors[name][url] for url in pages if url in done.errors[name]}
+        if errors:
+            url, error = next(iter(errors.items()))
+            if not results:
+                failed[name] = f"it failed on every page, first on {readable(url)}: {error}"
+                continue
+            share = f"{len(errors):,} of {len(errors) + len(results):,} pages"
+            reporter.warn(f"{name} failed on {share}, first on {readable(url)}: {error}")
+        found = list(choice.rules.applied(name, _found(analyzer, site, pages, results, errors)))
+        saved[name] = [Violation.of(name, url, finding) for url, finding in found]
+        if isinstance(analyzer, SiteAnalyzer | BrowserAnalyzer):
+            facts = {url: result.facts for url, result in results.items()}
+            notes += (f"{name}: {remark}" for remark in analyzer.remarks(facts))
+        cells = {url: result.cells for url, result in results.items()}
+        stored.replace(name, analyzer.columns, cells, saved[name])
+
+        parts = ((url, part) for url, result in results.items() for part in result.parts)
+        found = [(url, one) for url, one in found if not (url in results and results[url].parts)]
+        found += choice.rules.applied(name, parts)
+        has_run = partial(_has_run, choice, name, results)
+        record(ledger, run, name, found, Coverage(site, results, has_run))
+    if saved:
+        work.set_analysis(files | stored.files())
+        work.ledger.save(ledger)
+        work.publish()
+    return AnalysisResult(
+        path=work.path,
+        pages=len(pages),
+        reused=done.reused,
+        analyzers=tuple(saved),
+        failed=failed,
+        violations=tuple(violation for violations in saved.values() for violation in violations),
+        notes=tuple(notes),
+        warnings=tuple(reporter.warnings),
+        findings=current_findings(ledger, run, today, saved),
+        is_baseline=is_baseline,
+    )
+
+
+def _found(
+    analyzer: object,
+    site: CrawledSite,
+    pages: Sequence[str],
+    results: Mapping[str, NotedResult],
+    errors: Mapping[str, str],
+) -> list[PageFinding]:
+    by_page = defaultdict[str, list[Finding]](list, {url: [] for url in pages})
+    for url, result in results.items():
+        by_page[url] += result.findings
+    for url, error in errors.items():
+        by_page[url].append(ANALYSIS_FAILED.found(cause=error))
+    if isinstance(analyzer, SiteAnalyzer):
+        for url, finding in analyzer.review(site, {url: r.facts for url, r in results.items()}):
+            by_page[url].append(finding)
+    return [(url, finding) for url, on_page in by_page.items() for finding in on_page]
+
+
+def _has_run(
+    choice: Choice, name: str, results: Mapping[str, NotedResult], rule: str, url: str
+) -> bool:
+    analyzer = choice.chosen[name].analyzer
+    is_idle = isinstance(analyzer, SiteAnalyzer) and rule in analyzer.idle_rules
+    if isinstance(analyzer, BrowserAnalyzer):  # its facts are the stylesheets that a page lacked
+        is_idle = rule in RULES_ON_STYLE and url in results and bool(results[url].facts)
+    return not is_idle and choice.rules.level(name, rule, url) != OFF

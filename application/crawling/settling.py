@@ -1,0 +1,64 @@
+"""Amends an unfinished run's events once all the evidence is in."""
+
+from collections.abc import Container, Sequence
+
+from nitpicker.application.history.site_state import StoredSite
+from nitpicker.domain.archive.changes import Noise
+from nitpicker.domain.archive.events import Event, EventKind, Subject
+from nitpicker.domain.changes.noise.volatility import Volatility
+from nitpicker.domain.changes.settling import Evidence, settle
+from nitpicker.domain.crawling.plan import RunState
+from nitpicker.domain.extraction.content import ContentReader
+from nitpicker.domain.ports.storage import Workspace
+
+# An export must bring back the names of the files that a run's pages loaded.
+_KEEPS_A_VERSION = (Noise.SAME_BYTES, Noise.NEW_VERSION, Noise.CACHE_BUSTER)
+
+
+def settle_run(
+    work: Workspace,
+    state: RunState,
+    reader: ContentReader,
+    volatility: Volatility,
+    visited: Container[str],
+) -> list[Event]:
+    """Return the events that stand."""
+    run, runs, found = state.number, work.log.runs(), work.log.events(state.number)
+    evidence = Evidence(
+        before=StoredSite(work, reader, run - 1),
+        after=StoredSite(work, reader),
+        rules=reader.rules,
+        pages=sum(url in visited for url in work.pages.fine_pages()) if runs and found else 0,
+        last_run=runs[-1].started.date() if runs else None,
+        run=run,
+        at=state.started,
+        reads_more=state.reads_more,
+        is_volatile=volatility.is_noise,
+    )
+    events, ignored = settle(found, evidence)
+    withdrawn, amended = _differences(found, events)
+    work.log.remove(run, [event.url for event in withdrawn])
+    work.log.append(amended)
+    work.log.ignore(ignored)
+
+    kept = {item.url for item in ignored if item.change.noise in _KEEPS_A_VERSION}
+    kept |= {event.url for event in amended}
+    noise = [e for e in withdrawn if e.kind is EventKind.CHANGED and e.url not in kept]
+    work.history.forget(run, [event.url for event in noise])
+    work.files.forget(run, {event.url for event in noise if event.subject is Subject.FILE})
+    saved = work.properties.options()
+    saved.volatile = volatility.to_remember()
+    work.properties.save_options(saved)
+    return events
+
+
+def _differences(
+    found: Sequence[Event], settled: Sequence[Event]
+) -> tuple[list[Event], list[Event]]:
+    """Return the events to take out of the log, and those to put in. It removes by URL."""
+    standing = {event.url: event for event in settled}
+    stale = {event.url for event in found if standing.get(event.url) is not event}
+    for event in found:
+        if event.url not in stale:
+            del standing[event.url]
+    return [event for event in found if event.url in stale], list(standing.values())

@@ -1,0 +1,264 @@
+"""Takes each job to its outcome: past the rules, through retries, along redirects."""
+
+import logging
+from collections import Counter
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Protocol
+
+import anyio
+from anyio.abc import TaskGroup
+
+from nitpicker.application.fetching.address_guard import AddressGuard
+from nitpicker.application.fetching.jobs import Job
+from nitpicker.application.fetching.request_pool import RequestPool
+from nitpicker.application.fetching.robots_gate import RobotsGate
+from nitpicker.application.results import Reporter
+from nitpicker.domain import urls
+from nitpicker.domain.archive import failure_codes
+from nitpicker.domain.archive.page import State, is_failure
+from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.fetching import headers, redirects
+from nitpicker.domain.fetching.robots import PRIVATE_ADDRESS
+from nitpicker.domain.fetching.schedule import EXTERNAL_CONNECTIONS, external_retries, retry_wait
+from nitpicker.domain.fetching.visits import (
+    Baseline,
+    Failed,
+    Fetched,
+    NotModified,
+    Outcome,
+    OverLimit,
+    Purpose,
+    Redirected,
+    Skipped,
+    Unread,
+    Untouched,
+    VisitResult,
+)
+from nitpicker.domain.ports.clock import Clock
+from nitpicker.domain.ports.network import Visitor
+from nitpicker.domain.urls.typed_urls import without_query_values
+
+_log = logging.getLogger(__name__)
+
+_FEWEST_EXTERNAL_SENDERS = 16
+# An external host that leaves this many requests in a row unanswered is not asked again.
+_SILENCES_OF_A_DEAD_HOST = 10
+
+
+class StoredPages(Protocol):
+    def row_of(self, url: str) -> str:
+        """Return the URL under which a page is stored, whatever tokens it carries."""
+
+    def known(self, url: str) -> Known | None: ...
+
+    def baseline(self, known: Known) -> Baseline | None: ...
+
+
+class Dispatcher:
+    """`settled` holds the pages that the run has an outcome for."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        visitor: Visitor,
+        guard: AddressGuard,
+        clock: Clock,
+        reporter: Reporter,
+        settled: Container[str],
+        stored: StoredPages,
+    ) -> None:
+        self._plan = plan
+        self._visitor = visitor
+        self._guard = guard
+        self._clock = clock
+        self._reporter = reporter
+        self._settled = settled
+        self._stored = stored
+        self._silences: Counter[str] = Counter()
+        self._given_up: dict[str, Failed] = {}  # the hosts that are not asked again
+        senders, interval = plan.settings.senders, plan.settings.interval / 1000
+        self.site_pool = RequestPool(senders, senders, interval)
+        # Other hosts have a pool of their own, so that a slow one never holds up the site.
+        self._external_pool = RequestPool(
+            max(senders, _FEWEST_EXTERNAL_SENDERS), min(senders, EXTERNAL_CONNECTIONS), interval
+        )
+        self.robots = RobotsGate(plan, self.submit, self._obey_crawl_delay)
+
+    def start(self, tasks: TaskGroup) -> None:
+        self.site_pool.start(tasks, self._send)
+        self._external_pool.start(tasks, self._send)
+
+    def submit(self, job: Job) -> None:
+        """Queue a job. Its `on_arrival` is called exactly once."""
+        plan, url = self._plan, job.known.url
+        is_file = job.purpose is Purpose.FILE
+        if job.was_fine is None and job.known.is_fine_page and job.purpose is Purpose.PAGE:
+            job.was_fine = url
+        if not is_file and (reason := plan.skip_reason(url)):
+            job.on_arrival(job, Skipped(reason))
+        elif reason := plan.limits.refusal(url):
+            job.on_arrival(job, OverLimit(reason))
+        elif is_file or self.robots.admits(job):
+            pool = self._pool_for(url)
+            is_urgent = is_file or job.is_check or bool(job.hops)
+            pool.schedule.add(urls.host_of(url), job, first=is_urgent)
+            pool.wake()
+
+    async def fetch_file(self, url: str) -> Outcome:
+        return (await self._await(Known(url, url), Purpose.FILE))[1]
+
+    async def check(self, known: Known, purpose: Purpose = Purpose.PAGE) -> tuple[Job, Outcome]:
+        """Request a URL, whether or not the run has it already."""
+        return await self._await(known, purpose)
+
+    @contextmanager
+    def site_paused(self) -> Iterator[None]:
+        """Send the site only checks, and what finishes a job that has begun."""
+        self.site_pool.schedule.only_urgent = True
+        try:
+            yield
+        finally:
+            self.site_pool.schedule.only_urgent = False
+            self.site_pool.wake()
+
+    async def _await(self, known: Known, purpose: Purpose) -> tuple[Job, Outcome]:
+        outcomes: list[Outcome] = []
+        arrived = anyio.Event()
+
+        def receive(_: Job, outcome: Outcome) -> None:
+            outcomes.append(outcome)
+            arrived.set()
+
+        self.submit(job := Job(known, purpose, receive, is_check=True))
+        await arrived.wait()
+        return job, outcomes[0]
+
+    async def _send(self, job: Job, pool: RequestPool) -> None:
+        host = urls.host_of(job.known.url)
+        result = await self._request(job, host, pool is self._external_pool)
+        status = result.answer.status if isinstance(result, Fetched) else None
+        pool.schedule.release(host, overloaded=status in (429, 503))
+        if isinstance(result, Unread):
+            await pool.hand_off(partial(self._read, job, result, pool))
+        else:
+            self._deliver(job, result, pool)
+
+    async def _read(self, job: Job, page: Unread, pool: RequestPool) -> None:
+        self._deliver(job, await page.read(self._stored.baseline(job.known)), pool)
+
+    def _deliver(self, job: Job, result: VisitResult | Untouched, pool: RequestPool) -> None:
+        if _log.isEnabledFor(logging.DEBUG):
+            _log.debug("%s", without_query_values(f"{job.known.url} {_summary(result)}"))
+        if isinstance(result, Redirected):
+            self._follow(job, result)
+        elif not self._retry(job, result, pool):
+            job.on_arrival(job, result)
+
+    async def _request(
+        self, job: Job, host: str, external: bool
+    ) -> VisitResult | Unread | Untouched:
+        known = job.known
+        is_page = job.purpose in (Purpose.PAGE, Purpose.TITLE)
+        if is_page and known.url in self._settled and not job.is_check:
+            return Untouched(is_known=True)
+        if host in self._given_up:
+            return self._given_up[host]
+        if external and self._silences[host] >= _SILENCES_OF_A_DEAD_HOST:
+            return Failed(f"{host} {failure_codes.HOST_IS_SILENT}")
+        if external and not await self._guard.allows(known.url):
+            return Skipped(PRIVATE_ADDRESS)
+        result = await self._visitor.visit(self._plan.visit(known, job.purpose))
+        if external and not (isinstance(result, Failed) and result.retry):
+            self._silences[host] = 0
+        elif external and job.attempt == 0:
+            self._silences[host] += 1
+        if isinstance(result, NotModified) and known.state not in (State.PRESENT, State.GONE):
+            return Failed("304 Not Modified, though we hold no copy")
+        return result
+
+    def _retry(self, job: Job, result: Outcome, pool: RequestPool) -> bool:
+        host, wait = urls.host_of(job.known.url), retry_wait(job.attempt)
+        if isinstance(result, Fetched) and is_failure(result.answer.status):
+            asked = headers.retry_after(result.answer.headers, self._clock.now())
+            if asked is not None:
+                if asked > self._plan.limits.max_wait:
+                    if result.answer.status == 429:  # a 503 may speak for its own page alone
+                        self._give_up_on(job.known.url, asked)
+                    return False
+                wait = max(wait, asked)
+                pool.schedule.pause(host, anyio.current_time() + asked)
+        elif not (isinstance(result, Failed) and result.retry):
+            return False
+        retries = self._plan.settings.retry
+        if pool is self._external_pool and isinstance(result, Failed):
+            retries = external_retries(retries, result.error, job.known.state is State.PRESENT)
+        if job.attempt >= retries:
+            return False
+        job.attempt += 1
+        pool.schedule.add_later(host, job, anyio.current_time() + wait)
+        return True
+
+    def _give_up_on(self, url: str, wait: float) -> None:
+        host = urls.host_of(url)
+        cause = f"{host} {failure_codes.ASKED_TO_WAIT} {wait:,.0f} s, which is past --max-wait"
+        self._given_up[host] = Failed(cause)
+        if not self._plan.site.is_external(url):
+            self._reporter.warn(f"{cause}, so it gets no more requests", topic=host)
+
+    def _follow(self, job: Job, redirect: Redirected) -> None:
+        plan = self._plan
+        is_page = job.purpose in (Purpose.PAGE, Purpose.TITLE)
+        target = urls.parse(redirect.location, None, is_page and plan.rules.drop_query)
+        assert target, "a visitor returns only HTTP locations"
+        target = target._replace(url=self._stored.row_of(target.url))
+        hops = (*job.hops, redirects.Hop(job.known.url, redirect.status))
+        if redirects.is_loop(hops, target.url):
+            job.hops, job.loop = redirects.split_loop(hops, target.url)
+            job.known = Known(target.url, target.request)
+            chain = " -> ".join(map(urls.readable, (*job.loop, target.url)))
+            return job.on_arrival(job, Failed(f"{failure_codes.REDIRECT_LOOP}: {chain}"))
+        if len(hops) > plan.limits.max_redirects:
+            job.known, job.hops = Known(job.source, job.source), ()
+            chain = redirects.describe(hops, target.url)
+            cause = f"{failure_codes.TOO_MANY_REDIRECTS} --max-redirects: {chain}"
+            return job.on_arrival(job, Failed(cause))
+
+        if job.is_start:
+            plan.adopt_twin(target.url)
+        stored = self._stored.known(target.url) if is_page else None
+        # The server asked for this very spelling, query and all.
+        job.known = (stored or Known(target.url, ""))._replace(request=redirect.location)
+        job.hops, job.attempt = hops, 0
+        if is_page:
+            purpose = plan.purpose_of_hop(job.known, job.purpose, job.is_start)
+        else:
+            is_own_file = job.purpose is Purpose.FILE and plan.site.is_twin(target.url)
+            purpose = job.purpose if is_own_file or plan.may_request(target.url) else None
+        if purpose is None:
+            return job.on_arrival(job, Untouched())
+        job.purpose = purpose
+        return self.submit(job)
+
+    def _obey_crawl_delay(self, origin: str, delay: float) -> None:
+        host, delay = urls.host_of(origin), min(delay, self._plan.limits.max_wait)
+        self._pool_for(origin).schedule.space_out(host, delay, anyio.current_time())
+        if not self._plan.site.is_external(origin):
+            self._reporter.warn(f"robots.txt of {host} asks for {delay:g} s between requests")
+
+    def _pool_for(self, url: str) -> RequestPool:
+        return self._external_pool if self._plan.site.is_external(url) else self.site_pool
+
+
+def _summary(result: VisitResult | Untouched) -> str:
+    """For the log. Headers are left out: they may hold secrets."""
+    match result:
+        case Fetched(answer) | NotModified(answer):
+            return str(answer.status)
+        case Redirected(status, location):
+            return f"{status} to {location}"
+        case Failed(reason) | Skipped(reason):
+            return reason
+    return "visited already"

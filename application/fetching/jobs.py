@@ -1,0 +1,28 @@
+"""The unit of work that moves through a run."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.fetching.redirects import Hop
+from nitpicker.domain.fetching.visits import Outcome, Purpose
+
+
+@dataclass(slots=True)
+class Job:
+    """One URL on its way. Each redirect moves `known` on and leaves a hop behind."""
+
+    known: Known
+    purpose: Purpose
+    on_arrival: Callable[["Job", Outcome], None]
+    depth: int = 0
+    is_start: bool = False
+    hops: tuple[Hop, ...] = ()
+    attempt: int = 0
+    loop: Sequence[str] = ()  # the URLs of the redirect loop that it ended in
+    was_fine: str | None = None  # the first URL on its way that was a fine page before
+    is_check: bool = False  # it is sent even if the run has the page already, and is not written
+
+    @property
+    def source(self) -> str:
+        return self.hops[0].url if self.hops else self.known.url

@@ -1,0 +1,189 @@
+"""A visit without a browser: one request, and the reading of its answer."""
+
+import json
+from collections.abc import Awaitable, Callable
+from functools import partial
+from hashlib import sha256
+
+from nitpicker.application.fetching.revalidation import Revalidator
+from nitpicker.domain import urls
+from nitpicker.domain.archive import failure_codes
+from nitpicker.domain.archive.changes import Difference
+from nitpicker.domain.archive.page import Answer, Metadata, Snapshot, Validators, is_failure
+from nitpicker.domain.changes.comparison import compare_html
+from nitpicker.domain.changes.file_comparison import content_of
+from nitpicker.domain.errors import FetchError
+from nitpicker.domain.extraction.content import ContentReader
+from nitpicker.domain.extraction.decoding import decode
+from nitpicker.domain.extraction.dom import PageReader
+from nitpicker.domain.extraction.reading import (
+    parse_document,
+    read_page,
+    read_title,
+    refresh_target,
+    with_header_canonical,
+)
+from nitpicker.domain.fetching import headers
+from nitpicker.domain.fetching.challenges import announces_challenge, looks_like_challenge
+from nitpicker.domain.fetching.security_headers import security_digests
+from nitpicker.domain.fetching.visits import (
+    Baseline,
+    Failed,
+    Fetched,
+    NotModified,
+    Purpose,
+    Reading,
+    Redirected,
+    Response,
+    Skipped,
+    Unread,
+    Visit,
+    VisitResult,
+)
+from nitpicker.domain.ports.network import Fetcher
+from nitpicker.domain.urls.exclusions import find_keyword
+
+_REDIRECT_CODES = (301, 302, 303, 307, 308)
+
+
+class HttpVisitor:
+    def __init__(self, fetcher: Fetcher, reader: PageReader) -> None:
+        self._fetcher = Revalidator(fetcher)
+        self._reader = reader
+
+    async def visit(self, visit: Visit) -> VisitResult:
+        got = await _fetch_for_reading(self._fetcher, visit)
+        return read_response(visit, got, self._reader) if isinstance(got, Response) else got
+
+
+class PipelinedVisitor:
+    """Leaves a page to `read`, which stands in for `read_response` on another core."""
+
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        read: Callable[[Visit, Response, Baseline | None], Awaitable[VisitResult]],
+    ) -> None:
+        self._fetcher = Revalidator(fetcher)
+        self._read = read
+
+    async def visit(self, visit: Visit) -> VisitResult | Unread:
+        got = await _fetch_for_reading(self._fetcher, visit)
+        if not isinstance(got, Response):
+            return got
+        read = partial(self._read, visit, got)
+        # A server in trouble must be heard before the next request goes out.
+        return await read(None) if is_failure(got.status) else Unread(read)
+
+
+async def _fetch_for_reading(fetcher: Revalidator, visit: Visit) -> Response | VisitResult:
+    try:
+        response = await fetcher.fetch(visit.request, visit.validators)
+    except FetchError as error:
+        return Failed(str(error), error.retry)
+    return settle_unread(visit, response) or response
+
+
+def settle_unread(visit: Visit, response: Response) -> VisitResult | None:
+    """Return the result if it takes no parsing: a redirect, no change, or no HTML."""
+    request, stored = visit.request, visit.validators
+    status, received = response.status, response.headers
+    if status == 304:
+        confirmed = stored._replace(etag=headers.etag_of(received) or stored.etag)
+        return NotModified(Answer(304, headers=headers.refreshing(received)), confirmed)
+    if status in _REDIRECT_CODES and "location" in received:
+        if target := urls.parse(received["location"], request.url):
+            return Redirected(status, target.request)
+        if urls.absolute(received["location"], request.url) is None:
+            return Failed("redirect to a malformed URL")
+    answer = headers.answer_of(status, response.reason, received)
+    if request.purpose is Purpose.FILE:
+        return Fetched(answer, body=response.body)
+    is_compared = request.file_bytes and answer.is_success and not answer.is_html
+    body = response.body if len(response.body) <= request.file_bytes else b""
+    content = content_of(answer, body) if is_compared else None
+    if request.purpose is Purpose.RESOURCE:
+        return Fetched(answer, content=content)
+    if request.purpose is Purpose.PAGE and announces_challenge(status, received):
+        return _challenged(status)
+    if not answer.is_html:
+        return Fetched(answer, validators=validators_of(visit, response), content=content)
+    if stored.digest and stored.digest == digest_of(response):
+        confirmed = validators_of(visit, response)._replace(loaded=stored.loaded)
+        return NotModified(answer, confirmed) if confirmed.security == stored.security else None
+    return None
+
+
+def read_response(
+    visit: Visit, response: Response, reader: PageReader, baseline: Baseline | None = None
+) -> VisitResult:
+    """Read an HTML response. This is where the CPU time of a crawl goes."""
+    try:
+        encoding, html = decode(response.headers.get("content-type"), response.body)
+        result = read_html(visit, response, reader, html, encoding)
+        if not (baseline and isinstance(result, Fetched) and result.snapshot):
+            return result
+        if baseline.snapshot == result.snapshot:
+            return result._replace(difference=Difference())
+        contents, url = ContentReader(reader, baseline.rules), visit.request.url
+        return result._replace(
+            difference=compare_html(baseline.snapshot.html(), html, url, encoding, contents)
+        )
+    except BaseException as error:
+        # No single page may end a run. A panic in a library's Rust code is no Exception.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        return Failed(f"the page cannot be read ({type(error).__name__}: {str(error)[:200]})")
+
+
+def read_html(
+    visit: Visit, response: Response, reader: PageReader, html: str, encoding: str
+) -> VisitResult:
+    """Read `html`, which is the text of the response or a browser's rendering of it."""
+    url = visit.request.url
+    answer = headers.answer_of(response.status, response.reason, response.headers)
+    validators = validators_of(visit, response)
+    root = parse_document(reader, html)
+    if visit.request.purpose is Purpose.TITLE:
+        reading = Reading(Metadata(title=" ".join(read_title(root).split())))
+        return Fetched(answer, reading, validators=validators)
+    keywords = () if is_failure(answer.status) else visit.rules.exclude_keywords
+    if matched := find_keyword(html, keywords):
+        reason = {"matchedText": matched, "excludeKeywords": keywords}
+        return Skipped(json.dumps(reason, ensure_ascii=False, separators=(",", ":")), fetched=True)
+    reading = read_page(root, url, encoding, visit.rules)
+    if link_header := response.headers.get("link"):
+        reading = with_header_canonical(reading, link_header, url, visit.rules.drop_query)
+    if looks_like_challenge(reading.meta.title or "", len(reading.links)):
+        return _challenged(response.status)
+    refresh = refresh_target(response.headers.get("refresh", ""), url) or reading.refresh_to
+    if refresh and answer.is_success:
+        here, target = (urls.parse(text, None, visit.rules.drop_query) for text in (url, refresh))
+        if here and target and target.url != here.url:
+            return Redirected(answer.status, target.request)
+    return Fetched(answer, reading, Snapshot.of(html), validators, encoding)
+
+
+def _challenged(status: int) -> Failed:
+    return Failed(f"{failure_codes.CHALLENGE} (HTTP {status})")
+
+
+def validators_of(visit: Visit, response: Response) -> Validators:
+    # A server answers 304 only in place of a 200.
+    received = response.headers if response.status == 200 else {}
+    return Validators(
+        headers.etag_of(received),
+        headers.last_modified_of(received),
+        digest_of(response),
+        visit.rules.key,
+        response.headers.get("x-robots-tag"),
+        security=security_digests(response.headers),
+    )
+
+
+def digest_of(response: Response) -> str:
+    """Digest the body, and the parts of the head that change what it means."""
+    head = [response.headers.get(name) for name in ("content-type", "x-robots-tag", "refresh")]
+    digest = sha256(repr((response.status, head)).encode())
+    digest.update(response.body)
+    return digest.hexdigest()[:32]

@@ -1,0 +1,58 @@
+"""The events of chosen runs."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from nitpicker.application.history.lookup import checked_run, checked_since, run_numbers, stored_url
+from nitpicker.domain.archive.events import Event, EventKind
+from nitpicker.domain.changes.causes.attribution import causes_of
+from nitpicker.domain.changes.causes.cause import Cause
+from nitpicker.domain.changes.grouping import ChangeGroup, group_events, is_broken
+from nitpicker.domain.errors import UsageError
+from nitpicker.domain.ports.storage import Archive
+from nitpicker.domain.urls.ordering import natural_key
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChangeReport:
+    """`linked_from` names, for each URL that broke, the pages that link to it now."""
+
+    events: Sequence[Event] = field(repr=False)
+    linked_from: dict[str, list[str]] = field(default_factory=dict, repr=False)
+
+    def groups(self) -> list[ChangeGroup]:
+        """Arrange every event: the harmful first, and equal changes folded."""
+        return group_events(self.events, self.linked_from)
+
+    def causes(self) -> list[Cause]:
+        """Tell each edit once: the harmful first, then the pages' own, then shared ones."""
+        return causes_of(self.events)
+
+
+def find_changes(
+    archive: Archive,
+    run: int | None = None,
+    since: int | None = None,
+    url: str | None = None,
+    kinds: Collection[EventKind] = (),
+) -> ChangeReport:
+    """`since` leaves out that run itself. `url` alone gives the page's whole timeline."""
+    if run is not None and since is not None:
+        raise UsageError("--run and --since cannot be used together")
+    numbers = run_numbers(archive)
+    first, last = numbers[0] if url else numbers[-1], numbers[-1]
+    if run is not None:
+        first = last = checked_run(archive, run)
+    elif since is not None:
+        first = checked_since(archive, since) + 1
+    page = stored_url(archive, url) if url else None
+    return report_on(archive, archive.log.events(first, last, page, kinds))
+
+
+def report_on(archive: Archive, events: Sequence[Event]) -> ChangeReport:
+    referrers = archive.pages.referrers({event.url for event in events if is_broken(event)})
+    linked_from = {
+        url: sorted({link.page for link in links} - {url}, key=natural_key)
+        for url, links in referrers.items()
+    }
+    return ChangeReport(events=events, linked_from=linked_from)

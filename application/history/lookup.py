@@ -1,0 +1,58 @@
+"""Finds the runs and pages that a user names."""
+
+from nitpicker.application.url_lookup import named_rows
+from nitpicker.domain.archive.page import Page, Version
+from nitpicker.domain.errors import NitpickerError, UsageError
+from nitpicker.domain.ports.storage import Archive
+from nitpicker.domain.urls.suggestions import not_in_archive
+from nitpicker.domain.urls.typed_urls import is_url, typed_address
+
+
+def run_numbers(archive: Archive) -> range:
+    """An archive that only the original has written counts as its baseline, run 1."""
+    runs = archive.log.runs()
+    return range(runs[0].number, runs[-1].number + 1) if runs else range(1, 2)
+
+
+def checked_run(archive: Archive, run: int) -> int:
+    numbers = run_numbers(archive)
+    if run not in numbers:
+        held = f"runs {numbers[0]} to {numbers[-1]}" if len(numbers) > 1 else f"run {numbers[0]}"
+        raise UsageError(f"{archive.path} has no run {run}; it holds {held}")
+    return run
+
+
+def checked_since(archive: Archive, run: int) -> int:
+    """The run before the first one stands for the whole history."""
+    return run if run == run_numbers(archive)[0] - 1 else checked_run(archive, run)
+
+
+def starts_of(archive: Archive) -> list[str]:
+    settings = archive.settings
+    typed = (text for text in (settings.base_url, *settings.roots) if is_url(text))
+    first = [typed_address(text).url for text in typed]
+    return archive.properties.options().starts or list(dict.fromkeys(first))
+
+
+def stored_url(archive: Archive, text: str) -> str:
+    settings = archive.properties.options().settings_over(archive.settings)
+    base_url = typed_address(settings.base_url).url
+    [url] = named_rows(archive.pages, [text], base_url, settings.disable_queries)
+    asset = typed_address(text, base_url).url  # it keeps its query
+    if archive.files.load([asset]) or archive.resources.load([asset]):
+        return asset
+    if not archive.pages.known([url]):
+        raise NitpickerError(not_in_archive(url, archive.pages.urls()))
+    return url
+
+
+def current_version(archive: Archive, page: Page) -> Version:
+    return Version(page, archive.pages.snapshot(page.url) if page.has_snapshot else None)
+
+
+def version_after(archive: Archive, url: str, run: int) -> Version:
+    """Return a page as a run left it: a placeholder if it had not been seen by then."""
+    if not archive.history.existed_after(url, run):
+        return Version(Page(url))
+    replaced = archive.history.version_after(url, run)
+    return replaced or current_version(archive, archive.pages.load([url])[url])

@@ -1,0 +1,107 @@
+"""One page or file, compared between two runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nitpicker.application.history.lookup import checked_run, run_numbers, stored_url, version_after
+from nitpicker.domain.archive.changes import Change, Changes, by_field
+from nitpicker.domain.archive.events import Event, EventKind
+from nitpicker.domain.archive.page import Version
+from nitpicker.domain.changes.comparison import compare
+from nitpicker.domain.changes.file_comparison import file_event, lines_of
+from nitpicker.domain.extraction.content import ContentReader
+from nitpicker.domain.extraction.dom import PageReader
+from nitpicker.domain.ports.storage import Archive
+from nitpicker.domain.text.diff import DiffLine, diff_lines
+
+_Sides = tuple[list[Change], Sequence[str], Sequence[str]]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PageDiff:
+    """`changes` is as an event's, but the text, or the HTML source, is in `lines`."""
+
+    url: str
+    from_run: int
+    to_run: int
+    changes: Changes
+    lines: Sequence[DiffLine]
+
+
+def diff_page(
+    archive: Archive,
+    reader: PageReader,
+    url: str,
+    from_run: int | None = None,
+    to_run: int | None = None,
+    html: bool = False,
+) -> PageDiff:
+    """By default, show the page's latest change."""
+    url, numbers = stored_url(archive, url), run_numbers(archive)
+    to_run = numbers[-1] if to_run is None else checked_run(archive, to_run)
+    if from_run is None:
+        events = archive.log.events(last_run=to_run, url=url)
+        from_run = max(numbers[0], (events[-1].run if events else to_run) - 1)
+    from_run = checked_run(archive, from_run)
+    events = archive.log.events(min(from_run, to_run) + 1, max(from_run, to_run), url)
+    contents = ContentReader(reader, archive.properties.options().ignore_rules)
+    old, new = version_after(archive, url, from_run), version_after(archive, url, to_run)
+    if any(
+        page.answer and page.answer.is_html and page.answer.is_success for page, _ in (old, new)
+    ) or not archive.files.load([url]):
+        changes, before, after = _of_page(old, new, contents, events)
+        if html:
+            before, after = _source(old), _source(new)
+    else:
+        changes, before, after = _of_file(archive, url, from_run, to_run, events)
+        changes = [
+            *(_of_page(old, new, contents, events)[0] if old.page.trace.fetched else ()),
+            *changes,
+        ]
+    fields = by_field(change for change in changes if change.field != "text")
+    lines = diff_lines(before, after, context=3 if html else 1)
+    return PageDiff(url=url, from_run=from_run, to_run=to_run, changes=fields, lines=lines)
+
+
+def _of_page(old: Version, new: Version, reader: ContentReader, events: Sequence[Event]) -> _Sides:
+    """What the runs in between have set aside is left out here too."""
+    changes = compare(old, new, reader)
+    if len(events) == 1 and events[0].kind is EventKind.CHANGED:
+        told = {side for change in events[0].items for side in change[1:3]} - {None}
+        # Format 1 has kept only an excerpt of the text.
+        is_cut = any(c.field == "text" and not c.region for c in events[0].items)
+        is_noise = [
+            bool(c.noise) if is_cut and c.field == "text" else told.isdisjoint(c[1:3])
+            for c in changes
+        ]
+    else:
+        is_noise = [bool(change.noise) or not events for change in changes]
+    noise = [change for change, flag in zip(changes, is_noise, strict=True) if flag]
+    changes = [change for change, flag in zip(changes, is_noise, strict=True) if not flag]
+    if old.page.state is not new.page.state:
+        changes.insert(0, Change("state", old.page.state.value, new.page.state.value))
+    unsteady = {side for change in noise if change.field == "text" for side in change[1:3]}
+    before, after = (
+        [line for line in _text(v, reader) if line not in unsteady] for v in (old, new)
+    )
+    return changes, before, after
+
+
+def _of_file(
+    archive: Archive, url: str, from_run: int, to_run: int, events: Sequence[Event]
+) -> _Sides:
+    renamings = [change for event in events for change in event.items if change.field == "url"][:1]
+    old_url = renamings[0].old if renamings else url
+    old = archive.files.load([old_url], from_run).get(old_url)
+    new = archive.files.load([url], to_run).get(url)
+    changes = [*renamings, *(file_event(old, new)[1] if old and new else ())]
+    return changes, lines_of(old and old.content), lines_of(new and new.content)
+
+
+def _source(version: Version) -> Sequence[str]:
+    return version.snapshot.html().splitlines() if version.snapshot else ()
+
+
+def _text(version: Version, reader: ContentReader) -> Sequence[str]:
+    content = reader.read(version)
+    return content.text if content else ()

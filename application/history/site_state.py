@@ -1,0 +1,78 @@
+"""A site as an archive holds it, now or after an earlier run."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain
+
+from nitpicker.application.history.lookup import current_version, starts_of
+from nitpicker.domain.archive.file import File
+from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.page import Page, Version
+from nitpicker.domain.extraction.content import Content, ContentReader
+from nitpicker.domain.ports.storage import Archive
+
+
+class StoredSite:
+    """Implements SiteState."""
+
+    def __init__(self, archive: Archive, reader: ContentReader, run: int | None = None) -> None:
+        self._archive = archive
+        self._reader = reader
+        self._run = run
+        self.starts: Sequence[str] = starts_of(archive)
+        self._pages = lru_cache(maxsize=4096)(self._page)
+        self._files = lru_cache(maxsize=256)(self._file)
+
+    def page(self, url: str) -> Page | None:
+        return self._pages(url)
+
+    def file(self, url: str) -> File | None:
+        return self._files(url)
+
+    def content(self, url: str) -> Content | None:
+        page = self.page(url)
+        return page and self._reader.read(
+            self._replaced(url) or current_version(self._archive, page)
+        )
+
+    def users(self, urls: Collection[str]) -> dict[str, list[str]]:
+        if not urls:
+            return {}
+        loaders = {url: self._loads.loaders_of(url) for url in urls}
+        loading = self._archive.resources.referrers({*urls, *chain(*loaders.values())})
+        linking = self._archive.pages.referrers(urls)
+        users = {
+            url: {*(link.page for link in linking.get(url, ()))}.union(
+                *(loading.get(file, ()) for file in (url, *files))
+            )
+            for url, files in loaders.items()
+        }
+        return {url: sorted(pages) for url, pages in users.items() if pages}
+
+    def loaders_of(self, url: str) -> list[str]:
+        return self._loads.loaders_of(url)
+
+    @cached_property
+    def _loads(self) -> FileLoads:
+        return FileLoads(self._archive.files.loads())
+
+    def _page(self, url: str) -> Page | None:
+        archive = self._archive
+        if self._run is not None and not (
+            self._run and archive.history.existed_after(url, self._run)
+        ):
+            return None
+        replaced = self._replaced(url)
+        page = replaced.page if replaced else archive.pages.load([url]).get(url)
+        return page if page and page.trace.fetched else None
+
+    def _replaced(self, url: str) -> Version | None:
+        return self._archive.history.version_after(url, self._run) if self._run else None
+
+    def _file(self, url: str) -> File | None:
+        """A resource that format 2 has never requested has only its row."""
+        files = self._archive.files
+        if file := files.load([url], self._run).get(url):
+            return file
+        row = None if files.load([url]) else self._archive.resources.load([url]).get(url)
+        return File(url, row.answer, inherited=True) if row and row.answer else None

@@ -1,0 +1,138 @@
+"""Writes a site file, and reads one with all the files that it names."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nitpicker.application import inputs
+from nitpicker.application.analysis.choosing import BUILT_IN, choose
+from nitpicker.application.crawling.starts import Starts, is_folder, resolved
+from nitpicker.application.environment import Environment
+from nitpicker.application.reporting.use_case import ReportRequest, check_report_format
+from nitpicker.domain.analysis.flags import AnalysisFlags, analysis_from
+from nitpicker.domain.archive.file_names import SUFFIX, archive_path
+from nitpicker.domain.config.credentials import Login, auth_in
+from nitpicker.domain.config.flag import chosen_from, group_from
+from nitpicker.domain.config.flags import (
+    AccessFlags,
+    LimitFlags,
+    ReadingFlags,
+    SettingFlags,
+    options_from,
+)
+from nitpicker.domain.config.settings import Options
+from nitpicker.domain.crawling.targets import Selection
+from nitpicker.domain.errors import NitpickerError, UsageError
+from nitpicker.domain.sites import site_file
+from nitpicker.domain.sites.site_file import SiteFile
+from nitpicker.domain.sites.template import site_file_text
+from nitpicker.domain.urls import host_of
+from nitpicker.domain.urls.typed_urls import is_url, typed_address
+
+
+def write_site_file(url: str, output: Path | None) -> Path:
+    if is_folder(url):
+        output = output or Path("site.toml")
+        start = Path(os.path.relpath(url, output.parent)).as_posix()
+        start = start if start.startswith(".") else f"./{start}"
+    else:
+        start = typed_address(url).request
+        if auth_in(url):
+            raise UsageError('keep the password out of the file: write auth = "${NAME}" in [crawl]')
+        output = output or Path(f"{host_of(start)}.toml")
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        with output.open("x", encoding="utf-8") as file:
+            file.write(site_file_text(start))
+    except OSError as error:
+        raise NitpickerError(f"cannot write {output}: {str(error.strerror).lower()}") from None
+    return output
+
+
+def read_site_file(path: Path, flags: Mapping[str, Any], environment: Environment) -> SiteFile:
+    """Refuse all that can be refused without a request."""
+    given = site_file.flag_values(flags)
+    try:
+        site = _read(path, given, environment)
+        resolved(Starts(site.starts, site.is_list), site.options)
+        check_report_format(report_request(site), environment)
+        choose(site.analysis, site.options.browser_path, environment)
+        for number, url in enumerate(site.notify, 1):
+            if not environment.notifier().accepts(url):
+                raise UsageError(f"value {number} of notify is no URL of a known service")
+    except NitpickerError as error:
+        raise UsageError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
+    return site
+
+
+def report_request(site: SiteFile) -> ReportRequest:
+    return ReportRequest(site.report, None, site.lang, None, site.sheet, site.credentials)
+
+
+def _read(path: Path, given: Mapping[str, Any], environment: Environment) -> SiteFile:
+    folder, warnings = path.parent, list[str]()
+    analyzers = [*BUILT_IN, *environment.analysis_tools().plugins()]
+    contents = site_file.parse_site_file(inputs.read_text(path), folder, os.environ, analyzers)
+    values = contents.values | dict(given)
+
+    def listed(key: str, paths: bool) -> list[str]:
+        if key not in values:
+            return []
+        file, encoding = values[key], values.get("encoding")
+        found = inputs.read_url_list(inputs.read_bytes(file), file, encoding, paths)
+        warnings.extend(found.warnings)
+        return found.urls
+
+    is_list = "list" in values or "list_file" in values
+    if is_list == bool(values.get("url")):
+        raise UsageError("it needs either the key url, or list or list-file in [crawl]")
+    starts = [*values.get("list", ()), *listed("list_file", paths=False)]
+    for url in values.get("url", ()):
+        is_path = not is_url(url) and (is_folder(url) or (folder / url).is_dir())
+        starts.append(os.path.abspath(folder / url) if is_path else url)
+    selection = Selection(
+        urls=[*values.get("urls", ()), *listed("urls_file", paths=True)],
+        match=values.get("match", ()),
+        select=values.get("select", ()),
+    )
+    analysis = group_from(AnalysisFlags, values)
+    config, rules = inputs.read_analysis_config(analysis, folder)
+    for name, options in contents.analyzers.items():
+        is_merged = isinstance(options, dict) and isinstance(config.get(name), dict)
+        config[name] = config[name] | options if is_merged else options
+    conditions = values.get("fail_on", site_file.DEFAULT_CONDITIONS)
+    archive = values.get("archive") or values.get("output") or path.with_suffix(SUFFIX)
+    return SiteFile(
+        path=path,
+        starts=starts,
+        is_list=is_list,
+        archive=archive_path(Path(archive)),
+        report=Path(values.get("report") or path.with_suffix(".html")),
+        lang=values.get("lang", "en"),
+        sheet=values.get("sheet"),
+        credentials=Path(values["credentials"]) if "credentials" in values else None,
+        fail_on=chosen_from(site_file.CONDITIONS, conditions, "fail-on"),
+        notify=values.get("notify", ()),
+        options=_options(values, contents.login),
+        standing=_options(contents.values, contents.login),
+        analysis=analysis_from(
+            analysis, config, rules | contents.rules if contents.rules else rules
+        ),
+        selection=selection if selection.summary() else None,
+        inventory=listed("inventory", paths=True) if "inventory" in values else None,
+        warnings=warnings,
+    )
+
+
+def _options(values: Mapping[str, Any], login: Login | None) -> Options:
+    options = options_from(
+        group_from(SettingFlags, values),
+        group_from(ReadingFlags, values),
+        group_from(AccessFlags, values),
+        group_from(LimitFlags, values),
+        bool(values.get("force")),
+        inputs.read_text,
+    )
+    return replace(options, credentials=replace(options.credentials, login=login))

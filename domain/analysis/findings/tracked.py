@@ -1,0 +1,125 @@
+"""The findings as they stand after the latest run."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from enum import StrEnum
+from typing import Any
+
+from nitpicker.domain.analysis.analyzer import Severity
+from nitpicker.domain.analysis.catalogue import rule_of
+from nitpicker.domain.archive.ledger import Acceptance, Entry, Ledger, Outcome
+from nitpicker.domain.text.words import Words
+
+
+class FindingState(StrEnum):
+    NEW = "new"
+    OPEN = "open"  # still there
+    ACCEPTED = "accepted"
+    FIXED = "fixed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrackedFinding:
+    """One thing to fix, with all its pages. `message` and `code` are those of the first page.
+
+    `why` and `fix` are empty for a rule that is not built in. `reason` and `until` belong to an
+    accepted finding.
+    """
+
+    id: str
+    analyzer: str
+    rule: str
+    severity: Severity
+    state: FindingState
+    message: str
+    code: str
+    urls: Sequence[str] = field(repr=False)
+    first_run: int
+    last_run: int
+    why: str = field(default="", repr=False)
+    fix: str = field(default="", repr=False)
+    reason: str | None = None
+    until: date | None = None
+
+    @property
+    def needs_action(self) -> bool:
+        return self.state in (FindingState.NEW, FindingState.OPEN)
+
+    def as_json(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in self.__slots__}
+        return values | {"urls": list(self.urls), "until": self.until and self.until.isoformat()}
+
+
+def current_findings(
+    ledger: Ledger,
+    run: int,
+    today: date,
+    analyzers: Collection[str] | None = None,
+    first_run: int | None = None,
+) -> list[TrackedFinding]:
+    """The new come first, then the most severe, then those with the most pages.
+
+    What has arisen or been fixed from `first_run` on counts as new or as fixed.
+    """
+    period = range(first_run or run, run + 1)
+    analyzers = ledger.analyzers_of(run) if analyzers is None else analyzers
+    back = {entry.id for entry in ledger.entries if entry.closed_in is None}
+    findings = [
+        _tracked(entry, period, ledger.acceptances.get(entry.id), today)
+        for entry in ledger.entries
+        if entry.analyzer in analyzers
+        if entry.outcome is Outcome.SEEN
+        or (entry.outcome is Outcome.FIXED and entry.closed_in in period and entry.id not in back)
+    ]
+    states = list(FindingState)
+    return sorted(
+        findings,
+        key=lambda f: (
+            states.index(f.state),
+            -f.severity.rank,
+            -len(f.urls),
+            f.rule,
+            f.urls[0],
+            f.id,
+        ),
+    )
+
+
+def tally(findings: Iterable[TrackedFinding], _: Words) -> str:
+    counts = {state: f"{n:,}" for state, n in Counter(found.state for found in findings).items()}
+    new, there, accepted, fixed = (counts.get(state, "0") for state in FindingState)
+    said = _("{new} new, {fixed} fixed, {there} still there", new=new, fixed=fixed, there=there)
+    return said if accepted == "0" else _("{counts}, {n} accepted", counts=said, n=accepted)
+
+
+def _tracked(
+    entry: Entry, period: range, acceptance: Acceptance | None, today: date
+) -> TrackedFinding:
+    if acceptance and acceptance.until and acceptance.until < today:
+        acceptance = None
+    if entry.outcome is Outcome.FIXED:
+        state = FindingState.FIXED
+    elif acceptance:
+        state = FindingState.ACCEPTED
+    else:
+        is_new = entry.first_run in period and not entry.is_baseline
+        state = FindingState.NEW if is_new else FindingState.OPEN
+    rule = rule_of(entry.analyzer, entry.rule)
+    return TrackedFinding(
+        id=entry.id,
+        analyzer=entry.analyzer,
+        rule=entry.rule,
+        severity=Severity(entry.severity),
+        state=state,
+        message=entry.message,
+        code=entry.code,
+        urls=entry.urls,
+        first_run=entry.first_run,
+        last_run=entry.last_run,
+        why=rule.why if rule else "",
+        fix=rule.fix if rule else "",
+        reason=acceptance.reason if acceptance else None,
+        until=acceptance.until if acceptance else None,
+    )

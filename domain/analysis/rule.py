@@ -1,0 +1,56 @@
+"""A built-in rule: its name, its messages, why it matters and how to fix it."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+from nitpicker.domain.analysis.analyzer import Finding, Severity
+from nitpicker.domain.text.words import Words
+
+_PLACEHOLDER = re.compile(r"\\\{(\w+)\\\}")
+
+
+class Grouping(Enum):
+    """What makes the faults of several pages one finding."""
+
+    SUBJECT = auto()  # they name one thing, such as a dead URL
+    TEMPLATE = auto()  # they arose together, so that a template is to blame
+    PAGES = auto()  # the pages are copies of one another, whatever they now have in common
+
+
+class Rule(NamedTuple):
+    """`messages` are format strings. One that `reads_pages` cannot judge a page that fails."""
+
+    name: str
+    severity: Severity
+    messages: Sequence[str]
+    why: str
+    fix: str
+    grouping: Grouping = Grouping.SUBJECT
+    reads_pages: bool = True
+
+    def found(self, subject: str = "", code: str = "", form: int = 0, **values: object) -> Finding:
+        """`form` chooses among the messages."""
+        message = self.messages[form].format(**values)
+        return Finding(
+            rule=self.name, severity=self.severity, message=message, code=code, subject=subject
+        )
+
+
+def reworded(message: str, forms: Sequence[str], phrases: Sequence[str], _: Words) -> str:
+    """Translate a stored message. `phrases` are the forms of the values whose names end in "_"."""
+    for form in sorted(forms, key=len, reverse=True):
+        if found := _pattern(form).fullmatch(message):
+            values = {
+                name: reworded(value, phrases, phrases, _) if name.endswith("_") else value
+                for name, value in found.groupdict().items()
+            }
+            return _(form, **values)
+    return message
+
+
+@cache
+def _pattern(form: str) -> re.Pattern[str]:
+    return re.compile(_PLACEHOLDER.sub(r"(?P<\1>.*?)", re.escape(form)), re.DOTALL)

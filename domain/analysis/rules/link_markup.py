@@ -1,0 +1,81 @@
+"""What the analyzer `links` takes from one document."""
+
+import re
+from collections.abc import Iterator
+from typing import TypedDict
+
+from nitpicker.domain import urls
+from nitpicker.domain.analysis.built_in import NotedResult
+from nitpicker.domain.analysis.rules.link_rules import INVALID_LINK
+from nitpicker.domain.analysis.rules.markup import attribute, relations, shortened, start_tag
+from nitpicker.domain.extraction.dom import Element
+from nitpicker.domain.extraction.reading import base_of, srcset_urls
+from nitpicker.domain.urls.addresses import literal_address
+
+UPGRADE = "upgrade-insecure-requests"
+_LOADING = "img,script,iframe,frame,source,video,audio,track,embed,object,link"
+_LOADED_RELS = {"stylesheet", "icon", "manifest", "preload", "modulepreload"}
+# Only a reference with a scheme or a host can be invalid.
+_ABSOLUTE = ",".join(
+    f"{element}[{name}{test}]"
+    for element, name in (("a", "href"), ("area", "href"), ("img", "src"), ("script", "src"))
+    for test in ('*=":"', '^="//"')
+)
+# A slip for http or https, a file on the author's disk, or a host and port without a scheme.
+_MISTAKEN = re.compile(
+    r"(?!https?:)(?:h*t{1,3}p+s*|h?tts?|h?tpts?|thtps?|httsp|.https?|https?[^:]):/"
+    r"|file:|[a-z]:[\\/]|(?:localhost|www\.[\w.-]+):\d|https?://https?:?//",
+    re.IGNORECASE,
+)
+
+
+class Facts(TypedDict):
+    anchors: list[str]
+    insecure: list[tuple[str, str]]  # URL and tag
+
+
+def read_page(url: str, root: Element) -> NotedResult:
+    anchors = {attribute(element, "id") for element in root.css("[id]")}
+    anchors |= {attribute(element, "name") for element in root.css("a[name]")}
+    insecure = dict(_insecure_loads(root, url)) if url.startswith("https:") else {}
+    findings = [
+        INVALID_LINK.found(shortened(address), start_tag(element), address=shortened(address, 100))
+        for element in root.css(_ABSOLUTE)
+        if _is_invalid(
+            address := (attribute(element, "href") or attribute(element, "src")).strip(), url
+        )
+    ]
+    facts = Facts(anchors=sorted(anchors), insecure=list(insecure.items()))
+    return NotedResult(findings=list(dict.fromkeys(findings)), facts=facts)
+
+
+def _is_invalid(address: str, url: str) -> bool:
+    """What follows an app's own scheme is the app's business."""
+    if address.lower().startswith(("http:", "https:", "//")) and not urls.absolute(address, url):
+        return True
+    return _MISTAKEN.match(address) is not None
+
+
+def _insecure_loads(root: Element, url: str) -> Iterator[tuple[str, str]]:
+    if root.css(f"meta[content*={UPGRADE}]"):
+        return
+    base = base_of(root, url)
+    for element in root.css(_LOADING):
+        for reference in _loaded_by(element):
+            may_be_http = base.startswith("http:") or "http:" in reference.lower()
+            loaded = urls.absolute(reference, base) if may_be_http and reference.strip() else None
+            if loaded and loaded.startswith("http:") and not _is_loopback(loaded):
+                yield loaded, start_tag(element)
+
+
+def _loaded_by(element: Element) -> list[str]:
+    if element.tag == "link":
+        return [attribute(element, "href")] if relations(element) & _LOADED_RELS else []
+    named = (attribute(element, name) for name in ("src", "poster", "data"))
+    return [*named, *srcset_urls(attribute(element, "srcset"))]
+
+
+def _is_loopback(url: str) -> bool:
+    """Browsers trust these even without TLS."""
+    address = literal_address(urls.host_of(url)) or ""
+    return address == "::1" or address.startswith("127.")

@@ -1,0 +1,113 @@
+"""The SEO rules on which URL is to be indexed: canonical, hreflang and noindex."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from html import escape
+
+from nitpicker.domain import urls
+from nitpicker.domain.analysis.analyzer import Finding
+from nitpicker.domain.analysis.crawled import CrawledSite
+from nitpicker.domain.analysis.rules import seo_rules as rules
+from nitpicker.domain.analysis.rules.seo_page import Facts
+from nitpicker.domain.archive.indexing import is_noindex
+from nitpicker.domain.fetching.headers import canonicals_in
+from nitpicker.domain.fetching.link_health import Health, diagnose_page
+from nitpicker.domain.urls import readable
+
+_HREFLANG = re.compile(r"x-default|[a-z]{2,3}(-[a-z]{4})?(-([a-z]{2}|\d{3}))?")
+# Countries written for their languages, and the United Kingdom, whose code is GB.
+_USUAL_MISTAKES = re.compile(r"(jp|cn|dk|gr|cz|ua|us|gb)(-.*)?|.*-uk")
+
+
+class Indexing:
+    def __init__(self, site: CrawledSite, facts: Mapping[str, Facts]) -> None:
+        self._site = site
+        self._facts = facts
+        self._canonicals = {url: self._declared_canonicals(url) for url in facts}
+        self._alternates = {
+            url: {_row_of(href) for _, href in known["alternates"]} for url, known in facts.items()
+        }
+
+    def canonical_of(self, url: str) -> str:
+        """Return the URL that stands for a page. An unusable declaration counts for nothing."""
+        declared = self._canonicals.get(url, [])
+        return declared[0] if len(declared) == 1 and urls.parse(declared[0]) else url
+
+    def are_translations(self, url: str, other: str) -> bool:
+        return other in self._alternates[url] or url in self._alternates[other]
+
+    def findings(self, url: str) -> Iterator[Finding]:
+        yield from self._of_canonical(url)
+        yield from self._of_hreflang(url)
+        if url in self._site.sitemap and is_noindex(self._site.pages[url]):
+            yield rules.NOINDEX_IN_SITEMAP.found()
+
+    def _declared_canonicals(self, url: str) -> list[str]:
+        answer = self._site.pages[url].answer
+        in_header = canonicals_in(answer.headers.get("link", "")) if answer else []
+        references = [*self._facts[url]["canonicals"], *in_header]
+        return list(dict.fromkeys(_row_of(reference, url) for reference in references))
+
+    def _of_canonical(self, url: str) -> Iterator[Finding]:
+        declared = self._canonicals[url]
+        if len(declared) > 1:
+            listed = ", ".join(map(readable, declared))
+            yield rules.CONFLICTING_CANONICALS.found(urls=listed)
+        if len(declared) != 1 or declared[0] == url:
+            return
+        target = declared[0]
+        shown = readable(target)
+        code = f'<link rel="canonical" href="{escape(target)}">'
+        if urls.parse(target) is None:
+            yield rules.INVALID_CANONICAL.found(code=code, url=shown)
+            return
+        if fault := self._fault_of(target):
+            yield rules.BAD_CANONICAL_TARGET.found(target, code, url=shown, fault_=fault)
+        if is_noindex(self._site.pages[url]):
+            yield rules.NOINDEX_WITH_CANONICAL.found(code=code, url=shown)
+
+    def _of_hreflang(self, url: str) -> Iterator[Finding]:
+        targets: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        # Search engines read the annotations of the canonical page, not those of its copies.
+        is_canonical = self.canonical_of(url) == url
+        for language, href in self._facts[url]["alternates"]:
+            target, lowered = _row_of(href), language.lower()
+            targets[lowered][target] = None
+            shown = readable(target)
+            code = f'<link rel="alternate" hreflang="{escape(language)}" href="{escape(href)}">'
+            if not _HREFLANG.fullmatch(lowered) or _USUAL_MISTAKES.fullmatch(lowered):
+                yield rules.INVALID_HREFLANG.found(lowered, code, language=language)
+            elif not is_canonical and target != url:
+                continue
+            elif fault := self._fault_of(target):
+                yield rules.BAD_HREFLANG_TARGET.found(
+                    target, code, language=language, url=shown, fault_=fault
+                )
+            elif target in self._facts and url not in self._alternates[target]:
+                yield rules.MISSING_HREFLANG_RETURN.found(
+                    target, code, language=language, url=shown
+                )
+        for language, named in targets.items():
+            if len(named) > 1:
+                listed = ", ".join(map(readable, named))
+                yield rules.CONFLICTING_HREFLANG.found(language, language=language, urls=listed)
+
+    def _fault_of(self, url: str) -> str | None:
+        """Say why a search engine would not index a URL."""
+        page, route = self._site.pages.get(url), self._site.route(url)
+        health, cause = diagnose_page(page)
+        if len(route) > 1:
+            return rules.REDIRECTS.format(url=readable(route[-1]))
+        if health in (Health.BROKEN, Health.LOOPING):
+            return rules.IS_BROKEN.format(cause=cause)
+        if page and health is Health.FINE and is_noindex(page):
+            return rules.IS_NOINDEX
+        if (canonical := self.canonical_of(url)) != url:
+            return rules.HAS_CANONICAL.format(url=readable(canonical))
+        return None
+
+
+def _row_of(reference: str, base: str | None = None) -> str:
+    address = urls.parse(reference, base)
+    return address.url if address else reference

@@ -1,0 +1,1 @@
+"""Defines what an archive stores."""

@@ -1,0 +1,130 @@
+"""The atomic changes that an event is made of, and their view by field."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+# Each field's old and new value.
+Changes = dict[str, list[Any]]
+
+URL_FIELDS = ("redirect", "canonical", "alternate", "og_url", "og_image", "url")
+# These fields are lists. Each of their values is a pair, with these names.
+PAIR_NAMES = {
+    "links": ("url", "text"),
+    "images": ("url", "alt"),
+    "media": ("url", "element"),
+    "scripts": ("url", "code"),
+    "stylesheets": ("url", "code"),
+    "frames": ("url", "title"),
+    "forms": ("url", "method"),
+    "hreflang": ("url", "lang"),
+    "formFields": ("name", "type"),
+    "headings": ("text", "level"),
+    "structuredData": ("path", "value"),
+    "headers": ("name", "value"),
+}
+URL_LISTS = frozenset(field for field, names in PAIR_NAMES.items() if names[0] == "url")
+
+
+class Noise(StrEnum):
+    """Why a change was set aside."""
+
+    TOKEN = "token"
+    RELATIVE_DATE = "relative-date"
+    DATE_STAMP = "date-stamp"
+    VOLATILE = "volatile"
+    SAME_BYTES = "same-bytes"
+    NEW_VERSION = "new-version"
+    CACHE_BUSTER = "cache-buster"
+    IGNORE_TEXT = "ignore-text"
+    IGNORE_SELECTOR = "ignore-selector"
+
+
+class Change(NamedTuple):
+    """One value that came (`old` is None), went (`new` is None), moved (they are equal) or changed.
+
+    `label` names its table row, or says how its new URL is broken.
+    `region` is its path in the template, which pages share, and
+    `place` tells it from its siblings. `about` is the link that it came or went with. If a whole
+    list item did so, `edge` says where in the list: "start", "middle", "end" or "all".
+    """
+
+    field: str
+    old: Any
+    new: Any
+    label: str = ""
+    region: str = ""
+    place: str = ""
+    about: str = ""
+    edge: str = ""
+    harmful: bool = False
+    noise: str = ""
+
+    @property
+    def urls(self) -> tuple[str, str]:
+        """The old and the new URL that it names, without fragments. Either may be empty."""
+        if self.field in URL_LISTS:
+            old, new = (side[0].partition("#")[0] if side else "" for side in (self.old, self.new))
+            return old, new
+        return (self.old or "", self.new or "") if self.field in URL_FIELDS else ("", "")
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """The old and the new value as text. Of a pair, that is its second half."""
+        old, new = (
+            "" if side is None else str(side[1] if self.field in PAIR_NAMES else side)
+            for side in (self.old, self.new)
+        )
+        return old, new
+
+    @property
+    def is_replacement(self) -> bool:
+        return self.old is not None and self.new is not None and self.old != self.new
+
+
+class Difference(NamedTuple):
+    """What differs between two snapshots, noise included."""
+
+    changes: tuple[Change, ...] = ()
+    seems_replaced: bool = False
+
+
+def by_field(changes: Iterable[Change]) -> Changes:
+    """For text and lists, each side holds all that went or came."""
+    fields: Changes = {}
+    for field, old, new, *_ in changes:
+        if field != "text" and field not in PAIR_NAMES:
+            fields[field] = [old, new]
+            continue
+        for side, value in zip(fields.setdefault(field, [[], []]), (old, new), strict=True):
+            if value is not None:
+                names = PAIR_NAMES.get(field)
+                side.append(dict(zip(names, value, strict=True)) if names else value)
+    if "text" in fields:
+        fields["text"] = ["\n".join(side) for side in fields["text"]]
+    return fields
+
+
+def itemised(fields: Changes) -> Iterator[Change]:
+    """Format 1 stored only the view by field."""
+    for field, (old, new) in fields.items():
+        if field in PAIR_NAMES:
+            yield from (Change(field, tuple(item.values()), None) for item in old)
+            yield from (Change(field, None, tuple(item.values())) for item in new)
+        elif field == "text":
+            yield Change(field, old or None, new or None)
+        else:
+            yield Change(field, old, new)
+
+
+def differing(old: dict[str, Any], new: dict[str, Any]) -> list[Change]:
+    return [Change(name, old[name], new[name]) for name in old if old[name] != new[name]]
+
+
+def telling(changes: Sequence[Change]) -> Sequence[Change]:
+    """If a file's edit is quoted, its digest and size say no more. Else its digest says it all."""
+    if not any(change.field == "digest" for change in changes):
+        return changes
+    is_quoted = any(change.field == "text" for change in changes)
+    implied = ("digest", "contentLength") if is_quoted else ("contentLength",)
+    return [change for change in changes if change.field not in implied]

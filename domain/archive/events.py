@@ -1,0 +1,155 @@
+"""Events and runs: the archive's record of what happened to each URL, and when."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from nitpicker.domain.archive.changes import Change, Changes, by_field
+from nitpicker.domain.archive.page import Page
+
+
+class EventKind(StrEnum):
+    ADDED = "added"
+    CHANGED = "changed"
+    REDIRECTED = "redirected"
+    GONE = "gone"
+    UNLINKED = "unlinked"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    RECOVERED = "recovered"
+
+
+ARRIVALS = (EventKind.ADDED, EventKind.RECOVERED)
+
+
+class RunMode(StrEnum):
+    CRAWL = "crawl"
+    BASELINE = "baseline"  # the state in which the original Nitpicker left the archive
+    FULL = "full"
+    SELECTED = "selected"
+
+
+class Subject(StrEnum):
+    PAGE = "page"
+    FILE = "file"
+    EXTERNAL = "external"  # a link to another host
+    SITE = "site"  # its robots.txt
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """`items` are its atomic changes, and `changes` is their view by field.
+
+    The rest is known for a URL that came, went or broke. `used_by` are the pages that link to it
+    or load it. `lists` are the pages that it lists, if it does nothing else.
+    """
+
+    run: int
+    at: datetime
+    url: str
+    kind: EventKind
+    changes: Changes = field(default_factory=dict)
+    subject: Subject = field(default=Subject.PAGE, compare=False)
+    harmful: bool = field(default=False, compare=False)
+    items: Sequence[Change] = field(default=(), compare=False, repr=False)
+    title: str = field(default="", compare=False)
+    used_by: Sequence[str] = field(default=(), compare=False, repr=False)
+    lists: Sequence[str] = field(default=(), compare=False, repr=False)
+
+    def with_items(self, items: Iterable[Change]) -> "Event":
+        items = tuple(items)
+        return replace(self, items=items, changes=by_field(items))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "run": self.run,
+            "at": self.at.isoformat(timespec="seconds"),
+            "url": self.url,
+            "kind": self.kind.value,
+            "changes": {name: list(sides) for name, sides in self.changes.items()},
+            "harmful": self.harmful,
+            "subject": self.subject.value,
+        }
+
+
+def new_event(
+    run: int, at: datetime, url: str, kind: EventKind, subject: Subject, changes: Iterable[Change]
+) -> Event:
+    items = tuple(change for change in changes if not change.noise)
+    return Event(run, at, url, kind, by_field(items), subject, items=items)
+
+
+def subject_of(before: Page, after: Page, is_external: bool) -> Subject:
+    """An error page in a file's place does not make it a page."""
+    if is_external:
+        return Subject.EXTERNAL
+    served = (page.answer for page in (after, before) if page.answer and page.answer.is_success)
+    answer = next(served, None)
+    return Subject.FILE if answer and not answer.is_html else Subject.PAGE
+
+
+@dataclass(frozen=True, slots=True)
+class Ignored:
+    """A difference that a run set aside as noise. `change.noise` says why."""
+
+    url: str
+    change: Change
+
+    def as_json(self) -> dict[str, Any]:
+        return {"url": self.url, "reason": self.change.noise, "changes": by_field([self.change])}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Counts:
+    """How many URLs a run visited, and how many had each kind of event.
+
+    `failed` counts every URL that failed in the run, also those that failed before
+    or were new. `newly_failed` counts the `failed` events.
+    """
+
+    pages: int = 0
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    redirected: int = 0
+    gone: int = 0
+    unlinked: int = 0
+    skipped: int = 0
+    recovered: int = 0
+    failed: int = 0
+    newly_failed: int = 0
+
+    @property
+    def events(self) -> int:
+        kinds = (kind for kind in EventKind if kind is not EventKind.FAILED)
+        return self.newly_failed + sum(int(getattr(self, kind)) for kind in kinds)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    """A `complete` run covered the whole site, so it could tell what is unlinked.
+
+    `broken` counts the URLs that were broken after it. Format 1 has not recorded that.
+    """
+
+    number: int
+    mode: RunMode
+    started: datetime
+    finished: datetime
+    complete: bool = False
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    counts: Counts = field(default_factory=Counts)
+    broken: int | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "run": self.number,
+            "mode": self.mode.value,
+            "started": self.started.isoformat(timespec="seconds"),
+            "finished": self.finished.isoformat(timespec="seconds"),
+            "complete": self.complete,
+            "overrides": dict(self.overrides),
+            "counts": asdict(self.counts),
+        }

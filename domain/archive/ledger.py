@@ -1,0 +1,104 @@
+"""The history of findings, which outlives the analysis results that an update discards."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Outcome(StrEnum):
+    """What the latest analysis by its analyzer made of a finding."""
+
+    SEEN = "seen"
+    UNCHECKED = "unchecked"  # its rule could not run on all of its pages
+    FIXED = "fixed"
+    DROPPED = "dropped"  # its pages are no more
+
+
+class Entry(NamedTuple):
+    """A finding from the run in which it arose. One that comes back gets a second entry.
+
+    `unchecked` are the pages that had it and could not be looked at again.
+    """
+
+    id: str
+    analyzer: str
+    rule: str
+    subject: str
+    severity: str
+    message: str
+    code: str
+    urls: Sequence[str]
+    first_run: int
+    last_run: int
+    is_baseline: bool
+    outcome: Outcome = Outcome.SEEN
+    closed_in: int | None = None
+    unchecked: Sequence[str] = ()
+
+
+class Analysed(NamedTuple):
+    """An analyzer has run on the state after a run."""
+
+    run: int
+    analyzer: str
+    is_current: bool = True  # false in an export, which has lost the results
+
+
+class Acceptance(NamedTuple):
+    reason: str
+    until: date | None = None
+
+
+@dataclass(slots=True)
+class Ledger:
+    entries: list[Entry] = field(default_factory=list)
+    analyses: list[Analysed] = field(default_factory=list)
+    acceptances: dict[str, Acceptance] = field(default_factory=dict)
+
+    def analyzers_of(self, run: int) -> list[str]:
+        """Those whose results stand, if `run` is the latest."""
+        return [done.analyzer for done in self.analyses if done.run == run and done.is_current]
+
+    def drop_after(self, run: int) -> None:
+        self.analyses = [
+            done._replace(is_current=False) for done in self.analyses if done.run <= run
+        ]
+        last_analysed = {done.analyzer: done.run for done in sorted(self.analyses)}
+        self.entries = [
+            entry
+            if entry.closed_in is not None and entry.closed_in <= run
+            else entry._replace(
+                last_run=min(entry.last_run, last_analysed.get(entry.analyzer, run)),
+                outcome=Outcome.UNCHECKED,
+                closed_in=None,
+            )
+            for entry in self.entries
+            if entry.first_run <= run
+        ]
+        self._drop_idle_acceptances()
+
+    def drop_before(self, run: int) -> None:
+        """Each analyzer keeps one earlier analysis, or its next would be a baseline again."""
+        last_before = {done.analyzer: done for done in sorted(self.analyses) if done.run < run}
+        self.analyses = [*last_before.values(), *(d for d in self.analyses if d.run >= run)]
+        self.entries = [e for e in self.entries if e.closed_in is None or e.closed_in >= run]
+        self._drop_idle_acceptances()
+
+    def problems(self, runs: Collection[int]) -> Iterator[str]:
+        analyzers, open_ids = {done.analyzer for done in self.analyses}, set()
+        for entry in self.entries:
+            end = entry.closed_in or entry.last_run
+            if not entry.first_run <= entry.last_run <= end <= max(runs):
+                yield f"the finding {entry.id} names a run that the archive does not have"
+            elif entry.analyzer not in analyzers:
+                yield f"the finding {entry.id} comes from no recorded analysis"
+            elif entry.closed_in is None and entry.id in open_ids:
+                yield f"the finding {entry.id} is open twice"
+            elif entry.closed_in is None:
+                open_ids.add(entry.id)
+
+    def _drop_idle_acceptances(self) -> None:
+        ids = {entry.id for entry in self.entries}
+        self.acceptances = {key: value for key, value in self.acceptances.items() if key in ids}

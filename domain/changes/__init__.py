@@ -1,0 +1,1 @@
+"""Turns two states of a site into events."""

@@ -1,0 +1,197 @@
+"""The atomic changes between two readings of a page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from nitpicker.domain.archive.changes import PAIR_NAMES, URL_LISTS, Change, Noise, differing
+from nitpicker.domain.archive.page import Metadata
+from nitpicker.domain.changes.noise.patterns import noise_in, steady_pair, steady_text
+from nitpicker.domain.changes.pairing import Key, paired
+from nitpicker.domain.changes.whole_items import Whole, whole_items
+from nitpicker.domain.config.ignore_rules import IgnoreRules
+from nitpicker.domain.extraction.content import Content, Part
+from nitpicker.domain.extraction.lists import Item, list_items
+from nitpicker.domain.extraction.outline import HEADINGS, Block, Line
+from nitpicker.domain.text.alignment import gaps
+from nitpicker.domain.text.code import code_lines, without_secrets
+from nitpicker.domain.text.excerpts import one_line
+from nitpicker.domain.urls.asset_names import without_version
+
+_NO_LETTERS = re.compile(r"[\W_]+")
+_ORDERED = ("text", "links", "images")
+_LONGEST_LABEL = 80
+
+
+def compare_content(old: Content, new: Content, rules: IgnoreRules) -> list[Change]:
+    """Noise that shows by itself is marked. Of the tokens in a list, one stands for all."""
+    changes, has_token = [], set()
+    for change in _Comparison(old, new, rules).changes():
+        noise = noise_in(change, rules)
+        if noise != Noise.TOKEN or change.field not in has_token:
+            changes.append(change._replace(noise=noise) if noise else change)
+        if noise == Noise.TOKEN:
+            has_token.add(change.field)
+    if old.ignored != new.ignored:
+        changes.append(Change("text", old.ignored, new.ignored, noise=Noise.IGNORE_SELECTOR))
+    return changes
+
+
+def compare_metadata(old: Metadata, new: Metadata) -> list[Change]:
+    return [] if old == new else differing(_tidy(old), _tidy(new))
+
+
+class _Comparison:
+    def __init__(self, old: Content, new: Content, rules: IgnoreRules) -> None:
+        self._old, self._new, self._rules = old, new, rules
+        old_urls, new_urls = ([link.value[0] for link in _parts(s, "links")] for s in (old, new))
+        self._whole = {} if old_urls == new_urls else whole_items(*self._items)
+        self._changed_links: dict[tuple[bool, int], str] = {}
+
+    @cached_property
+    def _items(self) -> tuple[dict[Block, Item], dict[Block, Item]]:
+        return list_items(self._old), list_items(self._new)
+
+    def changes(self) -> Iterator[Change]:
+        yield from compare_metadata(self._old.meta, self._new.meta)
+        parts = [change for field in PAIR_NAMES for change in self._of_parts(field)]
+        yield from self._of_text()
+        yield from parts
+        yield from self._of_headings()
+
+    def _of_parts(self, field: str) -> Iterator[Change]:
+        old, new = _parts(self._old, field), _parts(self._new, field)
+        if [part.value for part in old] == [part.value for part in new]:
+            return
+        anywhere: list[Key[Part]] = [
+            lambda part: part.value,
+            lambda part: steady_pair(field, part.value, self._rules),
+        ]
+        nearby: list[Key[Part]] = [lambda part: part.value[0]]
+        if field in URL_LISTS:
+            nearby += (
+                lambda part: without_version(part.value[0]),
+                lambda part: part.value[1] or None,
+                lambda part: (part.block.region, bool(part.value[0])),
+            )
+        for before, after in self._paired(old, new, anywhere, nearby):
+            change = self._change(field, before, after)
+            if field == "links" and change.old != change.new:
+                url = (after or before).value[0]
+                self._changed_links |= {
+                    (is_new, part.number): url
+                    for is_new, part in ((False, before), (True, after))
+                    if part
+                }
+            if PAIR_NAMES[field][1] == "code" and change.is_replacement and not any(change.urls):
+                yield from _differing_code(change)
+            elif change.old != change.new or field in _ORDERED:
+                yield change
+
+    def _of_text(self) -> Iterator[Change]:
+        anywhere: list[Key[Line]] = [
+            lambda line: line.text,
+            lambda line: steady_text(line.text, self._rules),
+        ]
+        nearby: list[Key[Line]] = [
+            lambda line: (line.block.region, line.text[:8]),
+            lambda line: (line.block.region, line.text[-8:]),
+            lambda line: line.block.region,
+        ]
+        for before, after in self._paired(self._old.lines, self._new.lines, anywhere, nearby):
+            change = self._change("text", before, after)
+            label = _label(after or before, self._new if after else self._old)
+            yield change._replace(
+                label=label, about=change.about or self._link_behind(before, after)
+            )
+
+    def _of_headings(self) -> Iterator[Change]:
+        """Find the lines that have kept their text and changed their level."""
+        old, new = (
+            {(line.text, line.block.tag) for line in side.lines if line.block.tag in HEADINGS}
+            for side in (self._old, self._new)
+        )
+        if not (texts := {text for text, _ in old ^ new}):
+            return
+        before, after = (self._levels(side, texts) for side in (self._old, self._new))
+        for text, levels in before.items():
+            if len(levels) == len(after.get(text, ())):
+                pairs = (
+                    pair for pair in zip(levels, after[text], strict=True) if len(set(pair)) > 1
+                )
+                yield from (Change("headings", (text, was), (text, now)) for was, now in pairs)
+
+    def _levels(self, content: Content, texts: set[str]) -> dict[str, list[str]]:
+        levels: dict[str, list[str]] = {}
+        for text, block, *_ in content.lines:
+            if text in texts and not self._whole_around(block):
+                levels.setdefault(text, []).append(block.tag if block.tag in HEADINGS else "text")
+        return {text: sorted(found) for text, found in levels.items()}
+
+    def _paired(
+        self, old: Sequence[Any], new: Sequence[Any], *keys: Sequence[Key[Any]]
+    ) -> Iterator[tuple[Any, Any]]:
+        """What belongs to a whole item is paired with nothing."""
+        if self._whole:
+            yield from ((entry, None) for entry in old if self._whole_around(entry.block))
+            yield from ((None, entry) for entry in new if self._whole_around(entry.block))
+            old, new = ([e for e in side if not self._whole_around(e.block)] for side in (old, new))
+        yield from paired(old, new, *keys)
+
+    def _whole_around(self, block: Block) -> Whole | None:
+        return next((self._whole[outer] for outer in block.ancestry if outer in self._whole), None)
+
+    def _change(self, field: str, before: Part | Line | None, after: Part | Line | None) -> Change:
+        entry = after or before
+        assert entry
+        old, new, ancestry = before and before[0], after and after[0], entry.block.ancestry
+        for depth, outer in enumerate(ancestry):
+            if whole := self._whole.get(outer):
+                region = ancestry[depth - 1].region if depth else ""
+                return Change(field, old, new, "", region, _place(ancestry[:depth]), *whole)
+        # What moves has no place of its own among its siblings.
+        place = _place(ancestry) if old != new else ""
+        return Change(field, old, new, "", entry.block.region, place)
+
+    def _link_behind(self, before: Line | None, after: Line | None) -> str:
+        """Return the link whose change is all that happened to a line."""
+        sides = ((True, after), (False, before))
+        numbers = ((is_new, number) for is_new, line in sides if line for number in line.links)
+        url = next(filter(None, map(self._changed_links.get, numbers)), "")
+        old, new = (_NO_LETTERS.sub("", line.unlinked) if line else "" for _, line in sides)
+        return url if old == new else ""
+
+
+def _parts(content: Content, field: str) -> list[Part]:
+    return content.parts.get(field, [])
+
+
+def _place(ancestry: Sequence[Block]) -> str:
+    return ".".join([str(block.ordinal) for block in ancestry])
+
+
+def _label(line: Line, content: Content) -> str:
+    """The first cell of its table row, or its term."""
+    for block in reversed(line.block.ancestry):
+        named_by = block.previous if block.tag == "dd" else block if block.tag == "tr" else None
+        if named_by and named_by.start < named_by.end:
+            first = content.lines[named_by.start]
+            return "" if first is line else first.text[:_LONGEST_LABEL]
+    return ""
+
+
+def _differing_code(change: Change) -> Iterator[Change]:
+    old, new = map(code_lines, change.texts)
+    found = gaps(*([without_secrets(line.strip()) for line in side] for side in (old, new)))
+    for gap in found or gaps(old, new)[:1]:
+        before, after = (one_line(" ".join(lines)) for lines in (old[gap.old], new[gap.new]))
+        if before != after:
+            yield change._replace(
+                old=("", before) if before else None, new=("", after) if after else None
+            )
+
+
+def _tidy(meta: Metadata) -> dict[str, Any]:
+    fields = meta._asdict()
+    return {name: one_line(v) if isinstance(v, str) else v for name, v in fields.items()}

@@ -1,0 +1,39 @@
+"""Finds what only seems to have come, because today's rules read more of a page than older ones."""
+
+from collections.abc import Sequence
+
+from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind
+from nitpicker.domain.archive.page import State
+from nitpicker.domain.changes.states import SiteState
+
+
+def newly_read(events: Sequence[Event], before: SiteState, after: SiteState) -> set[str]:
+    edits = (event for event in events if event.kind is not EventKind.ADDED)
+    named = {url for event in edits for change in event.items for url in change.urls}
+
+    def seems_new(event: Event) -> bool:
+        old = event.kind is EventKind.RECOVERED and before.page(event.url)
+        is_back = bool(old and old.state is State.UNLINKED)
+        return (event.kind is EventKind.ADDED or is_back) and event.url not in named
+
+    doubtful = {event.url for event in events if seems_new(event)}
+    users = {url: list(pages) for url, pages in after.users(doubtful).items()}
+    for url in doubtful:  # the middle of a chain of redirects has no link of its own
+        page = after.page(url)
+        if page and page.redirect and page.redirect.next_url in doubtful:
+            users.setdefault(page.redirect.next_url, []).append(url)
+    may_name_anew = {e.url for e in events if e.kind in ARRIVALS or "digest" in e.changes}
+
+    def explains(user: str, url: str) -> bool:
+        page = after.page(user)
+        has_only_links = after.page(url) is not None and not (page and page.references)
+        return user in may_name_anew or has_only_links
+
+    unseen = doubtful.intersection(users).difference(after.starts)
+    while real := {
+        url
+        for url in unseen
+        if any(u not in unseen and explains(u, url) for u in (*users[url], *after.loaders_of(url)))
+    }:
+        unseen -= real
+    return unseen

@@ -1,0 +1,1 @@
+"""Tells the differences that nobody made on purpose."""

@@ -1,0 +1,46 @@
+"""Tells a page that was edited from one that another page has taken the place of."""
+
+import re
+from hashlib import blake2b
+from typing import NamedTuple
+
+from nitpicker.domain.extraction.content import Content
+from nitpicker.domain.text.excerpts import one_line
+
+_WORD = re.compile(r"[\w:.%=?&/-]+", re.ASCII)
+_ECHO = re.compile(r"[\d/]")
+
+
+class Replacement(NamedTuple):
+    """`before` and `now` are equal for pages that showed, or show, one and the same thing."""
+
+    title: str
+    before: str
+    now: str
+
+
+def seems_replaced(old: Content, new: Content) -> bool:
+    """A page that has kept its title and most of its text has only been edited."""
+    lines = set(old.text)
+    is_retitled = one_line(old.meta.title) != one_line(new.meta.title)
+    return is_retitled or len(lines.intersection(new.text)) * 2 < len(lines)
+
+
+def bare_title(title: str | None) -> str:
+    """The pages of one wall share this, whatever path or request id their titles show."""
+    return _WORD.sub(lambda word: "" if _ECHO.search(word[0]) else word[0], one_line(title))
+
+
+def replacement_of(old: Content, new: Content) -> Replacement | None:
+    if not seems_replaced(old, new):
+        return None
+    old_title, title = one_line(old.meta.title), one_line(new.meta.title)
+    before, now = "\n".join((old_title, *old.text)), "\n".join((title, *new.text))
+    # A wall may show a request id, a time or the path asked for: words that are new to the page.
+    known = set(_WORD.findall(before))
+    steady = [word for word in _WORD.findall(now) if word in known or not _ECHO.search(word)]
+    return Replacement(title, _digest(before), _digest(_WORD.sub("", now) + " ".join(steady)))
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()

@@ -1,0 +1,1 @@
+"""Holds what the user asked for."""

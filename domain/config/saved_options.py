@@ -1,0 +1,34 @@
+"""What an archive remembers between runs, outside its `info` row."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from nitpicker.domain.config.ignore_rules import IgnoreRules
+from nitpicker.domain.config.settings import Options, RenderMode, Settings
+
+
+@dataclass(slots=True, kw_only=True)
+class SavedOptions:
+    """An archive from the original has none of these until its first update."""
+
+    starts: list[str] = field(default_factory=list)
+    render: RenderMode | None = None
+    ignore_selectors: list[str] = field(default_factory=list)
+    twins: list[str] = field(default_factory=list)
+    by_original: bool = True
+    limits: dict[str, Any] = field(default_factory=dict)  # those that the first crawl was given
+    ignore_text: list[str] = field(default_factory=list)
+    tokens: list[str] = field(default_factory=list)  # URL parameters that proved to be tokens
+    volatile: list[str] = field(default_factory=list)  # the places where runs have found noise
+    certificates: dict[str, str] = field(default_factory=dict)  # when each origin's expires
+    from_sitemap: bool = False
+    folder: str | None = None  # relative to the archive
+    standing: dict[str, Any] = field(default_factory=dict)  # a site file's options, by name
+
+    def settings_over(self, stored: Settings) -> Settings:
+        """The `info` row never changes, so a site file's settings are laid over it."""
+        return stored.overridden_by(Options.from_overrides(self.standing))
+
+    @property
+    def ignore_rules(self) -> IgnoreRules:
+        return IgnoreRules(*map(tuple, (self.ignore_selectors, self.ignore_text, self.tokens)))

@@ -1,0 +1,1 @@
+"""Decides what a run visits, and whether to believe it."""

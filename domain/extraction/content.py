@@ -1,0 +1,131 @@
+"""What a page is made of, which is what two versions of it are compared by."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from nitpicker.domain import urls
+from nitpicker.domain.archive.page import Metadata, Version
+from nitpicker.domain.config.ignore_rules import IgnoreRules
+from nitpicker.domain.extraction.dom import Element, PageReader
+from nitpicker.domain.extraction.outline import MARK, Block, Line, read_outline
+from nitpicker.domain.extraction.reading import base_of, link_text, parse_document, read_metadata
+from nitpicker.domain.extraction.structured_data import json_paths
+from nitpicker.domain.text.excerpts import one_line
+from nitpicker.domain.urls import LinkResolver
+
+_PARTS = (
+    "a,area,img,script,style,link,iframe,frame,video,audio,source,embed,object,"
+    "form,input,select,textarea"
+)
+_RUNNING = re.compile(r"|module|importmap|.*(?:java|ecma)script.*")
+
+Pair = tuple[str, str]
+
+
+class Part(NamedTuple):
+    """A link, an image, a script or the like. `number` is its place among them all."""
+
+    value: Pair
+    block: Block
+    number: int
+
+
+class Content(NamedTuple):
+    """`parts` is keyed by field. `ignored` is the text that ignored selectors have taken out."""
+
+    meta: Metadata
+    lines: list[Line]
+    parts: dict[str, list[Part]]
+    ignored: str
+    has_main: bool
+
+    @property
+    def text(self) -> list[str]:
+        return [line.text for line in self.lines]
+
+
+@dataclass(frozen=True, slots=True)
+class ContentReader:
+    """Reads snapshots of any age by today's rules, so that only the pages can differ."""
+
+    reader: PageReader = field(hash=False)
+    rules: IgnoreRules = IgnoreRules()
+
+    def read(self, version: Version, encoding: str | None = None) -> Content | None:
+        """Return None for a page without HTML."""
+        page, snapshot = version
+        address = urls.parse(page.url)
+        if not (snapshot and address and page.answer and page.answer.is_html):
+            return None
+        return self.read_html(snapshot.html(), address.request, encoding or page.trace.encoding)
+
+    def read_html(self, html: str, url: str, encoding: str) -> Content:
+        root = parse_document(self.reader, html.replace(MARK, ""))
+        ignored = " ".join(_remove(root, selector) for selector in self.rules.selectors)
+        meta, elements = read_metadata(root, url), root.css(_PARTS)
+        resolver = LinkResolver(base_of(root, url), encoding)
+        found = [
+            (name, value, number)
+            for number, element in enumerate(elements)
+            for name, value in _parts_of(element, element.attributes, resolver)
+        ]
+        outline = read_outline(root, elements)
+        parts = defaultdict(list)
+        for name, value, number in found:
+            parts[name].append(Part(value, outline.holders[number], number))
+        has_main = bool(root.css("main"))
+        return Content(meta, outline.lines, dict(parts), one_line(ignored), has_main)
+
+
+def _parts_of(
+    element: Element, attributes: Mapping[str, str | None], resolver: LinkResolver
+) -> Iterator[tuple[str, Pair]]:
+    tag, get = element.tag, attributes.get
+    if tag == "a" or tag == "area":
+        if "href" in attributes:
+            yield "links", (_url(get("href") or "#", resolver), link_text(element, attributes))
+    elif tag == "img":
+        yield "images", (_url(get("data-src") or get("src"), resolver), get("alt") or "")
+    elif tag == "script":
+        kind = (get("type") or "").strip().lower()
+        if kind == "application/ld+json":
+            yield from (("structuredData", pair) for pair in json_paths(element.text()))
+        elif get("src"):
+            yield "scripts", (_url(get("src"), resolver), "")
+        elif _RUNNING.fullmatch(kind) and (code := element.text().strip()):
+            yield "scripts", ("", code)
+    elif tag == "style":
+        if code := element.text().strip():
+            yield "stylesheets", ("", code)
+    elif tag == "link":
+        if get("hreflang"):
+            yield "hreflang", (_url(get("href"), resolver), get("hreflang") or "")
+        elif "stylesheet" in (get("rel") or "").lower():
+            yield "stylesheets", (_url(get("href"), resolver), "")
+    elif tag == "iframe" or tag == "frame":
+        yield "frames", (_url(get("data-src") or get("src"), resolver), get("title") or "")
+    elif tag == "form":
+        yield "forms", (_url(get("action"), resolver), (get("method") or "get").upper())
+    elif tag in ("input", "select", "textarea"):
+        if name := get("name"):
+            yield "formFields", (name, (get("type") or "text").lower() if tag == "input" else tag)
+    elif source := get("src") or get("data"):
+        yield "media", (_url(source, resolver), tag or "")
+
+
+def _url(reference: str | None, resolver: LinkResolver) -> str:
+    """What is no web address, such as `mailto:`, stays as it is written."""
+    address = resolver.asset(reference) if reference else None
+    return address.url + (address.fragment or "") if address else (reference or "").strip()
+
+
+def _remove(root: Element, selector: str) -> str:
+    elements = [element for element in root.css(selector) if element.tag != "html"]
+    text = " ".join(element.text() for element in elements)
+    # Innermost first, so that no removed element is touched again.
+    for element in reversed(elements):
+        element.decompose()
+    return text

@@ -1,0 +1,277 @@
+"""The rules that take metadata, links, images and resources from a document."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from html import escape
+
+from nitpicker.domain import urls
+from nitpicker.domain.archive.page import Image, Link, Metadata, Reference, Relation, make_link
+from nitpicker.domain.extraction.css import css_urls
+from nitpicker.domain.extraction.dom import Element, PageReader
+from nitpicker.domain.extraction.email import is_protected_email, with_plain_emails
+from nitpicker.domain.extraction.structured_data import image_urls
+from nitpicker.domain.fetching.headers import canonicals_in
+from nitpicker.domain.fetching.visits import Reading, ReadingRules
+from nitpicker.domain.urls import Address, LinkResolver
+
+# Raise it when these rules change, so that stored links are extracted again.
+RULES_VERSION = 2
+
+# A longer wait is a session timeout or a slide show, not a page that has moved.
+_LONGEST_REDIRECT_DELAY = 10
+_NOSCRIPT = re.compile(r"<(/?)noscript", re.IGNORECASE)
+_SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:[^,(]|\([^)]*\)?)*+", re.ASCII)
+_REFRESH = re.compile(
+    r"\s*+(\d{1,9}+|(?=\.))[\d.]*+(?=[;,\s])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(['\"]?+)(.*)",
+    re.IGNORECASE | re.ASCII | re.DOTALL,
+)
+_LOADED_RELS = {
+    *("stylesheet", "manifest", "preload", "modulepreload", "prefetch", "image_src"),
+    *("icon", "mask-icon", "apple-touch-icon", "apple-touch-icon-precomposed"),
+}
+_RELATED_RELS = {"amphtml", "next", "prev"}
+_SHARED_MEDIA = re.compile(
+    r"(?:og|twitter):(?:image|video|audio)(?::url|:secure_url|:src)?|msapplication-tileimage"
+)
+# Scripts that load lazily keep the real address in an attribute such as data-src or data-lazy-src.
+_LAZY_SOURCE = re.compile(r"data-(?:[a-z]+-)?(?:src|srcset|original|lazy|poster)")
+_BACKGROUNDS = ("background", "data-bg", "data-background", "data-background-image")
+_ELEMENTS = (
+    "a[href],area[href],img,meta,link,script,style,source,video,audio,track,"
+    "iframe,frame,embed,object,input[type=image],image,use"
+)
+_STYLED = ",".join(['[style*="("]', *(f"[{name}]" for name in _BACKGROUNDS)])
+_FILE_NAME = re.compile(r"[^\s{}]*\.\w{2,5}(?:[?#][^{}]*)?|[./h][^\s{}]*/[^{}]*")
+
+
+def parse_document(reader: PageReader, html: str) -> Element:
+    return reader.parse(with_noscript_as_text(with_plain_emails(html)))
+
+
+def with_noscript_as_text(html: str) -> str:
+    # A browser that runs scripts reads <noscript> as raw text, as every parser reads <noframes>.
+    # Otherwise each crawl would request the site's tracking pixels.
+    return _NOSCRIPT.sub(r"<\1noframes", html)
+
+
+def read_title(root: Element) -> str:
+    titles = root.css("head title") or root.css("title:not(svg title)")
+    return titles[0].text() if titles else ""
+
+
+def refresh_target(content: str, base: str) -> str | None:
+    """Return where a `Refresh` header or meta element sends the browser at once."""
+    refresh = _REFRESH.match(content)
+    if refresh is None or int(refresh[1] or 0) > _LONGEST_REDIRECT_DELAY:
+        return None
+    quote, rest = refresh[2], refresh[3]
+    target = rest.partition(quote)[0] if quote else rest
+    return urls.absolute(target, base) if target.strip() else None
+
+
+def read_page(root: Element, url: str, encoding: str, rules: ReadingRules) -> Reading:
+    extraction = _Extraction(root, url, encoding, rules)
+    extraction.add_elements(_ELEMENTS)
+    extraction.add_backgrounds()
+    return extraction.reading()
+
+
+def read_metadata(root: Element, url: str) -> Metadata:
+    extraction = _Extraction(root, url, "utf-8", ReadingRules())
+    extraction.add_elements("meta,link[href]")
+    return extraction.reading().meta
+
+
+def with_header_canonical(reading: Reading, link_header: str, url: str, drop: bool) -> Reading:
+    here, *named = (urls.parse(text, url, drop) for text in (url, *canonicals_in(link_header)))
+    others = (
+        Reference(a.url, Relation.CANONICAL) for a in named if a and here and a.url != here.url
+    )
+    return reading._replace(references=tuple(dict.fromkeys((*reading.references, *others))))
+
+
+def link_text(link: Element, attributes: Mapping[str, str | None]) -> str:
+    return " ".join((attributes.get("aria-label") or link.text()).split()) or _alt(link)
+
+
+class _Extraction:
+    def __init__(self, root: Element, url: str, encoding: str, rules: ReadingRules) -> None:
+        self._root = root
+        self._rules = rules
+        self._base = base_of(root, url)
+        self._resolver = LinkResolver(self._base, encoding, rules.drop_query)
+        self._named: dict[str, str] = {}
+        self._links: list[Link] = []
+        self._images: list[Image] = []
+        self._resources: dict[str, None] = {}
+        self._references: dict[Reference, None] = {}
+        self._spellings: dict[str, str] = {}
+        here = self._resolver.link(url)
+        self._url = here.url if here else url
+
+    def add_elements(self, selector: str) -> None:
+        for element in self._root.css(selector):
+            tag, attributes = element.tag, element.attributes
+            if tag == "a" or tag == "area":
+                self._add_link(element, attributes)
+            elif tag == "meta":
+                self._add_meta(attributes)
+            elif tag == "link":
+                self._add_relation(attributes)
+            elif tag == "style":
+                self._add_resources(css_urls(element.text()))
+            elif tag == "script" and attributes.get("type") == "application/ld+json":
+                self._add_resources(image_urls(element.text()))
+            else:
+                self._add_embedded(tag, attributes)
+
+    def add_backgrounds(self) -> None:
+        for element in self._root.css(_STYLED):
+            attributes = element.attributes
+            self._add_resources(css_urls(attributes.get("style") or ""))
+            for value in filter(None, map(attributes.get, _BACKGROUNDS)):
+                self._add_resources(css_urls(value) or filter(_FILE_NAME.fullmatch, [value]))
+
+    def reading(self) -> Reading:
+        return Reading(
+            self._metadata(),
+            tuple(self._links),
+            tuple(self._images),
+            tuple(self._resources),
+            self._spellings,
+            refresh_target(self._named.get("refresh", ""), self._base),
+            tuple(self._references),
+        )
+
+    def _add_link(self, element: Element, attributes: Mapping[str, str | None]) -> None:
+        address = self._resolver.link(attributes.get("href") or "")
+        if address and not is_protected_email(address.url):
+            text = link_text(element, attributes)
+            self._links.append(make_link((self._url_of(address), address.fragment, text)))
+
+    def _add_meta(self, attributes: Mapping[str, str | None]) -> None:
+        content = attributes.get("content") or ""
+        if (attributes.get("http-equiv") or "").lower() == "refresh":
+            self._named.setdefault("refresh", content)
+        for key in ("name", "property"):
+            name = (attributes.get(key) or "").strip().lower()
+            if name == "robots":
+                self._named["robots"] = f"{self._named.get('robots', '')},{content}"
+            elif name and name not in ("refresh", "canonical", "alternate"):
+                self._named.setdefault(name, content)
+                if _SHARED_MEDIA.fullmatch(name):
+                    self._add_resource(content)
+
+    def _add_relation(self, attributes: Mapping[str, str | None]) -> None:
+        self._add_resources(srcset_urls(attributes.get("imagesrcset") or ""))
+        if "href" not in attributes:
+            return
+        href = attributes["href"] or ""
+        relations = set((attributes.get("rel") or "").lower().split())
+        for relation in relations & {"canonical", "alternate"}:
+            self._named.setdefault(relation, urls.absolute(href, self._base) or href)
+        if relations & _LOADED_RELS:
+            self._add_resource(href)
+        elif "canonical" in relations:
+            self._add_reference(href, Relation.CANONICAL)
+        elif "alternate" in relations and attributes.get("hreflang"):
+            if attributes.get("type") in (None, "", "text/html"):  # else it is a feed or a PDF
+                self._add_reference(href, Relation.HREFLANG)
+        elif relations & _RELATED_RELS:
+            self._add_reference(href, Relation.RELATED)
+
+    def _add_embedded(self, tag: str | None, attributes: Mapping[str, str | None]) -> None:
+        source = attributes.get("data" if tag == "object" else "src") or ""
+        address = self._add_resource(source)
+        for name, value in attributes.items():
+            if value and name != "src":
+                self._add_resources(_sources(tag, name, value))
+        if tag == "iframe" or tag == "frame":
+            framed = self._resolver.link(attributes.get("data-src") or source)
+            if framed and urls.host_of(framed.url) == urls.host_of(self._url):
+                self._add_reference(framed.request, Relation.FRAME)
+        if tag == "img" and self._rules.images:
+            src = address.request if address else source.strip()
+            lazy = (attributes.get("loading") or "").lower() == "lazy"
+            self._images.append(
+                Image(src, src, attributes.get("alt") or "", lazy, _img(attributes))
+            )
+
+    def _add_reference(self, reference: str, relation: Relation) -> None:
+        address = self._resolver.link(reference)
+        if address and address.url != self._url:
+            self._references[Reference(self._url_of(address), relation)] = None
+
+    def _add_resources(self, references: Iterable[str]) -> None:
+        for reference in references:
+            self._add_resource(reference)
+
+    def _add_resource(self, reference: str) -> Address | None:
+        address = self._resolver.asset(reference) if reference.strip() else None
+        if address:
+            self._resources[self._url_of(address)] = None
+        return address
+
+    def _url_of(self, address: Address) -> str:
+        if address.request is not address.url:
+            self._spellings.setdefault(address.url, address.request)
+        return address.url
+
+    def _metadata(self) -> Metadata:
+        named = self._named
+        robots = set(named.get("robots", "").lower().replace(",", " ").split())
+        return Metadata(
+            lang=self._root.attributes.get("lang") or "",
+            title=read_title(self._root),
+            description=named.get("description", ""),
+            keywords=named.get("keywords", ""),
+            noindex=not robots.isdisjoint(("noindex", "none")),
+            nofollow=not robots.isdisjoint(("nofollow", "none")),
+            noarchive="noarchive" in robots,
+            canonical=named.get("canonical", ""),
+            alternate=named.get("alternate", ""),
+            og_type=named.get("og:type", ""),
+            og_title=named.get("og:title", ""),
+            og_site_name=named.get("og:site_name", ""),
+            og_description=named.get("og:description", ""),
+            og_url=named.get("og:url", ""),
+            og_image=named.get("og:image", ""),
+            twitter_card=named.get("twitter:card", ""),
+        )
+
+
+def srcset_urls(srcset: str) -> Iterator[str]:
+    """A candidate's URL ends at white space, so it may hold commas."""
+    return (candidate[1] for candidate in _SRCSET_CANDIDATE.finditer(srcset))
+
+
+def _sources(tag: str | None, name: str, value: str) -> Iterable[str]:
+    """A lazy attribute may hold a template or a setting, which names no file."""
+    if name == "srcset":
+        return srcset_urls(value)
+    if name.endswith("href"):
+        return [value] if tag in ("image", "use") and not value.startswith("#") else ()
+    if name == "poster":
+        return [value]
+    if _LAZY_SOURCE.fullmatch(name):
+        return filter(_FILE_NAME.fullmatch, srcset_urls(value) if "srcset" in name else [value])
+    return ()
+
+
+def base_of(root: Element, url: str) -> str:
+    bases = root.css("base[href]")
+    declared = urls.parse(bases[0].attributes.get("href") or "", url) if bases else None
+    return declared.request if declared else url
+
+
+def _alt(link: Element) -> str:
+    """Name a link that has no text."""
+    attributes = link.attributes
+    alts = (image.attributes.get("alt") or "" for image in link.css("img[alt]"))
+    name = attributes.get("alt") or " ".join(alts).strip() or attributes.get("title") or ""
+    return " ".join(name.split())
+
+
+def _img(attributes: Mapping[str, str | None]) -> str:
+    written = "".join(f' {name}="{escape(value or "")}"' for name, value in attributes.items())
+    return f"<img{written}>"

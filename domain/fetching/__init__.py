@@ -1,0 +1,1 @@
+"""Says what HTTP answers mean, and when to ask."""

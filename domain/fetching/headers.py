@@ -1,0 +1,103 @@
+"""What response headers say (RFC 9110 and 9111)."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from nitpicker.domain.archive.page import Answer
+
+# No header has such a name. Our fetcher adds it to the answer for a robots.txt.
+CERTIFICATE_EXPIRES = ":certificate-expires"
+
+_SECRET = ("set-cookie", "set-cookie2", "authentication-info")
+_ABOUT_THE_BODY = ("content-length", "content-encoding", "content-type", "transfer-encoding")
+_CDN_BY_HEADER = {
+    "x-akamai-transformed": "Akamai",
+    "x-amz-cf-pop": "Amazon CloudFront",
+    "x-iij-cache": "IIJ",
+}
+_CDN_BY_SERVER = {"cloudflare": "Cloudflare", "amazons3": "Amazon S3"}
+_CODING_SUFFIX = re.compile(r'[-;](?:gzip|br|zstd|deflate)"$')
+_CANONICAL = re.compile(r"<([^<>]*)>[^,<]*;\s*rel=\"?canonical\b", re.IGNORECASE)
+_NUMBER = re.compile(r"[0-9]{1,18}")
+
+
+def media_type(headers: Mapping[str, str]) -> str | None:
+    return re.split("[;,]", headers.get("content-type", ""))[0].strip().lower() or None
+
+
+def answer_of(status: int, reason: str, headers: Mapping[str, str]) -> Answer:
+    length = headers.get("content-length", "")
+    return Answer(
+        status,
+        reason,
+        media_type(headers),
+        int(length) if _NUMBER.fullmatch(length) else None,
+        storable(headers),
+    )
+
+
+def canonicals_in(link_header: str) -> list[str]:
+    return _CANONICAL.findall(link_header)
+
+
+def storable(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in headers.items() if name not in _SECRET}
+
+
+def refreshing(headers: Mapping[str, str]) -> dict[str, str]:
+    """The headers of a 304 that replace stored ones: all but those about the absent body."""
+    return {name: value for name, value in headers.items() if name not in _ABOUT_THE_BODY}
+
+
+def without_validators(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in headers.items() if name not in ("etag", "last-modified")}
+
+
+def etag_of(headers: Mapping[str, str]) -> str | None:
+    etag = headers.get("etag")
+    return etag if etag and etag.isascii() and etag.isprintable() else None
+
+
+def if_none_match(etag: str) -> str:
+    """Apache adds the coding to an ETag when it compresses, and then knows only the bare one."""
+    bare = _CODING_SUFFIX.sub('"', etag)
+    return etag if bare == etag else f"{bare}, {etag}"
+
+
+def last_modified_of(headers: Mapping[str, str]) -> str | None:
+    # A page served in the second of its last edit can change again under the same date.
+    date = headers.get("last-modified")
+    usable = date and date != headers.get("date") and date.isascii() and date.isprintable()
+    return date if usable else None
+
+
+def retry_after(headers: Mapping[str, str], now: datetime) -> float | None:
+    """Return the seconds that the server asks us to wait."""
+    value = headers.get("retry-after", "").strip()
+    if _NUMBER.fullmatch(value):
+        return float(value)
+    until = http_date(value)
+    if until is None:
+        return None
+    # The server's own clock is the one that its date was written by.
+    return max(0.0, (until - (http_date(headers.get("date", "")) or now)).total_seconds())
+
+
+def compression_of(headers: Mapping[str, str]) -> str | None:
+    coding = headers.get("content-encoding", "").strip().lower()
+    return None if coding in ("", "identity") else coding
+
+
+def cdn_of(headers: Mapping[str, str]) -> str | None:
+    by_header = (cdn for name, cdn in _CDN_BY_HEADER.items() if name in headers)
+    return next(by_header, None) or _CDN_BY_SERVER.get(headers.get("server", "").lower())
+
+
+def http_date(text: str) -> datetime | None:
+    try:
+        date = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return date if date.tzinfo else date.replace(tzinfo=UTC)

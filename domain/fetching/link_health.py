@@ -1,0 +1,76 @@
+"""What an answer says of a link. A server that turns a crawler away has not lost the page."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from nitpicker.domain.archive import failure_codes
+from nitpicker.domain.archive.page import NO_ANSWER, Answer, Page
+from nitpicker.domain.fetching.challenges import announces_challenge
+
+TURNED_AWAY = "blocked or rate-limited ({cause})"
+# 406 is how some firewalls refuse a robot, and 999 is LinkedIn's way.
+_REFUSALS = (401, 403, 406, 407, 429, 451, 999)
+_NOT_THE_PAGES_FAULT = (
+    failure_codes.TOO_LARGE,
+    failure_codes.CHALLENGE,
+    failure_codes.ASKED_TO_WAIT,
+)
+# Many sites leave a robot waiting. A visitor reads no robots.txt, and fetches a missing issuer.
+_NO_TROUBLE_FOR_A_VISITOR = (
+    failure_codes.TIMED_OUT,
+    failure_codes.HOST_IS_SILENT,
+    failure_codes.MISSING_ISSUER,
+    f"{failure_codes.NO_ROBOTS_TXT}: HTTP",
+)
+_LOOPS = (failure_codes.REDIRECT_LOOP, failure_codes.TOO_MANY_REDIRECTS)
+
+
+class Health(Enum):
+    FINE = auto()
+    NOT_REQUESTED = auto()
+    UNVERIFIED = auto()
+    BROKEN = auto()
+    LOOPING = auto()
+
+
+class Diagnosis(NamedTuple):
+    health: Health
+    cause: str = ""
+
+    @property
+    def hurts(self) -> bool:
+        return self.health in (Health.BROKEN, Health.LOOPING)
+
+
+def diagnose_page(page: Page | None) -> Diagnosis:
+    if page is None or not page.is_reached:
+        return Diagnosis(Health.NOT_REQUESTED)
+    return diagnose(page.answer, page.is_external, page.trace.error)
+
+
+def diagnose(answer: Answer | None, is_external: bool, error: str | None = None) -> Diagnosis:
+    if answer is None:
+        return Diagnosis(Health.NOT_REQUESTED)
+    if answer.status == NO_ANSWER:
+        return _diagnose_silence(error or "no answer", is_external)
+    if answer.status < 400:
+        return Diagnosis(Health.FINE)
+    cause = f"{answer.status} {answer.status_text}".strip()
+    # Social networks answer 400 to all but browsers. It does not say that the page is lost.
+    if _is_turned_away(answer) or (is_external and answer.status == 400):
+        return Diagnosis(Health.UNVERIFIED, TURNED_AWAY.format(cause=cause))
+    return Diagnosis(Health.BROKEN, cause)
+
+
+def _diagnose_silence(error: str, is_external: bool) -> Diagnosis:
+    if error.startswith(_LOOPS):
+        return Diagnosis(Health.LOOPING, error)
+    excuses = _NOT_THE_PAGES_FAULT + (_NO_TROUBLE_FOR_A_VISITOR if is_external else ())
+    is_unverified = any(words in error for words in excuses)
+    return Diagnosis(Health.UNVERIFIED if is_unverified else Health.BROKEN, error)
+
+
+def _is_turned_away(answer: Answer) -> bool:
+    is_resting = answer.status == 503 and "retry-after" in answer.headers
+    is_challenge = announces_challenge(answer.status, answer.headers)
+    return is_resting or is_challenge or answer.status in _REFUSALS

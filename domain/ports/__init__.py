@@ -1,0 +1,1 @@
+"""Declares what adapters supply."""

@@ -1,0 +1,21 @@
+"""What the core needs from the network."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from nitpicker.domain.fetching.visits import Request, Response, Unread, Visit, VisitResult
+
+
+class Fetcher(Protocol):
+    async def fetch(self, request: Request) -> Response:
+        """Send one request and return any answer. Raise FetchError if none comes whole."""
+
+
+class Visitor(Protocol):
+    async def visit(self, visit: Visit) -> VisitResult | Unread:
+        """Request one URL and read it. A failure of that URL is a result, not an exception."""
+
+
+class Resolver(Protocol):
+    async def addresses(self, host: str) -> Sequence[str]:
+        """Return the IP addresses of a host name, or none if it does not resolve."""

@@ -1,0 +1,11 @@
+"""What delivers a run's message to people."""
+
+from typing import Protocol
+
+
+class Notifier(Protocol):
+    def accepts(self, url: str) -> bool:
+        """Say whether a URL names a service that it can deliver to."""
+
+    def send(self, url: str, title: str, body: str, is_alarm: bool) -> bool:
+        """Deliver plain text, and say whether that worked. It is called in a worker thread."""

@@ -1,0 +1,28 @@
+"""What writes a report's file. A writer replaces `output` in one step, or leaves it as it was."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from nitpicker.domain.reporting.table import Table
+
+if TYPE_CHECKING:  # every command imports this module
+    from nitpicker.domain.reporting.report import Report
+
+
+class ReportWriter(Protocol):
+    def write(self, report: "Report", output: Path) -> None: ...
+
+
+class TableWriter(Protocol):
+    def write(self, tables: Sequence[Table], output: Path) -> None: ...
+
+
+class Spreadsheets(Protocol):
+    """An online spreadsheet by its URL. `credentials` is the file that gives access to it."""
+
+    def check(self, url: str, credentials: Path | None) -> None:
+        """Refuse what can be refused without a request."""
+
+    def write(self, tables: Sequence[Table], url: str, credentials: Path | None) -> None:
+        """Replace the tabs of these tables all at once, or leave them as they were."""

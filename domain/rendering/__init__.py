@@ -1,0 +1,1 @@
+"""Holds the rules for a browser."""

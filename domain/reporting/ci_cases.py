@@ -1,0 +1,55 @@
+"""A report as test results, for a CI server."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from nitpicker.domain.analysis.catalogue import RULES_OF
+from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
+from nitpicker.domain.changes.causes.wording import summary
+from nitpicker.domain.reporting.report import Report
+from nitpicker.domain.reporting.text import shown_url
+
+_MOST_URLS = 50
+
+
+class Case(NamedTuple):
+    """`verdict` is None for one that has passed."""
+
+    suite: str
+    name: str
+    verdict: Literal["failure", "skipped"] | None = None
+    kind: str = ""
+    message: str = ""
+    details: str = ""
+
+
+def cases_of(report: Report) -> Iterator[Case]:
+    """Each finding and each harmful change is a test, and so is each rule that found nothing."""
+    for cause in report.harmful:
+        name = f"{cause.kind} {shown_url(cause.urls[0])}"
+        yield Case("changes", name, "failure", "harmful", summary(cause, report.words))
+    if report.period and not report.harmful:
+        yield Case("changes", "no harmful change")
+    if not report.analyzers:
+        yield Case("analysis", "analysis", "skipped", message="run `nitpicker analyze` first")
+    yield from map(_of_finding, report.findings)
+    broken = {(found.analyzer, found.rule) for found in report.findings}
+    for analyzer in report.analyzers:
+        rules = RULES_OF.get(analyzer) or ([] if analyzer in dict(broken) else [analyzer])
+        yield from (Case(analyzer, rule) for rule in rules if (analyzer, rule) not in broken)
+
+
+def _of_finding(found: TrackedFinding) -> Case:
+    case = Case(found.analyzer, f"{found.rule} {found.id}")
+    if found.state is FindingState.FIXED:
+        return case
+    if found.state is FindingState.ACCEPTED:
+        return case._replace(verdict="skipped", message=f"accepted: {found.reason}")
+    more = len(found.urls) - _MOST_URLS
+    lines = [
+        *map(shown_url, found.urls[:_MOST_URLS]),
+        f"and {more:,} more" if more > 0 else "",
+        *(found.code, found.why, found.fix),
+    ]
+    details = "\n".join(filter(None, lines))
+    return Case(*case[:2], "failure", found.severity.value, found.message, details)

@@ -1,0 +1,29 @@
+"""What a report reads from an archive. Each format reads only what it shows."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Protocol
+
+from nitpicker.domain.archive.events import Event
+from nitpicker.domain.archive.ledger import Ledger
+from nitpicker.domain.archive.page import Page
+from nitpicker.domain.archive.uses import Referrer
+from nitpicker.domain.reporting.inventory import Inventory
+
+
+class ReportSource(Protocol):
+    def events(self, first_run: int, last_run: int) -> list[Event]: ...
+
+    def inventory(self) -> Inventory: ...
+
+    def titles(self) -> Sequence[str]:
+        """Those of all pages that answer, whatever the inventory is limited to."""
+
+    def whole_pages(self, urls: Sequence[str]) -> Iterator[Page]:
+        """Yield these pages with their links and images, a few at a time."""
+
+    def referrers(self, urls: Collection[str]) -> Mapping[str, Sequence[Referrer]]: ...
+
+    def analysis(self) -> bytes | None:
+        """Return `report.json`."""
+
+    def ledger(self) -> Ledger: ...

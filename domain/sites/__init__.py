@@ -1,0 +1,1 @@
+"""The site file, and the message that a run of it sends."""

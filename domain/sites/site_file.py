@@ -1,0 +1,148 @@
+"""What a site file may say, and the job that it describes."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from nitpicker.domain.analysis.findings.gate import FINDING_CONDITIONS
+from nitpicker.domain.analysis.flags import AnalysisFlags
+from nitpicker.domain.analysis.options import AnalysisOptions
+from nitpicker.domain.changes.gate import EVENT_CONDITIONS
+from nitpicker.domain.config.credentials import Login
+from nitpicker.domain.config.flag import Flag, checked_value, checked_values, flags_of
+from nitpicker.domain.config.flags import AccessFlags, LimitFlags, ReadingFlags, SettingFlags
+from nitpicker.domain.config.settings import Options
+from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
+from nitpicker.domain.crawling.targets import Selection, Selector
+from nitpicker.domain.errors import UsageError
+from nitpicker.domain.sites.variables import expanded
+from nitpicker.domain.text.words import Language
+
+CONDITIONS = (*EVENT_CONDITIONS, *FINDING_CONDITIONS)
+DEFAULT_CONDITIONS = ("harmful", "new-error")
+Strings = list[str] | None
+Selectors = list[Selector] | None
+
+
+@dataclass(kw_only=True)
+class JobFlags:
+    fail_on: Annotated[Strings, Flag("Exit 3 on one of these. Default: harmful,new-error.")] = None
+    report: Annotated[str | None, Flag("The report. Default: the site file's name, as .html.")] = (
+        None
+    )
+    lang: Annotated[Language | None, Flag("The language of the report and the messages.")] = None
+    sheet: Annotated[str | None, Flag("Also write to this Google spreadsheet.", short="-S")] = None
+    credentials: Annotated[str | None, Flag("Google's key file for --sheet.", short="-C")] = None
+    force: Annotated[bool | None, Flag("Save even when the site looks down.")] = None
+
+
+@dataclass(kw_only=True)
+class _TopKeys:
+    url: Annotated[Strings, Flag("The start URLs, or a folder.")] = None
+    archive: Annotated[str | None, Flag("The archive.")] = None
+    notify: Annotated[Strings, Flag("Apprise URLs.")] = None
+
+
+@dataclass(kw_only=True)
+class _TargetKeys:
+    """The flags that say what is crawled, as far as they can hold week after week."""
+
+    output: Annotated[str | None, Flag("The archive.")] = None
+    list: Annotated[Strings, Flag("Crawl just these pages.")] = None
+    list_file: Annotated[str | None, Flag("Crawl just the pages in a file.")] = None
+    inventory: Annotated[str | None, Flag("A list of what the server holds.")] = None
+    encoding: Annotated[str | None, Flag("The encoding of those files.")] = None
+    urls: Annotated[Strings, Flag("Update only these pages.")] = None
+    urls_file: Annotated[str | None, Flag("Update only the pages in a file.")] = None
+    match: Annotated[Strings, Flag("Update only pages whose path matches.")] = None
+    select: Annotated[Selectors, Flag("Update only these kinds of page.")] = None
+
+
+CRAWL_FLAGS = (SettingFlags, ReadingFlags, AccessFlags, LimitFlags)
+_TABLES = ("crawl", "login", "analyze")
+_PATHS = (
+    *("archive", "report", "output", "list_file", "urls_file", "inventory"),
+    *("cookie_file", "ca_bundle", "config", "credentials"),
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SiteFile:
+    """A site's job, with all flags applied. `standing` are the options of the file alone."""
+
+    path: Path
+    starts: Sequence[str] = field(repr=False)  # one may hold a password
+    is_list: bool
+    archive: Path
+    report: Path
+    lang: str
+    sheet: str | None
+    credentials: Path | None
+    fail_on: Sequence[str]
+    notify: Sequence[str] = field(repr=False)
+    options: Options
+    standing: Options = field(repr=False)
+    analysis: AnalysisOptions
+    selection: Selection | None
+    inventory: Sequence[str] | None = field(repr=False)
+    warnings: Sequence[str] = ()
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """`values` are by field. `analyzers` are the options under each analyzer's name."""
+
+    values: dict[str, Any]
+    analyzers: dict[str, Any]
+    rules: dict[str, Any]
+    login: Login | None
+
+
+def parse_site_file(
+    text: str, folder: Path, variables: Mapping[str, str], analyzers: Sequence[str]
+) -> Contents:
+    """`folder` is the one that the file's paths start from."""
+    try:
+        document = expanded(tomllib.loads(text), variables)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"it is not TOML: {error}") from None
+    top = [name.replace("_", "-") for group in (_TopKeys, JobFlags) for name, *_ in flags_of(group)]
+    refuse_unknown_keys(document, (*top, *_TABLES), "the file")
+    has_login = "login" in document
+    crawl, login, analyze = (checked_value(document.pop(n, {}), dict, n) for n in _TABLES)
+    flags = [name.replace("_", "-") for name, *_ in flags_of(AnalysisFlags)]
+    refuse_unknown_keys(analyze, (*analyzers, "rules", *flags, "no-cache"), "[analyze]")
+    rules = checked_value(analyze.pop("rules", {}), dict, "rules in [analyze]")
+    options = {name: analyze.pop(name) for name in analyzers if name in analyze}
+    values = {
+        **checked_values(crawl, (*CRAWL_FLAGS, _TargetKeys, JobFlags), "[crawl]"),
+        **checked_values(analyze, (AnalysisFlags,), "[analyze]"),
+        **checked_values(document, (_TopKeys, JobFlags), "the file"),
+    }
+    for name in values:
+        value = values[name]
+        is_file = name == "axe_lang" and value.endswith(".json")
+        if name in _PATHS or is_file or (name == "browser_path" and "/" in value):
+            values[name] = str(folder / Path(value).expanduser())
+    return Contents(values, options, rules, _login(login) if has_login else None)
+
+
+def flag_values(flags: Mapping[str, Any]) -> dict[str, Any]:
+    groups = (*CRAWL_FLAGS, AnalysisFlags, JobFlags, _TargetKeys)
+    return checked_values(flags, groups, "the flags")
+
+
+def _login(table: Mapping[str, Any]) -> Login:
+    refuse_unknown_keys(table, ("url", "fields", "success"), "[login]")
+    fields = checked_value(table.get("fields"), dict, "fields in [login]")
+    return Login(
+        url=checked_value(table.get("url"), str, "url in [login]"),
+        fields={k: checked_value(v, str, f"fields.{k} in [login]") for k, v in fields.items()},
+        success=checked_value(table.get("success", ""), str, "success in [login]"),
+    )

@@ -1,0 +1,1 @@
+"""Shortens and compares text."""

@@ -1,0 +1,136 @@
+"""`nitpicker init` and `run`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+import nitpicker
+from nitpicker.domain.analysis.findings.tracked import tally
+from nitpicker.domain.config import flags
+from nitpicker.domain.errors import UsageError
+from nitpicker.domain.sites import site_file
+from nitpicker.domain.text.words import ENGLISH
+from nitpicker.entrypoints.cli.commands.analyze import print_new_findings, print_tally
+from nitpicker.entrypoints.cli.commands.crawl import print_summary
+from nitpicker.entrypoints.cli.flags.analysis import AnalysisFlags
+from nitpicker.entrypoints.cli.flags.groups import parameters
+from nitpicker.entrypoints.cli.flags.run import ACCESS_TITLE, LimitFlags, ReadingFlags, SettingFlags
+from nitpicker.entrypoints.cli.output.progress import showing_progress
+from nitpicker.entrypoints.cli.output.terminal import (
+    ExitCode,
+    complain,
+    counted,
+    say,
+    say_json,
+    say_table,
+)
+
+if TYPE_CHECKING:
+    from nitpicker.application.workflows.site_run import SiteResult
+
+    JobFlags = site_file.JobFlags
+    AccessFlags = flags.AccessFlags
+else:
+    JobFlags = parameters(site_file.JobFlags, "The job", 1)
+    # One client's NITPICKER_AUTH must not go to every site.
+    AccessFlags = parameters(flags.AccessFlags, ACCESS_TITLE, 4, reads_variables=False)
+
+
+def init(url: str, /, *, output: Annotated[Path | None, Parameter(alias="-o")] = None) -> None:
+    """Write a short site file for `run`.
+
+    Parameters
+    ----------
+    url
+        The start URL, or the folder of a static build.
+    output
+        The file to write. Default: HOST.toml.
+    """
+    path = nitpicker.create_service().init(url, output)
+    say(f"{path}: written. Edit it if you like, then start with `nitpicker run {path}`")
+
+
+def run(
+    *file: Path,
+    json: bool = False,
+    verbose: bool = False,
+    silent: bool = False,
+    job: JobFlags | None = None,
+    settings: SettingFlags | None = None,
+    reading: ReadingFlags | None = None,
+    access: AccessFlags | None = None,
+    limits: LimitFlags | None = None,
+    analysis: AnalysisFlags | None = None,
+) -> ExitCode:
+    """Crawl or update each site, analyze it, write its report and send its news.
+
+    A flag wins over the site files, for this run only.
+
+    Parameters
+    ----------
+    file
+        The site files.
+    json
+        Print one summary per site, as JSON.
+    verbose
+        Print each URL as it is done.
+    silent
+        Print only warnings and errors.
+    """
+    if not file:
+        raise UsageError("name a site file; `nitpicker init URL` writes one")
+    groups = filter(None, (job, settings, reading, access, limits, analysis))
+    given = {
+        name.replace("_", "-"): value
+        for group in groups
+        for name, value in asdict(group).items()  # type: ignore[call-overload]
+        if value is not None
+    }
+    service, results = nitpicker.create_service(), []
+    for site in [service.read_site_file(path, given) for path in dict.fromkeys(file)]:
+        if len(file) > 1 and not (json or silent):
+            say(f"== {site.path}")
+        with showing_progress(verbose, silent) as show:
+            results.append(result := service.run_sync(site, on_progress=show))
+        if json:
+            say_json(result.as_json())
+        elif not silent:
+            _print_result(result)
+        if result.error:
+            complain("error", f"{site.path}: {result.error}")
+    if len(file) > 1 and not (json or silent):
+        _print_table(results)
+    if any(result.error for result in results):
+        return ExitCode.COULD_NOT_FINISH
+    return ExitCode.CONDITION_MET if any(r.gate_is_met for r in results) else ExitCode.FINISHED
+
+
+def _print_result(result: "SiteResult") -> None:
+    if result.run:
+        print_summary(result.run)
+    if result.analysis:
+        print_tally(result.analysis)
+        print_new_findings(result.analysis)
+    if result.report:
+        say(f"The report is {result.report}")
+
+
+def _print_table(results: Sequence["SiteResult"]) -> None:
+    rows = [("Site", "Result", "Changes", "Findings")]
+    for result in results:
+        verdict = "needs action" if result.gate_is_met else "ok"
+        causes = result.run.causes if result.run else []
+        changes = f"{counted(len(causes), 'change')}, {sum(c.harmful for c in causes)} harmful"
+        rows.append(
+            (
+                str(result.file),
+                "could not finish" if result.error else verdict,
+                changes if result.run else "",
+                tally(result.analysis.findings, ENGLISH) if result.analysis else "",
+            )
+        )
+    say()
+    say_table(rows)

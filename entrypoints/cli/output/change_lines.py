@@ -1,0 +1,72 @@
+"""Causes, events and noise as lines for people."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
+
+from nitpicker.domain.archive.events import Counts, Event, EventKind, Ignored
+from nitpicker.domain.changes.causes import wording
+from nitpicker.domain.changes.causes.cause import Cause
+from nitpicker.domain.text.words import ENGLISH
+from nitpicker.domain.urls import readable
+from nitpicker.entrypoints.cli.output.terminal import counted, say
+
+_ALWAYS_COUNTED = ("added", "changed", "unchanged", "gone", "failed")
+_INDENT = " " * 13
+NO_CHANGES = "No changes."
+
+
+def tally(counts: Counts) -> str:
+    numbers = asdict(counts)
+    others = [kind.value for kind in EventKind if kind not in _ALWAYS_COUNTED and numbers[kind]]
+    return ", ".join(f"{numbers[name]:,} {name}" for name in (*_ALWAYS_COUNTED, *others))
+
+
+def print_causes(causes: Sequence[Cause], events: Iterable[Event] = ()) -> None:
+    """With `events`, each run gets a heading."""
+    times = {event.run: event.at for event in events}
+    for run, found in groupby(causes, attrgetter("run")):
+        of_run = list(found)
+        if times:
+            harmful = sum(cause.harmful for cause in of_run)
+            count = counted(len(of_run), "change") + (f", {harmful} harmful" if harmful else "")
+            say(f"{_heading(run, times[run])}: {count}")
+        for cause in of_run:
+            _print_entry(cause, wording.headline(cause, ENGLISH), wording.details(cause, ENGLISH))
+
+
+def print_events(events: Sequence[Event]) -> None:
+    for run, found in groupby(events, attrgetter("run")):
+        of_run = sorted(found, key=lambda event: (not event.harmful, event.url))
+        say(_heading(run, of_run[0].at))
+        for event in of_run:
+            changes = (change for change in event.items if change[:3] != ("status", None, 200))
+            _print_entry(
+                event, readable(event.url), (wording.described(c, ENGLISH) for c in changes)
+            )
+
+
+def print_ignored(ignored: Sequence[Ignored]) -> None:
+    reasons: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for found in ignored:
+        reasons[found.change.noise][wording.described(found.change, ENGLISH)].append(found.url)
+    for noise, changes in reasons.items():
+        say(f"Set aside, because {wording.noise_reason(noise, ENGLISH)}:")
+        for change, urls in changes.items():
+            others = f" and {len(set(urls)) - 1:,} more" if len(set(urls)) > 1 else ""
+            say(f"  {readable(urls[0])}{others}: {change}")
+    if not ignored:
+        say("The latest run set nothing aside.")
+
+
+def _heading(run: int, at: datetime) -> str:
+    return f"Run {run}, {at.astimezone():%Y-%m-%d %H:%M}"
+
+
+def _print_entry(entry: Cause | Event, headline: str, details: Iterable[str]) -> None:
+    say(f"{'!' if entry.harmful else ' '} {entry.kind:<10} {headline}")
+    for detail in details:
+        say(_INDENT + detail)

@@ -1,0 +1,162 @@
+"""The server's tools. Each only asks the service, and only about the archives that it was given."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from nitpicker.application.service import NitpickerService
+from nitpicker.domain.archive.changes import itemised
+from nitpicker.domain.changes.causes.wording import described
+from nitpicker.domain.errors import NitpickerError, UsageError
+from nitpicker.domain.reporting.query import Query
+from nitpicker.domain.text.words import ENGLISH
+from nitpicker.entrypoints.mcp.answers import MOST_ITEMS, NOTICE, paged
+
+Answer = dict[str, Any]
+Archive = Annotated[str | None, Field(description="Its name. Leave it out if only one is served.")]
+Url = Annotated[str, Field(description="A URL, or a path on the site such as /about/.")]
+Offset = Annotated[int, Field(ge=0, description="The next_offset of the previous answer.")]
+Limit = Annotated[int, Field(ge=1, le=MOST_ITEMS)]
+_READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+
+def server_for(service: NitpickerService, archives: Sequence[Path]) -> MCPServer[Any]:
+    for path in archives:
+        service.history(path)  # a wrong file is named now, not in the middle of a conversation
+    tools = _Tools(service, archives)
+    server: MCPServer[Any] = MCPServer(
+        "nitpicker",
+        instructions=f"Audits of web sites, in the archives {', '.join(tools.names)}. {NOTICE}",
+        version=version("nitpicker-py"),
+        log_level="WARNING",
+    )
+    for tool in (tools.runs, tools.changes, tools.diff, tools.findings, tools.query, tools.page):
+        server.tool(annotations=_READ_ONLY)(_with_plain_errors(tool))
+    return server
+
+
+def _with_plain_errors(tool: Callable[..., Answer]) -> Callable[..., Answer]:
+    @wraps(tool)
+    def call(**arguments: Any) -> Answer:
+        try:
+            return tool(**arguments)
+        except NitpickerError as error:
+            raise ToolError(str(error)) from None
+
+    return call
+
+
+class _Tools:
+    def __init__(self, service: NitpickerService, archives: Sequence[Path]) -> None:
+        self._service = service
+        is_unique = len({path.name for path in archives}) == len(archives)
+        self.names = {path.name if is_unique else str(path): path for path in archives}
+
+    def runs(self, archive: Archive = None, offset: Offset = 0, limit: Limit = 20) -> Answer:
+        """List the crawls and updates of a site, the latest first, with their dates and counts."""
+        runs = self._service.history(self._path(archive))[::-1]
+        return paged((run.as_json() for run in runs[offset:]), offset, limit)
+
+    def changes(
+        self,
+        archive: Archive = None,
+        run: int | None = None,
+        since: int | None = None,
+        offset: Offset = 0,
+        limit: Limit = 20,
+    ) -> Answer:
+        """Say what changed on the site: one entry for each edit, the harmful first.
+
+        It covers the latest run, or the one numbered `run`, or all runs after `since`.
+        """
+        causes = self._service.changes(self._path(archive), run=run, since=since).causes()
+        return paged((cause.as_json() for cause in causes[offset:]), offset, limit)
+
+    def diff(
+        self,
+        url: Url,
+        archive: Archive = None,
+        from_run: int | None = None,
+        to_run: int | None = None,
+        offset: Offset = 0,
+        limit: Limit = MOST_ITEMS,
+    ) -> Answer:
+        """Compare one page or file between two runs, by default across its latest change.
+
+        A line that starts with - is old, and one that starts with + is new.
+        """
+        found = self._service.diff(self._path(archive), url, from_run=from_run, to_run=to_run)
+        lines = [described(change, ENGLISH, whole=True) for change in itemised(found.changes)]
+        lines += (f"{line.sign} {line.text}" for line in found.lines)
+        runs = {"from_run": found.from_run, "to_run": found.to_run}
+        return runs | paged(lines[offset:], offset, limit)
+
+    def findings(
+        self,
+        archive: Archive = None,
+        state: Literal["new", "open", "fixed", "accepted"] | None = None,
+        rule: str | None = None,
+        url: Url | None = None,
+        offset: Offset = 0,
+        limit: Limit = 20,
+    ) -> Answer:
+        """List what there is to fix, such as broken links and SEO faults, with why and how.
+
+        Without `state`, it lists the new findings and those that are still open.
+        """
+        found = self._service.findings(self._path(archive), rule=rule, url=url)
+        if found is None:
+            raise UsageError("the latest run has not been analyzed; run `nitpicker analyze`")
+        chosen = [one for one in found if (one.state == state if state else one.needs_action)]
+        return paged((one.as_json() for one in chosen[offset:]), offset, limit)
+
+    def query(
+        self,
+        table: Literal[
+            "pages", "links", "resources", "images", "referrers", "violations", "summary"
+        ],
+        archive: Archive = None,
+        status: str | None = None,
+        url: str | None = None,
+        text: str | None = None,
+        selector: str | None = None,
+        sort: str | None = None,
+        offset: Offset = 0,
+        limit: Limit = 20,
+    ) -> Answer:
+        """Find rows of a table of the site as it stands now.
+
+        `status` is a code or a class such as 4xx. `url` is a glob such as /blog/**. `text` and the
+        CSS `selector` look into each row's page. `sort` is a key, with - before it to reverse.
+        """
+        asked = Query(
+            status=[status] if status else (),
+            url=[url] if url else (),
+            text=text,
+            selector=selector,
+            sort=sort,
+            offset=offset,
+            limit=limit + 1,
+        )
+        records = list(self._service.query(self._path(archive), table, asked))
+        rows = ({k: v for k, v in r.values.items() if v not in (None, "")} for r in records)
+        return paged(rows, offset, limit)
+
+    def page(self, url: Url, archive: Archive = None) -> Answer:
+        """Give one page's status, metadata and headers, its first links, and who links to it."""
+        return paged([self._service.page(self._path(archive), url).as_json()], 0, 1)
+
+    def _path(self, name: str | None) -> Path:
+        if name is None and len(self.names) == 1:
+            name = next(iter(self.names))
+        for known, path in self.names.items():
+            if name in (known, str(path), known.removesuffix(path.suffix)):
+                return path
+        raise UsageError(f"name one of the archives: {', '.join(self.names)}")

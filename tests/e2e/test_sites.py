@@ -1,0 +1,61 @@
+"""`init` and `run`, and a static build, through the real command."""
+
+import json
+
+from tests.support.server import html
+
+
+def test_one_site_s_trouble_does_not_stop_the_next(serve, receiver, cli, tmp_path):
+    sites = {name: serve({"/": html(name, "", "/a"), "/a": html("A")}) for name in ("a", "b")}
+    files = [f"clients/{name}.toml" for name in sites]
+    for file, site in zip(files, sites.values(), strict=True):
+        cli("init", site.url, "--output", file)
+        text = (tmp_path / file).read_text().replace("# notify", "notify").replace("# axe", "axe")
+        (tmp_path / file).write_text(text)
+    assert "exists" in cli("init", "a.test", "-o", files[0], code=1).stderr
+    assert "SLACK_URL" in cli("run", *files, code=2).stderr and not sites["a"].seen
+
+    env = {"SLACK_URL": receiver.url, "NITPICKER_AUTH": "a:b"}
+    cli("run", *files, env=env)
+    assert (tmp_path / "clients/b.html").exists() and receiver.messages == []
+    assert not any("authorization" in seen.headers for seen in sites["b"].seen)
+
+    del sites["b"].routes["/a"]
+    cli("run", files[1], "--fail-on", "harmful", env=env, code=3)
+    assert "/a" in receiver.messages[0]["message"]
+
+    sites["a"].close()
+    receiver.status = 500
+    done = cli("run", *files, "--retry", 0, env=env, code=1)
+    assert [line.split()[1] for line in done.stdout.splitlines()[-2:]] == ["could", "ok"]
+    assert "not delivered" in done.stderr and "s3cret" not in done.stderr
+
+
+def test_a_static_build_is_checked_and_updated_without_a_server(cli, tmp_path):
+    dist, links = tmp_path / "dist", ("お茶/", "docs", "about", "out.html", "..%2Fsecret.html")
+    pages = {"index.html": html("Home", "", *links), "about.html": html("About")}
+    for name, text in (pages | {f"{d}/index.html": html(d) for d in ("お茶", "docs")}).items():
+        (dist / name).parent.mkdir(exist_ok=True)
+        (dist / name).write_text(text, "utf-8")
+    (tmp_path / "secret.html").write_text(html("Secret"))
+    (dist / "out.html").symlink_to(tmp_path / "secret.html")
+    cli(
+        "crawl", "./dist", "--base-url", "https://shop.example/v1", "-o", "s", "--no-fetch-external"
+    )
+    events = map(json.loads, cli("changes", "s.nitpicker", "--json").stdout.splitlines())
+    statuses = {e["url"].partition("/v1/")[2]: e["changes"]["status"][1] for e in events}
+    assert {url for url in statuses if statuses[url] == 404} == set(links[3:])
+    assert len(statuses) == 7
+
+    (dist / "about.html").write_text(html("About us"))
+    assert '"About" -> "About us"' in cli("crawl", "-U", "s.nitpicker").stdout
+    dist.rename(tmp_path / "public")
+    assert "not a folder" in cli("crawl", "-U", "s.nitpicker", code=1).stderr
+    assert "0 changed" in cli("crawl", "public", "-U", "s.nitpicker").stdout
+
+
+def test_two_roots_on_two_ports_update_with_no_false_event(serve, cli):
+    one, two = (serve({"/": html(name, "", "/a"), "/a": html(f"{name} a")}) for name in "AB")
+    assert "4 added" in cli("crawl", one.url, two.url, "-o", "s").stdout
+    assert "4 unchanged" in cli("crawl", "-U", "s.nitpicker").stdout
+    assert cli("changes", "s.nitpicker").stdout == "No changes.\n"

@@ -1,0 +1,66 @@
+"""What embedders rely on: the exported names, the container, and a quick start."""
+
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import nitpicker
+
+# Names may be added here. None may ever leave.
+RELEASED = """
+    AnalysisOptions AnalysisResult Analyzer Cell Finding PageResult PipelineResult Severity
+    Violation ArchiveError ArchiveLockedError ArchiveStore ChangeReport Counts Credentials
+    Event EventKind
+    FetchError Fetcher Limits MemoryArchiveStore MemoryFetcher NitpickerError NitpickerService
+    Options PageDiff PageReader PageRepository Progress Request Response Run RunMode
+    RunRefusedError RunResult Selection SoupReader UsageError create_service
+    Browser ChangeGroup Clock Departure DiffLine Element Image PageRequest Purpose RenderJob
+    Rendering Resolver ResultCache Span Table TableWriter UrlList Use
+    Cause Change Ignored Subject
+    FindingState TrackedFinding
+    SiteResult
+    SiteFile
+    Login
+    Notifier
+    PageDetails
+    Query Record
+    Referrer
+    Link
+"""
+# A store of one's own wraps one of ours, so the types inside these may still change.
+STORAGE_PORTS = {"ArchiveStore", "MemoryArchiveStore", "PageRepository"}
+
+
+def test_the_public_names_are_pinned_and_importable():
+    assert nitpicker.__all__ == sorted(RELEASED.split())
+    assert [getattr(nitpicker, name).__name__ for name in nitpicker.__all__] == nitpicker.__all__
+
+
+def test_each_type_in_a_public_signature_is_exported():
+    ours = {
+        name
+        for file in Path(nitpicker.__file__).parent.glob("*/**/*.py")
+        for name in re.findall(r"^class (\w+)", file.read_text("utf-8"), re.MULTILINE)
+    }
+    used = set()
+    for name in set(nitpicker.__all__) - STORAGE_PORTS:
+        owner = getattr(nitpicker, name)
+        members = [value for key, value in inspect.getmembers(owner) if not key.startswith("_")]
+        for member in (owner, *members):
+            annotations = getattr(getattr(member, "fget", member), "__annotations__", {})
+            used.update(re.findall(r"\w+(?![\w.])", repr(list(annotations.values()))))
+    assert {"Resolver", "Span"} < used
+    assert used & ours <= set(nitpicker.__all__)
+
+
+def test_help_imports_no_heavy_library():
+    heavy = {"bs4", "dataset", "distributed", "httpx", "playwright", "sqlalchemy"}
+    script = (
+        "import sys; from nitpicker.entrypoints.cli import run;"
+        "run(['--help']); run(['crawl', '--help']); print(*sys.modules)"
+    )
+    output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "--update" in output
+    assert heavy.isdisjoint(output.splitlines()[-1].split())
