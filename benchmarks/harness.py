@@ -14,6 +14,9 @@ from statistics import median
 import psutil
 from gen_site import Site, page_url
 
+# An install compiles the peers' code. A checkout's must not be compiled anew at every start.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 LATENCY = 0.05
 _CONFIG = """
 load_module /usr/lib/nginx/modules/ngx_http_echo_module.so;
@@ -28,7 +31,7 @@ http {{
     keepalive_requests 1000000;
     sendfile on;
     server {{
-        listen 127.0.0.1:{port};
+        {listen}
         root site;
         add_header Cache-Control max-age=0;
         # The `index` directive would redirect internally, and so be delayed twice.
@@ -54,6 +57,11 @@ def medians(samples: Sequence[Sample]) -> Sample:
     return Sample(*map(median, zip(*(vars(sample).values() for sample in samples), strict=True)))
 
 
+def check(holds: bool, failure: str) -> None:
+    if not holds:
+        raise SystemExit(f"check failed: {failure}")
+
+
 def measure(command: Sequence[object], folder: Path) -> Sample:
     """CPU time and peak memory are summed over the process and its children."""
     folder.mkdir(exist_ok=True)
@@ -63,7 +71,7 @@ def measure(command: Sequence[object], folder: Path) -> Sample:
     watched, next_look = psutil.Process(process.pid), 0.0
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
         if time.perf_counter() > next_look:
-            next_look = time.perf_counter() + 0.1
+            next_look = time.perf_counter() + 0.2
             with suppress(psutil.Error, OSError, IndexError):
                 for member in (watched, *watched.children(recursive=True)):
                     status = Path(f"/proc/{member.pid}/status").read_text()
@@ -79,11 +87,11 @@ def measure(command: Sequence[object], folder: Path) -> Sample:
 class Bench:
     """One generated site, and a folder for the tools that crawl it."""
 
-    def __init__(self, folder: Path, pages: int) -> None:
+    def __init__(self, folder: Path, pages: int, scheme: str = "http") -> None:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.folder = folder
-        self.origin = f"http://127.0.0.1:{self.port}"
+        self.origin = f"{scheme}://127.0.0.1:{self.port}"
         self.site = Site(folder / "site", pages, 1, self.origin)
         self.site.build()
         self._paths = set(map(page_url, range(pages)))
@@ -95,10 +103,15 @@ class Bench:
         self.site.rewrite(1, self._revision)
         return {(self.origin + page_url(n)).removesuffix("/") for n in self.site.rewritten(1)}
 
+    def edit_header(self) -> None:
+        self._revision += 1
+        self.site.rewrite_header(self._revision)
+
     @contextmanager
-    def serving(self, slow: bool = False) -> Iterator[None]:
+    def serving(self, slow: bool = False, listen: str = "") -> Iterator[None]:
         delay = "auth_request /delay;" if slow else ""
-        config = _CONFIG.format(port=self.port, delay=delay, latency=LATENCY)
+        listen = listen or f"listen 127.0.0.1:{self.port};"
+        config = _CONFIG.format(listen=listen, delay=delay, latency=LATENCY)
         (self.folder / "nginx.conf").write_text(config)
         program = shutil.which("nginx") or "/usr/sbin/nginx"
         nginx = subprocess.Popen([program, "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"])

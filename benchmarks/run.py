@@ -4,16 +4,19 @@ It needs Linux, Debian's nginx-light and wget2, and the extra `benchmark`.
 """
 
 import argparse
+import os
 import shutil
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from harness import LATENCY, Bench, Sample, measure, medians
+import trustme
+from harness import LATENCY, Bench, Sample, check, measure, medians
 
 import nitpicker
 
@@ -23,6 +26,11 @@ FILE = "site.nitpicker"
 UPDATE = (NITPICKER, "crawl", "--silent", "--update", FILE)
 SYNCED_COPY = ("of=copy", "bs=1M", "conv=fsync", "status=none")
 BARE_APP = "import cyclopts; app = cyclopts.App(); app.command(lambda: None, name='a'); app()"
+ANALYZE = (NITPICKER, "analyze", "--silent", FILE, "--plugin", "links", "seo", "main-contents")
+EMBEDDED_UPDATE = (
+    "import sys, anyio, nitpicker;"
+    "anyio.run(nitpicker.create_service().update, sys.argv[1], backend=sys.argv[2])"
+)
 
 Results = dict[tuple[str, str], Sample]
 
@@ -35,11 +43,6 @@ def commands(bench: Bench, job: str, scrapy_python: str) -> dict[str, Sequence[o
         "wget2": ("wget2", "-q", "-r", "-N", "--level=0", f"--max-threads={CONNECTIONS}", start),
         "scrapy": (scrapy_python, Path(__file__).with_name("scrapy_peer.py").absolute(), start),
     }
-
-
-def check(holds: bool, failure: str) -> None:
-    if not holds:
-        raise SystemExit(f"check failed: {failure}")
 
 
 def check_events(bench: Bench, edited: set[str]) -> None:
@@ -97,31 +100,41 @@ def latency(bench: Bench, options: argparse.Namespace) -> None:
 
 
 def scale(bench: Bench, options: argparse.Namespace) -> None:
-    large = Bench(bench.folder / "large", bench.site.pages * 10)
-    results = []
+    """One run on the site, and one on a site of ten times the size."""
+    large, samples = Bench(bench.folder / "large", bench.site.pages * 10), defaultdict(list)
     for each in (bench, large):
-        print(f"{each.site.pages:,} pages")
+        shutil.rmtree(each.folder / "nitpicker", ignore_errors=True)
         with each.serving():
-            results.append(race(each, ("nitpicker",), options))
-    for job in ("crawl", "update"):
-        small, big = (result[job, "nitpicker"] for result in results)
-        print(f"{job}: {big.wall / small.wall:.1f}x the time, {big.megabytes:.0f} MB")
+            for job in ("crawl", "update without edits", "update"):
+                edited = each.edit() if job == "update" else set()
+                sample = each.run("nitpicker", commands(each, job, "")["nitpicker"])
+                check(sample.pages_seen == each.site.pages, f"the {job} missed pages")
+                if job != "crawl":
+                    check_events(each, edited)
+                samples[job].append(sample)
+    for job, (small, big) in samples.items():
+        print(
+            f"{job}: {small.wall:.0f} s and {small.megabytes:.0f} MB, then {big.wall:.0f} s and "
+            f"{big.megabytes:.0f} MB: {big.wall / small.wall:.1f}x the time"
+        )
 
-    archive, single = (
-        large.folder / "nitpicker" / FILE,
-        (NITPICKER, "crawl", "--silent", "--single"),
-    )
+
+def one_page(bench: Bench, options: argparse.Namespace) -> None:
+    """An update of one page, against start-up and a copy of the archive."""
+    archive, single = bench.folder / "nitpicker" / FILE, (*UPDATE[:3], "--single")
     start_ups, copies, updates = [], [], []
-    with large.serving():
+    archive.unlink(missing_ok=True)
+    with bench.serving():
+        bench.run("nitpicker", commands(bench, "crawl", "")["nitpicker"])
         for _ in range(options.repeat):
-            page = min(large.edit())
+            page = min(bench.edit())
             # Start-up is all that an update of a one-page archive consists of.
-            large.run("tiny", (*single, page, "-o", FILE, "--force"))
-            start_ups.append(large.run("tiny", (*UPDATE, "--urls", page)).wall)
-            copies.append(large.run("copy", ("dd", f"if={archive}", *SYNCED_COPY)).wall)
-            (large.folder / "copy" / "copy").unlink()
-            updates.append(large.run("nitpicker", (*UPDATE, "--urls", page)).wall)
-            check_events(large, {page})
+            bench.run("tiny", (*single, page, "-o", FILE, "--force"))
+            start_ups.append(bench.run("tiny", (*UPDATE, "--urls", page)).wall)
+            copies.append(bench.run("copy", ("dd", f"if={archive}", *SYNCED_COPY)).wall)
+            (bench.folder / "copy" / "copy").unlink()
+            updates.append(bench.run("nitpicker", (*UPDATE, "--urls", page)).wall)
+            check_events(bench, {page})
     start_up, copy, update = map(median, (start_ups, copies, updates))
     print(
         f"--urls with one page: {update:.2f} s = start-up {start_up:.2f} s + "
@@ -144,11 +157,152 @@ def growth(bench: Bench, options: argparse.Namespace) -> None:
     print(f"52 updates: {first:.1f} MB -> {last:.1f} MB, {last / first:.2f}x")
 
 
+def transports(bench: Bench, options: argparse.Namespace) -> None:
+    """asyncio gets our transport, and trio gets httpx's own."""
+    (bench.folder / "nitpicker" / FILE).unlink(missing_ok=True)
+    walls = defaultdict(list)
+    with bench.serving():
+        bench.run("nitpicker", commands(bench, "crawl", options.scrapy_python)["nitpicker"])
+        for backend in ("asyncio", "trio") * options.repeat:
+            edited = bench.edit()
+            command = (sys.executable, "-c", EMBEDDED_UPDATE, FILE, backend)
+            walls[backend].append(bench.run("nitpicker", command).wall)
+            check_events(bench, edited)
+    fast, stock = map(median, walls.values())
+    print(f"update: {fast:.2f} s under asyncio, {stock:.2f} s under trio, {stock / fast:.2f}x")
+
+
+def tables(bench: Bench, options: argparse.Namespace) -> None:
+    """One page with a table, in which every second row goes from vacant to booked."""
+    last = None
+    for rows in (500, 5_000, 50_000):
+        took = median(_update_table(rows) for _ in range(options.repeat))
+        growth = f", {took / last:.1f}x the last" if last else ""
+        print(f"{rows:,} rows, {len(_table(rows, 0)) / 1e6:.2f} MB: {took:.3f} s{growth}")
+        last = took
+
+
+def _table(rows: int, booked: int) -> bytes:
+    states = ("booked" if row % 2 < booked else "vacant" for row in range(rows))
+    cells = (f"<tr><td>No. {row}</td><td>{state}</td></tr>" for row, state in enumerate(states))
+    return f"<title>Rooms</title><table>{''.join(cells)}</table>".encode()
+
+
+def _update_table(rows: int) -> float:
+    class Rooms:
+        body = _table(rows, 0)
+
+        async def fetch(self, request: nitpicker.Request) -> nitpicker.Response:
+            return nitpicker.Response(200, "OK", {"content-type": "text/html"}, self.body)
+
+    site, options = Rooms(), nitpicker.Options(ignore_robots=True, recursive=False)
+    service = nitpicker.create_service(fetcher=site, store=nitpicker.MemoryArchiveStore())
+    service.crawl_sync("http://127.0.0.1/", FILE, options=options)
+    site.body = _table(rows, 1)
+    began = time.process_time()
+    [event] = service.update_sync(FILE).events
+    took = time.process_time() - began
+    check("booked" in event.changes["text"][1], "the edit to the table was not seen")
+    return took
+
+
+def template(bench: Bench, options: argparse.Namespace) -> None:
+    """An edit to the header of every page, against the first crawl."""
+    archive, walls = bench.folder / "nitpicker" / FILE, []
+    with bench.serving():
+        for _ in range(options.repeat):
+            archive.unlink(missing_ok=True)
+            crawl = bench.run("nitpicker", commands(bench, "crawl", "")["nitpicker"])
+            bench.edit_header()
+            update = bench.run("nitpicker", UPDATE)
+            [cause] = nitpicker.create_service().changes(archive).causes()
+            check(len(cause.urls) == bench.site.pages, "the edit was not seen on every page")
+            walls.append((crawl.wall, update.wall, update.wall / crawl.wall))
+    print("crawl {:.2f} s, update {:.2f} s: {:.2f}x".format(*map(median, zip(*walls, strict=True))))
+
+
+def grouping(bench: Bench, options: argparse.Namespace) -> None:
+    """A new post, a new site title and a shifted list on every page."""
+    last = None
+    for pages in (500, 5_000, 50_000):
+        report, times = nitpicker.ChangeReport(events=list(_week_of_events(pages))), []
+        for _ in range(options.repeat):
+            began = time.process_time()
+            check(len(report.causes()) == 2, "two edits are not two causes")
+            times.append(time.process_time() - began)
+        took = median(times)
+        print(f"{pages:,} pages: {took:.3f} s" + (f", {took / last:.1f}x the last" if last else ""))
+        last = took
+
+
+def _week_of_events(pages: int) -> Iterator[nitpicker.Event]:
+    now, change = datetime.now(UTC), nitpicker.Change
+    yield nitpicker.Event(2, now, "/post/0", nitpicker.EventKind.ADDED, title="Post")
+    for n in range(pages):
+        came, went = f"/post/{n}", f"/post/{n + 1}"
+        items = (
+            change("title", f"Page {n} | Tea Shop", f"Page {n} | Tea House"),
+            change("links", None, (came, "Post"), region="main>ul", about=came, edge="start"),
+            change("links", (went, "Post"), None, region="main>ul", about=went, edge="end"),
+        )
+        yield nitpicker.Event(2, now, f"/page/{n}", nitpicker.EventKind.CHANGED).with_items(items)
+
+
+def weekly(bench: Bench, options: argparse.Namespace) -> None:
+    """The first analysis and the weekly job, both without axe, against the first crawl."""
+    folder, rounds = bench.folder / "nitpicker", []
+    os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
+    job = (NITPICKER, "pipeline", "--update", *ANALYZE[3:], "--silent", "--report", "site.html")
+    with bench.serving():
+        for _ in range(options.repeat):
+            shutil.rmtree(folder, ignore_errors=True)
+            crawl = bench.run("nitpicker", commands(bench, "crawl", "")["nitpicker"]).wall
+            analysis = bench.run("nitpicker", ANALYZE).wall
+            edited = bench.edit()
+            week = bench.run("nitpicker", job).wall
+            check_events(bench, edited)
+            check(nitpicker.create_service().findings(folder / FILE) is not None, "no analysis")
+            check(f"<strong>{len(edited)}<" in (folder / "site.html").read_text(), "no edits shown")
+            rounds.append((crawl, analysis, analysis / crawl, week, week / crawl))
+    line = "crawl {:.2f} s, first analysis {:.2f} s ({:.2f}x), weekly job {:.2f} s ({:.2f}x)"
+    print(line.format(*map(median, zip(*rounds, strict=True))))
+
+
+def web(bench: Bench, options: argparse.Namespace) -> None:
+    """TLS, latency, and 500 links to 100 other hosts. Then one more link, which hangs."""
+    small = Bench(bench.folder / "web", bench.site.pages // 5, "https")
+    hosts, authority = [f"127.0.0.{number}" for number in range(1, 102)], trustme.CA()
+    authority.cert_pem.write_to_path(trusted := small.folder / "ca.pem")
+    authority.issue_cert(*hosts).private_key_and_cert_chain_pem.write_to_path(small.folder / "pem")
+    listen = "".join(f"listen {host}:{small.port} ssl;" for host in hosts)
+    listen += "ssl_certificate pem; ssl_certificate_key pem; location = /hang { echo_sleep 999; }"
+    links = [f"https://{host}:{small.port}/img/{n}.png" for host in hosts[1:] for n in range(5)]
+    crawl = (*commands(small, "crawl", "")["nitpicker"], "--ca-bundle", trusted, "--force")
+    with small.serving(slow=True, listen=listen):
+        for name, added in (("crawl", links), ("with one hanging", [f"{links[0][:-10]}/hang"])):
+            with (small.folder / "site/index.html").open("a") as home:
+                home.writelines(f'<a href="{url}">more</a>' for url in added)
+            sample = small.run("nitpicker", crawl)
+            counts = nitpicker.create_service().history(small.folder / "nitpicker" / FILE)[0].counts
+            check(counts.pages >= small.site.pages + len(links), "links were missed")
+            check(counts.failed == (added is not links), "only the hanging link may fail")
+            print(f"{name}: {sample.wall:.1f} s")
+    print(f"floor {small.site.pages * LATENCY / CONNECTIONS:.1f} s")
+
+
 def start_up(bench: Bench, options: argparse.Namespace) -> None:
-    pair = ((NITPICKER, "--help"), (sys.executable, "-c", BARE_APP, "--help"))
-    rounds = [[measure(command, bench.folder).wall for command in pair] for _ in range(15)]
-    ours, bare = map(median, zip(*rounds, strict=True))
-    print(f"--help: {ours:.3f} s, {ours / bare:.2f}x a bare cyclopts app ({bare:.3f} s)")
+    """The archive has a tenth of the pages, and one update."""
+    small = Bench(bench.folder / "start", bench.site.pages // 10)
+    with small.serving():
+        small.run("nitpicker", commands(small, "crawl", "")["nitpicker"])
+        small.edit()
+        small.run("nitpicker", UPDATE)
+    ours = (("--help",), ("history", FILE), ("changes", FILE))
+    every = [(sys.executable, "-c", BARE_APP, "--help"), *((NITPICKER, *one) for one in ours)]
+    rounds = [[measure(one, small.folder / "nitpicker").wall for one in every] for _ in range(15)]
+    bare, *walls = map(median, zip(*rounds, strict=True))
+    for (name, *_), wall in zip(ours, walls, strict=True):
+        print(f"{name}: {wall:.3f} s, {wall / bare:.2f}x a bare cyclopts app ({bare:.3f} s)")
 
 
 def megabytes(file: Path) -> float:
@@ -159,8 +313,15 @@ CASES: dict[str, Callable[[Bench, argparse.Namespace], None]] = {
     "peers": peers,
     "latency": latency,
     "scale": scale,
+    "one-page": one_page,
     "growth": growth,
-    "help": start_up,
+    "template": template,
+    "grouping": grouping,
+    "transports": transports,
+    "tables": tables,
+    "weekly": weekly,
+    "web": web,
+    "start": start_up,
 }
 
 
