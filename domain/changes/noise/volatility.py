@@ -8,13 +8,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import zip_longest
 from math import ceil
 from urllib.parse import parse_qsl
 from zlib import crc32
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, URL_LISTS, Change
 from nitpicker.domain.extraction.outline import LIST_ITEMS
-from nitpicker.domain.text.alignment import gaps
 from nitpicker.domain.text.dates import DATE_OR_TIME
 from nitpicker.domain.urls import origin_of
 
@@ -172,24 +172,27 @@ def _parts(change: Change) -> Iterator[Shape]:
 
 def _contexts(old: str, new: str) -> list[tuple[str, str]]:
     """The words around each word that changed, if no more than single words did."""
-    before, after = _words(old), _words(new)
-    if len(before) < 2 or len(before) != len(after):
+    words: list[str] = []
+    changed: list[int] = []
+    # Word by word, since a rewritten paragraph shows what it is within its first few.
+    for at, (before, after) in enumerate(zip_longest(_words(old), _words(new))):
+        if before != after:
+            if before is None or after is None or at - 1 in changed[-1:]:
+                return []
+            changed.append(at)
+        words.append("0" if not after.isalpha() and len(after) > 1 or after.isdigit() else after)
+    if len(words) < 2:
         return []
-    found = gaps(before, after)
-    if any(len(before[gap.old]) != 1 or len(after[gap.new]) != 1 for gap in found):
-        return []
-    steady = [
-        "0" if not word.isalpha() and len(word) > 1 or word.isdigit() else word for word in after
-    ]
     return [
-        (" ".join(steady[max(0, at - _CONTEXT) : at]), " ".join(steady[at + 1 :][:_CONTEXT]))
-        for at in (gap.new.start for gap in found)
+        (" ".join(words[max(0, at - _CONTEXT) : at]), " ".join(words[at + 1 : at + 1 + _CONTEXT]))
+        for at in changed
     ]
 
 
-def _words(text: str) -> list[str]:
+def _words(text: str) -> Iterator[str]:
     """A date is one word. Looking for dates is slow, and each has a digit."""
-    return _WORD.findall(DATE_OR_TIME.sub(_as_one_word, text) if _DIGIT.search(text) else text)
+    text = DATE_OR_TIME.sub(_as_one_word, text) if _DIGIT.search(text) else text
+    return (word[0] for word in _WORD.finditer(text))
 
 
 def _as_one_word(date: re.Match[str]) -> str:

@@ -101,6 +101,14 @@ def test_an_edit_beside_a_token_in_one_line_is_seen():
     assert world.update() == {"/": "changed"}
 
 
+def test_a_rewritten_phrase_beside_a_token_is_seen():
+    rng, words = random.Random(0), ["Open all week"]
+    world = World({"/": live(lambda: f"<p>{words[0]}. Request {hex_of(rng)}</p>")}).crawl()
+    assert world.update() == {}
+    words[0] = "Closed this week"
+    assert world.update() == {"/": "changed"}
+
+
 def test_one_pages_noise_does_not_excuse_the_same_place_on_another():
     rng = random.Random(0)
     world = World(
