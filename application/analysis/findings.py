@@ -19,7 +19,7 @@ def list_findings(
     ledger, run = archive.ledger.load(), run_numbers(archive)[-1]
     if not ledger.analyzers_of(run):
         return None
-    findings = current_findings(ledger, run, today)
+    findings = current_findings(ledger, run, today, with_repeats=rule is not None)
     if rule is not None:
         # Of the rules that are not built in, only those that have found something are known.
         if "/" not in rule:

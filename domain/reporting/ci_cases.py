@@ -7,6 +7,7 @@ from nitpicker.domain.analysis.catalogue import RULES_OF
 from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
 from nitpicker.domain.changes.causes.wording import summary
 from nitpicker.domain.reporting.report import Report
+from nitpicker.domain.reporting.results import Results
 from nitpicker.domain.reporting.text import shown_url
 
 _MOST_URLS = 50
@@ -34,6 +35,8 @@ def cases_of(report: Report) -> Iterator[Case]:
         yield Case("analysis", "analysis", "skipped", message="run `nitpicker analyze` first")
     yield from map(_of_finding, report.findings)
     broken = {(found.analyzer, found.rule) for found in report.findings}
+    # A rule has not passed if its finding is listed under another analyzer's rule.
+    broken |= {(found.validator, found.rule) for found in (report.results or Results()).violations}
     for analyzer in report.analyzers:
         rules = RULES_OF.get(analyzer) or ([] if analyzer in dict(broken) else [analyzer])
         yield from (Case(analyzer, rule) for rule in rules if (analyzer, rule) not in broken)

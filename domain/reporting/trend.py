@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from nitpicker.domain.analysis.analyzer import Severity
+from nitpicker.domain.analysis.findings.repeats import repeats_among
 from nitpicker.domain.archive.events import Run
 from nitpicker.domain.reporting.report import Report, level_of
 
@@ -38,12 +39,14 @@ def _findings(report: Report) -> list[Mapping[str, int] | None]:
     analyzers = set(report.analyzers) if is_current else {done.analyzer for done in ledger.analyses}
     judging, analysed = _JUDGING & analyzers, {done[:2] for done in ledger.analyses}
     accepted = {found.id for found in report.findings_in("accepted")}
-    entries = [e for e in ledger.entries if e.analyzer in analyzers and e.id not in accepted]
+    entries = [e for e in ledger.entries if e.analyzer in analyzers]
 
     def levels_after(run: int) -> Counter[str] | None:
-        seen = (entry for entry in entries if entry.first_run <= run <= entry.last_run)
-        is_known = judging and all((run, name) in analysed for name in judging)
-        return Counter(level_of(Severity(e.severity).rank) for e in seen) if is_known else None
+        if not (judging and all((run, name) in analysed for name in judging)):
+            return None
+        seen = [entry for entry in entries if entry.first_run <= run <= entry.last_run]
+        left_out = accepted | repeats_among(seen)
+        return Counter(level_of(Severity(e.severity).rank) for e in seen if e.id not in left_out)
 
     found = [levels_after(run.number) for run in report.runs[:-1]]
     found.append(report.levels if is_current else None)

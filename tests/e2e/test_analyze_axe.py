@@ -82,3 +82,43 @@ def test_a_browser_that_does_not_start_is_reported(cli, serve, tmp_path):
     done = cli("analyze", ARCHIVE, "--browser-path", browser, code=1)
     assert "axe gave no results" in done.stderr and "did not start" in done.stderr
     assert "by links, seo, main-contents" in done.stdout
+
+
+def shop(path, body="<h1>Tea</h1>", title=None, lang=' lang="en"'):
+    title = f"Page {path}" if title is None else title
+    return (
+        f'<!doctype html><html{lang}><title>{title}</title><meta name="description" '
+        f'content="On {path}"><main>{body}<p><a href="/a">A</a> <a href="/b">B</a></p></main>'
+    )
+
+
+def week(cli, *flags, code=0):
+    run = ("pipeline", "--update", ARCHIVE, "--plugin", "seo", "axe", "--workers", 1)
+    cli(*run, "--report", "r.xml", *flags, code=code)
+    return findings(cli)
+
+
+def findings(cli, *flags):
+    lines = map(json.loads, cli("findings", ARCHIVE, "--json", *flags).stdout.splitlines())
+    return sorted((found["state"], found["analyzer"], found["rule"]) for found in lines)
+
+
+def test_a_fault_that_seo_finds_too_is_one_finding(cli, serve, tmp_path):
+    sound = {path: shop(path) for path in ("/", "/a", "/b")}
+    server = serve(dict(sound))
+    cli("crawl", server.url, "-o", ARCHIVE)
+    assert week(cli) == []
+
+    body = '<h1>Tea</h1><h3>Green</h3><h2 class="teaser"></h2><img src="/t.png?v=1&amp;w=2">'
+    server.routes |= {"/a": shop("/a", body), "/b": shop("/b", "Tea", title="", lang="")}
+    listed = [
+        *(("axe", rule) for rule in ("heading-order", "html-has-lang", "image-alt")),
+        *(("seo", rule) for rule in ("empty-heading", "missing-h1", "missing-title")),
+    ]
+    assert week(cli, "--fail-on", "new-critical", code=3) == [("new", *one) for one in listed]
+    assert findings(cli, "--rule", "missing-alt") == [("new", "seo", "missing-alt")]
+    assert 'name="missing-alt"' not in (tmp_path / "r.xml").read_text()
+
+    server.routes |= sound
+    week(cli)
+    assert findings(cli, "--fixed") == [("fixed", *one) for one in listed]

@@ -9,6 +9,7 @@ from typing import Any
 
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.catalogue import rule_of
+from nitpicker.domain.analysis.findings.repeats import repeats_among
 from nitpicker.domain.archive.ledger import Acceptance, Entry, Ledger, Outcome
 from nitpicker.domain.text.words import Words
 
@@ -58,6 +59,7 @@ def current_findings(
     today: date,
     analyzers: Collection[str] | None = None,
     first_run: int | None = None,
+    with_repeats: bool = False,
 ) -> list[TrackedFinding]:
     """The new come first, then the most severe, then those with the most pages.
 
@@ -66,12 +68,18 @@ def current_findings(
     period = range(first_run or run, run + 1)
     analyzers = ledger.analyzers_of(run) if analyzers is None else analyzers
     back = {entry.id for entry in ledger.entries if entry.closed_in is None}
+    entries = [entry for entry in ledger.entries if entry.analyzer in analyzers]
+    seen = [entry for entry in entries if entry.outcome is Outcome.SEEN]
+    fixed = [
+        entry
+        for entry in entries
+        if entry.outcome is Outcome.FIXED and entry.closed_in in period and entry.id not in back
+    ]
+    repeats = set() if with_repeats else repeats_among(seen) | repeats_among(fixed)
     findings = [
         _tracked(entry, period, ledger.acceptances.get(entry.id), today)
-        for entry in ledger.entries
-        if entry.analyzer in analyzers
-        if entry.outcome is Outcome.SEEN
-        or (entry.outcome is Outcome.FIXED and entry.closed_in in period and entry.id not in back)
+        for entry in (*seen, *fixed)
+        if entry.id not in repeats or entry.id in ledger.acceptances
     ]
     states = list(FindingState)
     return sorted(

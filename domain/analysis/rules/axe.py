@@ -61,7 +61,7 @@ def page_result(violations: Sequence[Mapping[str, Any]], missing: Sequence[str])
         parts=[
             replace(_finding(violation), code=element, subject=subject)
             for violation in violations
-            for subject, element in {_subject(e): e for e in violation["elements"][::-1]}.items()
+            for subject, element in {subject_of(e): e for e in violation["elements"][::-1]}.items()
         ],
     )
 
@@ -83,7 +83,7 @@ def remarks(
     return said
 
 
-def _subject(html: str) -> str:
+def subject_of(html: str) -> str:
     """Elements of one make have one fix, unless each stands for a file or a field of its own."""
     tag = _START_TAG.match(html)
     if tag is None:
