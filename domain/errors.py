@@ -22,7 +22,7 @@ class ArchiveLockedError(ArchiveError):
 
 
 class DamagedContentError(ArchiveError):
-    """Stored HTML is not what was written."""
+    """Stored HTML or JSON is not what was written."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(f"the archive holds damaged content ({cause}); run `nitpicker verify`")

@@ -4,10 +4,11 @@ import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nitpicker.domain.errors import ArchiveError
+from nitpicker.domain.errors import ArchiveError, DamagedContentError
 
 if TYPE_CHECKING:
     import dataset
@@ -25,6 +26,13 @@ Row = Sequence[Any]
 
 def as_json(value: Any) -> str:
     return _encode(value)
+
+
+def from_json(stored: str | bytes) -> Any:
+    try:
+        return json.loads(stored)
+    except ValueError as error:
+        raise DamagedContentError(f"not JSON: {error}") from None
 
 
 def each(values: Iterable[object]) -> str:
@@ -131,7 +139,8 @@ class Database:
     def stream(self, sql: str, *parameters: Any) -> Iterator[Row]:
         """For a row of each page, where a list of them all would take much memory."""
         try:
-            yield from self.run(sql, *parameters)
+            # A stream that is abandoned would close a bare cursor, maybe after its connection.
+            yield from chain(self.run(sql, *parameters))
         except sqlite3.Error as error:
             raise self._explained(error) from None
 

@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import Any
 
 from nitpicker.adapters.sqlite.codec import COUNTS, RUN, decode_change, encode_change
-from nitpicker.adapters.sqlite.database import EACH, Database, Row, as_json, each
+from nitpicker.adapters.sqlite.database import EACH, Database, Row, as_json, each, from_json
+from nitpicker.adapters.sqlite.event_rows import Details, decode_event, encode_event
 from nitpicker.adapters.sqlite.row_ids import RowIds
-from nitpicker.domain.archive.changes import itemised
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run, RunMode, Subject
 from nitpicker.domain.changes.harm import seems_harmful
 
@@ -28,7 +28,7 @@ class SqliteEventLog:
         ids.of(event.url for event in events)
         self._db.run_many(
             "INSERT INTO events"
-            " (run, pageId, fileUrl, at, kind, changes, subject, harmful, details)"
+            " (run, pageId, fileUrl, at, kind, subject, harmful, changes, details)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
                 (
@@ -37,10 +37,9 @@ class SqliteEventLog:
                     None if event.url in ids else event.url,
                     event.at.isoformat(),
                     event.kind.value,
-                    as_json(event.changes),
                     event.subject.value,
                     event.harmful,
-                    _details(event),
+                    *encode_event(event),
                 )
                 for event in events
             ],
@@ -57,7 +56,7 @@ class SqliteEventLog:
 
     def ignored(self) -> list[Ignored]:
         rows = self._db.rows("SELECT url, change FROM ignored ORDER BY id")
-        return [Ignored(url, decode_change(json.loads(change))) for url, change in rows]
+        return [Ignored(url, decode_change(from_json(change))) for url, change in rows]
 
     def forget_ignored(self) -> None:
         self._db.run("DELETE FROM ignored")
@@ -82,7 +81,7 @@ class SqliteEventLog:
             FROM events e LEFT JOIN pages p ON p.id = e.pageId
             WHERE {" AND ".join(given)} ORDER BY run, e.id
         """
-        decoded = lru_cache(maxsize=_EDITS_SHARED)(_decoded)  # many pages take the same edit
+        decoded = lru_cache(maxsize=_EDITS_SHARED)(decode_event)  # many pages take the same edit
         return [_event(row, decoded) for row in self._db.stream(sql, *given.values())]
 
     def add_run(self, run: Run) -> None:
@@ -115,29 +114,7 @@ class SqliteEventLog:
             ]
 
 
-def _details(event: Event) -> str | None:
-    """Most events of a first crawl have nothing that their changes do not say."""
-    if event.changes == {"status": [None, 200]} and not (event.title or event.used_by):
-        return None
-    items = list(map(encode_change, event.items))
-    return as_json([items, event.title, event.used_by, event.lists])
-
-
-def _decoded(changes: str, details: str | None) -> dict[str, Any]:
-    fields = json.loads(changes)
-    if not details:
-        return {"changes": fields, "items": tuple(itemised(fields))}
-    items, title, used_by, lists = json.loads(details)
-    return {
-        "changes": fields,
-        "items": tuple(map(decode_change, items)),
-        "title": title,
-        "used_by": used_by,
-        "lists": lists,
-    }
-
-
-def _event(row: Row, decoded: Callable[[str, str | None], dict[str, Any]]) -> Event:
+def _event(row: Row, decoded: Callable[[str | None, Details], dict[str, Any]]) -> Event:
     run, at, url, kind, changes, subject, harmful, details = row
     known = decoded(changes, details)
     event = Event(

@@ -1,11 +1,10 @@
 """The FileHistory port."""
 
-import json
 from collections.abc import Collection, Sequence
 
 from nitpicker.adapters.sqlite.codec import ANSWER, FILE
 from nitpicker.adapters.sqlite.contents import Contents
-from nitpicker.adapters.sqlite.database import EACH, Database, as_json, each
+from nitpicker.adapters.sqlite.database import EACH, Database, as_json, each, from_json
 from nitpicker.domain.archive.file import File, FileContent
 
 
@@ -22,7 +21,7 @@ class SqliteFiles:
         """
         files = {}
         for url, digest, text, record, _ in self._db.rows(sql, each(urls), run) if urls else ():
-            stored = json.loads(record)
+            stored = from_json(record)
             content = FileContent(digest, stored["size"], text and self._contents.load(text))
             answer = ANSWER.from_row(stored["answer"])
             files[url] = FILE.from_object(
@@ -49,7 +48,7 @@ class SqliteFiles:
             "SELECT url, json_extract(record, '$.loads'), max(run) FROM file_versions GROUP BY url"
         )
         rows = self._db.rows(sql)
-        return {url: json.loads(loads) for url, loads, _ in rows if loads and loads != "[]"}
+        return {url: from_json(loads) for url, loads, _ in rows if loads and loads != "[]"}
 
     def changed_since(self, run: int) -> list[str]:
         return self._db.column("SELECT DISTINCT url FROM file_versions WHERE run > ?", run)

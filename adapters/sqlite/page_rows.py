@@ -1,11 +1,10 @@
 """Between a Page and its rows in `pages` and `page_traces`."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 from nitpicker.adapters.sqlite.codec import ANSWER, DEPENDENCY, METADATA, TRACE, VALIDATORS
-from nitpicker.adapters.sqlite.database import Row, as_json
+from nitpicker.adapters.sqlite.database import Row, as_json, from_json
 from nitpicker.domain.archive.page import (
     HTML_TYPES,
     NO_ANSWER,
@@ -102,7 +101,7 @@ def answer_from(values: Row) -> Answer | None:
     if status is None:
         return None
     # The original stores cookies. They must not travel on into history or a report.
-    stored = storable(json.loads(headers or "null") or {})
+    stored = storable(from_json(headers or "null") or {})
     content_type = content_type and content_type.lower()
     return ANSWER.from_row((status, status_text or "", content_type, content_length, stored))
 
@@ -142,7 +141,7 @@ def validator_values(validators: Validators) -> tuple[Any, ...]:
 
 def _validators_from(values: Row) -> Validators:
     *plain, loaded, security = values
-    dependencies = tuple(map(DEPENDENCY.from_row, json.loads(loaded))) if loaded else ()
+    dependencies = tuple(map(DEPENDENCY.from_row, from_json(loaded))) if loaded else ()
     return VALIDATORS.from_row((*plain, dependencies, security))
 
 

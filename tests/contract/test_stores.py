@@ -7,6 +7,7 @@ import pytest
 from nitpicker import ArchiveError, ArchiveLockedError, Counts, Event, EventKind, Run, RunMode
 from nitpicker.adapters.archive.store import TarArchiveStore
 from nitpicker.adapters.memory.store import MemoryArchiveStore
+from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.page import (
     Answer,
     Dependency,
@@ -143,6 +144,18 @@ def test_events_are_filtered(work):
     assert work.log.events() == [added, gone]
     assert work.log.events(2) == work.log.events(url=OTHER) == [gone]
     assert work.log.events(last_run=1) == work.log.events(kinds=[EventKind.ADDED]) == [added]
+
+
+@pytest.mark.parametrize("count", [1, 500])
+def test_an_event_of_any_length_comes_back_whole(work, count):
+    links = [Change("links", None, (f"{OTHER}/{n}", "茶"), region="main") for n in range(count)]
+    items = (Change("title", "Old", None, harmful=True), Change("text", "a", "b"), *links)
+    edited = Event(1, NOW, HOME, EventKind.CHANGED, title="Home").with_items(items)
+    gone = Event(1, NOW, OTHER, EventKind.GONE, {"status": [200, 404]}, used_by=[HOME] * count)
+    work.log.append([edited, gone])
+    first, second = work.log.events()
+    assert (first, first.items, first.title) == (edited, items, "Home")
+    assert (second, second.used_by) == (gone, gone.used_by)
 
 
 def test_history_returns_the_version_that_a_run_left(work):

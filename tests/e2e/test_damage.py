@@ -82,6 +82,7 @@ HIDDEN = {
     "past content": sql("UPDATE contents SET deflated = x'00'"),
     "events point to a missing row of runs": sql("DELETE FROM runs WHERE id = 1"),
     "not JSON": sql("UPDATE events SET changes = '{'"),
+    "details that cannot be read": sql("UPDATE events SET details = x'789c00'"),
 }
 
 
@@ -96,6 +97,40 @@ def test_verify_exits_1_on_damage(archive, cli):
     HIDDEN["past content"](archive)
     assert "damaged" in cli("verify", FILE, code=1).stdout
     assert "verify" in cli("diff", FILE, "/a", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("damage", "command"),
+    [
+        ("events SET changes = '{'", ["changes"]),
+        ("events SET details = '['", ["changes"]),
+        ("events SET details = x'789c00'", ["changes"]),
+        ("pages SET responseHeaders = '{'", ["diff", "/a"]),
+        ("page_traces SET loaded = '['", ["crawl", "--update"]),
+        ("file_versions SET record = '{'", ["crawl", "--update"]),
+    ],
+)
+def test_a_command_that_meets_a_damaged_value_says_so(archive, cli, damage, command):
+    sql(f"UPDATE {damage}")(archive)
+    arguments = [*command, FILE] if command[0] == "crawl" else [command[0], FILE, *command[1:]]
+    before, result = archive.read_bytes(), cli(*arguments, code=1)
+    assert "damaged" in result.stderr
+    assert archive.read_bytes() == before
+
+
+def test_the_event_of_a_rewritten_page_is_stored_smaller_than_its_text(serve, tmp_path):
+    old, new = (
+        " ".join(f"{word}{number}" for number in range(3_000)) for word in ("before", "after")
+    )
+    site, service = serve({"/": html("Home", old)}), create_service()
+    service.crawl_sync(site.url, tmp_path / FILE)
+    site.routes["/"] = html("Home", new)
+    service.update_sync(tmp_path / FILE)
+    [event] = service.changes(tmp_path / FILE).events
+    assert event.changes["text"] == [old, new]
+    sizes = "SELECT ifnull(length(changes), 0) + length(details) AS size FROM events WHERE run = 2"
+    assert Stored(tmp_path / FILE).rows(sizes)[0]["size"] < len(old + new) / 2
+    assert service.verify(tmp_path / FILE) == []
 
 
 def test_members_never_land_outside_the_work_folder(archive, tmp_path):

@@ -23,7 +23,7 @@ CREATE TABLE events_2 (
     id integer PRIMARY KEY,
     run integer NOT NULL REFERENCES runs (id),
     pageId integer REFERENCES pages (id),
-    at text NOT NULL, kind text NOT NULL, changes text NOT NULL,
+    at text NOT NULL, kind text NOT NULL, changes text,
     fileUrl text, subject text NOT NULL, harmful boolean, details text
 );
 INSERT INTO events_2 (id, run, pageId, at, kind, changes, subject)
