@@ -1,12 +1,13 @@
 """An event's `changes` and `details` columns."""
 
+from functools import lru_cache, partial
 from typing import Any
 
 from isal import isal_zlib as zlib
 
 from nitpicker.adapters.sqlite.codec import decode_change, encode_change
 from nitpicker.adapters.sqlite.database import as_json, from_json
-from nitpicker.domain.archive.changes import by_field, itemised
+from nitpicker.domain.archive.changes import Change, by_field, itemised
 from nitpicker.domain.archive.events import Event
 from nitpicker.domain.errors import DamagedContentError
 
@@ -29,19 +30,24 @@ def encode_event(event: Event) -> tuple[str | None, Details]:
 
 
 def decode_event(changes: str | None, details: Details) -> dict[str, Any]:
-    """Return the fields of `Event` that the columns hold."""
+    """Return the fields of `Event` that the columns hold. A long event's stay compressed."""
     if not details:
         fields = from_json(changes or "")
         return {"changes": fields, "items": tuple(itemised(fields))}
     rows, title, used_by, lists = from_json(_unpacked(details))
-    items = tuple(map(decode_change, rows))
+    is_long = isinstance(details, bytes)
     return {
-        "changes": from_json(changes) if changes else by_field(items),
-        "items": items,
+        "changes": from_json(changes) if changes else None,
+        "items": partial(_items, details) if is_long else tuple(map(decode_change, rows)),
         "title": title,
         "used_by": used_by,
         "lists": lists,
     }
+
+
+@lru_cache(maxsize=64)
+def _items(details: str | bytes) -> tuple[Change, ...]:
+    return tuple(map(decode_change, from_json(_unpacked(details))[0]))
 
 
 def _unpacked(details: str | bytes) -> str | bytes:

@@ -26,12 +26,12 @@ async def find_volatility(
     finished: Container[str],
 ) -> Volatility:
     events = work.log.events(run, kinds=[EventKind.CHANGED])
-    edits = {
-        event.url: telling(event.items)
+    edits = (
+        (event.url, telling(event.items))
         for event in events
         if event.subject in (Subject.PAGE, Subject.FILE)
-    }
-    files = {event.url for event in events if "digest" in event.changes}
+    )
+    files = {event.url for event in events if "digest" in event.plain_changes}
 
     def is_static(url: str) -> bool:
         known = recorder.stored.known(url)

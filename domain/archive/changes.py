@@ -24,6 +24,8 @@ PAIR_NAMES = {
     "headers": ("name", "value"),
 }
 URL_LISTS = frozenset(field for field, names in PAIR_NAMES.items() if names[0] == "url")
+# Many pages take the same changes, so a judgement is cached for this many of them.
+SHARED_CHANGES = 4096
 
 
 class Noise(StrEnum):
@@ -78,6 +80,11 @@ class Change(NamedTuple):
         return old, new
 
     @property
+    def is_plain(self) -> bool:
+        """Whether its field has one value, unlike the text and the lists."""
+        return self.field != "text" and self.field not in PAIR_NAMES
+
+    @property
     def is_replacement(self) -> bool:
         return self.old is not None and self.new is not None and self.old != self.new
 
@@ -92,8 +99,9 @@ class Difference(NamedTuple):
 def by_field(changes: Iterable[Change]) -> Changes:
     """For text and lists, each side holds all that went or came."""
     fields: Changes = {}
-    for field, old, new, *_ in changes:
-        if field != "text" and field not in PAIR_NAMES:
+    for change in changes:
+        field, old, new = change[:3]
+        if change.is_plain:
             fields[field] = [old, new]
             continue
         for side, value in zip(fields.setdefault(field, [[], []]), (old, new), strict=True):

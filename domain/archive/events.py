@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from functools import cached_property
+from typing import Any, ClassVar
 
 from nitpicker.domain.archive.changes import Change, Changes, by_field
+from nitpicker.domain.archive.lazy_fields import with_lazy_fields
 from nitpicker.domain.archive.page import Page
 
 
@@ -38,7 +40,8 @@ class Subject(StrEnum):
     SITE = "site"  # its robots.txt
 
 
-@dataclass(frozen=True, slots=True)
+@with_lazy_fields
+@dataclass(frozen=True)
 class Event:
     """`items` are its atomic changes, and `changes` is their view by field.
 
@@ -57,6 +60,16 @@ class Event:
     title: str = field(default="", compare=False)
     used_by: Sequence[str] = field(default=(), compare=False, repr=False)
     lists: Sequence[str] = field(default=(), compare=False, repr=False)
+    _changes: ClassVar[Changes | None]  # not a field: `changes` keeps its value here
+
+    @property
+    def plain_changes(self) -> Changes:
+        """`changes` for a field such as `status`, without unpacking the text and the lists."""
+        return self._plain_items if self._changes is None else self._changes
+
+    @cached_property
+    def _plain_items(self) -> Changes:
+        return by_field(change for change in self.items if change.is_plain)
 
     def with_items(self, items: Iterable[Change]) -> "Event":
         items = tuple(items)

@@ -36,7 +36,7 @@ def is_broken(url: str, site: SiteState) -> bool:
 
 
 def has_broken(event: Event, before: SiteState, after: SiteState) -> bool:
-    is_about_the_answer = event.kind is not EventKind.CHANGED or "status" in event.changes
+    is_about_the_answer = event.kind is not EventKind.CHANGED or "status" in event.plain_changes
     return is_about_the_answer and is_broken(event.url, after) and not is_broken(event.url, before)
 
 
@@ -47,7 +47,10 @@ def with_harm(event: Event, before: SiteState, after: SiteState) -> Event:
             before.file(event.url), after.starts
         )
         return replace(event, harmful=is_harmful)
-    items, is_error_page = list(event.items), (event.changes.get("status", (0, 0))[1] or 0) >= 400
+    items, is_error_page = (
+        list(event.items),
+        (event.plain_changes.get("status", (0, 0))[1] or 0) >= 400,
+    )
     for index, change in enumerate(() if is_error_page else items):
         if hurts_by_itself(change, event.url):
             items[index] = change._replace(harmful=True)
@@ -71,8 +74,8 @@ def hurts_by_itself(change: Change, url: str) -> bool:
 
 def seems_harmful(event: Event) -> bool:
     """Judge an event of format 1, which knows nothing of the pages around it."""
-    old, new = event.changes.get("status", (None, None))
-    error = event.changes.get("error", (None, None))[1]
+    old, new = event.plain_changes.get("status", (None, None))
+    error = event.plain_changes.get("error", (None, None))[1]
     is_external = event.subject is Subject.EXTERNAL
     was, now = (
         status is not None and diagnose(Answer(status), is_external, cause).hurts

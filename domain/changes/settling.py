@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from nitpicker.domain.archive.changes import Change, Noise, telling
+from nitpicker.domain.archive.changes import SHARED_CHANGES, Change, Noise, telling
 from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Ignored, Subject
 from nitpicker.domain.changes.file_comparison import compare_files
 from nitpicker.domain.changes.harm import has_broken, is_broken, with_harm
@@ -75,7 +75,7 @@ def _without_noise(events: list[Event], evidence: Evidence) -> Settled:
     edited = [event for event in events if event.subject is Subject.PAGE]
     stamps = set(date_stamps(edited, after, last_run, pages))
 
-    @cache
+    @lru_cache(maxsize=SHARED_CHANGES)
     def by_rule(change: Change) -> str:
         return noise_in(change, rules) or renaming(change, before, after)
 
@@ -156,9 +156,9 @@ def _judged(events: Sequence[Event], evidence: Evidence) -> list[Event]:
         if (
             event.kind is not EventKind.CHANGED
             or event.subject is not Subject.PAGE
-            or "status" in event.changes
+            or "status" in event.plain_changes
         )
-        and (is_update or event.changes.get("status") != [None, 200])
+        and (is_update or event.plain_changes.get("status") != [None, 200])
     ]
     users, judged, read = after.users(wanting_users), [], 0
     for event in events:
@@ -167,7 +167,7 @@ def _judged(events: Sequence[Event], evidence: Evidence) -> list[Event]:
         if is_update and event.subject is Subject.PAGE and event.kind in (*ARRIVALS, *_DEPARTURES):
             read += 1
             event = _described(event, evidence, read <= _MOST_PAGES_READ)
-        is_plain = not is_update and event.changes.get("status") == [None, 200]
+        is_plain = not is_update and event.plain_changes.get("status") == [None, 200]
         judged.append(event if is_plain else with_harm(event, before, after))
     return judged
 

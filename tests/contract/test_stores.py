@@ -1,6 +1,11 @@
 """One contract for the archive store on files and the one in memory."""
 
+import json
+import pickle
+import tracemalloc
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 
@@ -156,6 +161,34 @@ def test_an_event_of_any_length_comes_back_whole(work, count):
     first, second = work.log.events()
     assert (first, first.items, first.title) == (edited, items, "Home")
     assert (second, second.used_by) == (gone, gone.used_by)
+
+
+def rewritten(number):
+    lines = (f"Line {line} of page {number} is about tea. " * 10 for line in range(100))
+    items = [Change("status", 404, 200), *(Change("text", line, line.upper()) for line in lines)]
+    return Event(1, NOW, f"{OTHER}/{number}", EventKind.CHANGED).with_items(items)
+
+
+def test_long_events_are_held_in_less_memory_than_their_text(work):
+    work.log.append([rewritten(number) for number in range(400)])
+    tracemalloc.start()
+    try:
+        events = work.log.events()
+        assert all(event.plain_changes["status"] == [404, 200] for event in events)
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert held < sum(len(side) for event in events for side in event.changes["text"]) / 2
+
+
+def test_a_long_event_is_an_ordinary_dataclass(work):
+    work.log.append([written := rewritten(1)])
+    [event] = work.log.events()
+    assert pickle.loads(pickle.dumps(event)) == written
+    as_json = partial(json.dumps, default=datetime.isoformat)
+    assert as_json(asdict(event)) == as_json(asdict(written))
+    del event.changes["text"]
+    assert replace(event, run=2).as_json()["changes"] == {"status": [404, 200]}
 
 
 def test_history_returns_the_version_that_a_run_left(work):

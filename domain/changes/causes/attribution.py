@@ -116,14 +116,14 @@ class _Run:
         }
         robots = next((event.url for event in self._others if event.subject is Subject.SITE), None)
         for event in self._others:
-            destination = event.changes.get("redirect", (None, None))[1]
+            destination = event.plain_changes.get("redirect", (None, None))[1]
             if event.harmful:
                 continue
             if destination in urls:
                 self._follow(event.url, destination)
             elif event.kind is EventKind.UNLINKED and event.title in by_title:
                 self._follow(event.url, by_title[event.title])
-            elif robots and event.changes.get("skipReason") == [None, BLOCKED]:
+            elif robots and event.plain_changes.get("skipReason") == [None, BLOCKED]:
                 self._follow(event.url, robots)
 
     def _follow_links(self) -> None:
@@ -183,9 +183,8 @@ class _Run:
         own = [unit for unit in units if unit.owner == owner and not unit.is_shift]
         if leads:
             changes = list(telling(leads[0].items))
-            if (
-                leads[0].changes.get("status", (0, 0))[1] or 0
-            ) >= 400:  # the rest is the error page
+            status = leads[0].plain_changes.get("status", (0, 0))[1] or 0
+            if status >= 400:  # the rest is the error page
                 changes = [change for change in changes if change.field == "status"]
         else:
             changes = _telling_changes(own)
@@ -221,7 +220,7 @@ class _Run:
 
 def _is_edit(event: Event) -> bool:
     is_changed_page = event.kind is EventKind.CHANGED and event.subject is Subject.PAGE
-    return is_changed_page and bool(event.items) and "status" not in event.changes
+    return is_changed_page and bool(event.items) and "status" not in event.plain_changes
 
 
 def _is_incidental(event: Event) -> bool:
@@ -231,8 +230,10 @@ def _is_incidental(event: Event) -> bool:
 
 
 def _likeness(event: Event) -> Hashable:
-    status = event.changes.get("status", (None, None))[1]
-    is_edit = event.kind is EventKind.CHANGED and "url" not in event.changes and status is None
+    status = event.plain_changes.get("status", (None, None))[1]
+    is_edit = (
+        event.kind is EventKind.CHANGED and "url" not in event.plain_changes and status is None
+    )
     kind = without_size(event.url) if is_edit else event.kind
     return kind, event.subject, event.harmful, status
 

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
+from functools import lru_cache
 
-from nitpicker.domain.archive.changes import Change
+from nitpicker.domain.archive.changes import SHARED_CHANGES, Change
 from nitpicker.domain.archive.events import Event
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.fetching.headers import http_date
@@ -19,12 +20,10 @@ def date_stamps(
 ) -> Iterator[tuple[str, Change]]:
     """`pages` is the number of the site's pages that the run has read."""
     found = defaultdict(list)
-    days_in: dict[Change, list[date]] = {}
+    days_in = lru_cache(maxsize=SHARED_CHANGES)(_new_days)
     for event in events:
         for change in event.items:
-            if change not in days_in:
-                days_in[change] = _new_days(change)
-            if any(_is_in_step(day, event, after, last_run) for day in days_in[change]):
+            if any(_is_in_step(day, event, after, last_run) for day in days_in(change)):
                 name = change.new[0].rpartition(".")[2] if change.field == "structuredData" else ""
                 found[change.field, change.region.rpartition(">")[2], name].append(
                     (event.url, change)

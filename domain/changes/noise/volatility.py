@@ -6,14 +6,14 @@ a second fetch shows changes of the same shapes.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import zip_longest
 from math import ceil
 from urllib.parse import parse_qsl
 from zlib import crc32
 
-from nitpicker.domain.archive.changes import PAIR_NAMES, URL_LISTS, Change
+from nitpicker.domain.archive.changes import PAIR_NAMES, SHARED_CHANGES, URL_LISTS, Change
 from nitpicker.domain.extraction.outline import LIST_ITEMS
 from nitpicker.domain.text.dates import DATE_OR_TIME
 from nitpicker.domain.urls import origin_of
@@ -42,7 +42,7 @@ class Volatility:
 
     def __init__(
         self,
-        changes: Mapping[str, Iterable[Change]],
+        changes: Iterable[tuple[str, Iterable[Change]]],
         remembered: Sequence[str],
         is_static: Callable[[str], bool],
         finished: Container[str],
@@ -51,7 +51,7 @@ class Volatility:
         self._is_static = is_static
         self._remembered = dict.fromkeys(remembered)
         self._urls: defaultdict[Shape, dict[str, None]] = defaultdict(dict)
-        for url, found in changes.items():
+        for url, found in changes:
             for change in found:
                 for shape in _shapes(change)[-1:]:
                     self._urls[shape][url] = None
@@ -132,7 +132,7 @@ def remembered_noise(remembered: Collection[str]) -> Callable[[str, Change], boo
     return is_noise
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=SHARED_CHANGES)
 def _shapes(change: Change) -> tuple[Shape, ...]:
     """The shape of the whole value, then those of its parts if only parts of it changed."""
     return () if change.field in _STATES else (_whole(change), *_parts(change))
