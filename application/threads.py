@@ -48,6 +48,8 @@ async def reporting_in_thread(
         nonlocal next_sending
         if listener and unsent and not stop.is_set():
             anyio.from_thread.run_sync(deliver, listener)
+            # The listener may have cancelled, and the caller would wake too late to set `stop`.
+            anyio.from_thread.check_cancelled()
         unsent.clear()
         next_sending = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
