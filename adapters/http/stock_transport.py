@@ -2,6 +2,7 @@
 
 import re
 import ssl
+from contextlib import suppress
 from typing import Any
 
 import httpcore
@@ -41,17 +42,21 @@ class _RepairingStream(httpcore.AsyncNetworkStream):
         self._stream = stream
         self._expects_head = False
         self._unread = b""
+        self._has_answered = False
+        self._may_send_again = False
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        if buffer:
+            self._may_send_again = self._has_answered and buffer.startswith(b"GET ")
         self._expects_head, self._unread = True, b""
         await self._stream.write(buffer, timeout)
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        data, self._unread = self._unread or await self._stream.read(max_bytes, timeout), b""
+        data, self._unread = self._unread or await self._received(max_bytes, timeout), b""
         while self._expects_head and b"http/".startswith(data.lstrip()[:5].lower()):
             data = data.lstrip()
             if end := _END_OF_HEAD.search(data):
-                head = repaired(data[: end.end()])
+                head, self._has_answered = repaired(data[: end.end()]), True
                 self._expects_head, self._unread = bool(_INTERIM.match(head)), data[end.end() :]
                 return head
             more = len(data) <= LONGEST_HEAD and await self._stream.read(max_bytes, timeout)
@@ -60,6 +65,16 @@ class _RepairingStream(httpcore.AsyncNetworkStream):
             data += more
         self._expects_head = False
         return data
+
+    async def _received(self, max_bytes: int, timeout: float | None) -> bytes:
+        """A server may close an idle connection just as we use it."""
+        if not self._may_send_again:
+            return await self._stream.read(max_bytes, timeout)
+        self._may_send_again = False
+        with suppress(httpcore.ReadError):
+            if data := await self._stream.read(max_bytes, timeout):
+                return data
+        raise httpcore.ConnectionNotAvailable  # the pool then sends it on a new connection
 
     async def start_tls(self, *args: Any, **kwargs: Any) -> httpcore.AsyncNetworkStream:
         return _RepairingStream(await self._stream.start_tls(*args, **kwargs))

@@ -440,7 +440,25 @@ def test_a_connection_that_the_server_has_closed_is_opened_again(serve, crawl):
 
     paths = [f"/{number}" for number in range(20)]
     site = serve({"/": html("Home", "", *paths), **dict.fromkeys(paths, without_notice)})
-    stored = crawl(site, parallels=1, retry=1)
+    stored = crawl(site, parallels=1)
+    assert {stored.pages[path]["title"] for path in paths} == {"緑茶"}
+
+
+def test_a_request_that_a_used_connection_drops_is_sent_again_without_a_retry(serve, crawl):
+    used, dropped = set(), []
+
+    def once_for_each_connection(handler):
+        if handler in used:
+            dropped.append(handler.path)
+            handler.close_connection = True
+            return None
+        used.add(handler)
+        return html("緑茶")
+
+    paths = [f"/{number}" for number in range(5)]
+    site = serve({"/": html("Home", "", *paths), **dict.fromkeys(paths, once_for_each_connection)})
+    stored = crawl(site, parallels=1)
+    assert dropped
     assert {stored.pages[path]["title"] for path in paths} == {"緑茶"}
 
 
