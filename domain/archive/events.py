@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 from nitpicker.domain.archive.changes import Change, Changes, by_field
 from nitpicker.domain.archive.lazy_fields import with_lazy_fields
@@ -60,12 +60,11 @@ class Event:
     title: str = field(default="", compare=False)
     used_by: Sequence[str] = field(default=(), compare=False, repr=False)
     lists: Sequence[str] = field(default=(), compare=False, repr=False)
-    _changes: ClassVar[Changes | None]  # not a field: `changes` keeps its value here
 
     @property
     def plain_changes(self) -> Changes:
         """`changes` for a field such as `status`, without unpacking the text and the lists."""
-        return self._plain_items if self._changes is None else self._changes
+        return self._plain_items if vars(self)["changes"] is None else self.changes
 
     @cached_property
     def _plain_items(self) -> Changes:

@@ -9,21 +9,19 @@ EventClass = TypeVar("EventClass", bound=type[Any])
 
 def with_lazy_fields(cls: EventClass) -> EventClass:
     """A store may give a function for `items`, and None for `changes`. Readers see neither."""
-    cls.items = property(_items, lambda event, value: object.__setattr__(event, "_items", value))
-    cls.changes = property(_changes, _set_changes)
+    # The values stay under their own names, which is where pickle and pydantic put them.
+    cls.items = property(_items, lambda event, value: vars(event).update(items=value))
+    cls.changes = property(_changes, lambda event, value: vars(event).update(changes=value))
     return cls
 
 
 def _items(event: Any) -> Any:
-    return event._items() if callable(event._items) else event._items
+    items = vars(event)["items"]
+    return items() if callable(items) else items
 
 
 def _changes(event: Any) -> Any:
     """Once made it is kept, since a caller may edit it."""
-    if event._changes is None:
-        _set_changes(event, by_field(event.items))
-    return event._changes
-
-
-def _set_changes(event: Any, value: Any) -> None:
-    object.__setattr__(event, "_changes", value)
+    if vars(event)["changes"] is None:
+        vars(event)["changes"] = by_field(event.items)
+    return vars(event)["changes"]
