@@ -105,9 +105,15 @@ def scale(bench: Bench, options: argparse.Namespace) -> None:
     for each in (bench, large):
         shutil.rmtree(each.folder / "nitpicker", ignore_errors=True)
         with each.serving():
-            for job in ("crawl", "update without edits", "update"):
-                edited = each.edit() if job == "update" else set()
-                sample = each.run("nitpicker", commands(each, job, "")["nitpicker"])
+            jobs = {
+                "crawl": commands(each, "crawl", "")["nitpicker"],
+                "update without edits": UPDATE,
+                "update": UPDATE,
+                "update that prints its causes": [part for part in UPDATE if part != "--silent"],
+            }
+            for job, command in jobs.items():
+                edited = set() if job in ("crawl", "update without edits") else each.edit()
+                sample = each.run("nitpicker", command)
                 check(sample.pages_seen == each.site.pages, f"the {job} missed pages")
                 if job != "crawl":
                     check_events(each, edited)
