@@ -63,7 +63,7 @@ class Event:
 
     @property
     def plain_changes(self) -> Changes:
-        """`changes` for a field such as `status`, without unpacking the text and the lists."""
+        """`changes` for a field such as `status`. It keeps no copy of the text and the lists."""
         return self._plain_items if vars(self)["changes"] is None else self.changes
 
     @cached_property
@@ -91,6 +91,12 @@ def new_event(
 ) -> Event:
     items = tuple(change for change in changes if not change.noise)
     return Event(run, at, url, kind, by_field(items), subject, items=items)
+
+
+def new_status(event: Event) -> int | None:
+    """It is None unless the status changed."""
+    status: int | None = event.plain_changes.get("status", (None, None))[1]
+    return status
 
 
 def subject_of(before: Page, after: Page, is_external: bool) -> Subject:

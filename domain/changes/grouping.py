@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, Changes, itemised
-from nitpicker.domain.archive.events import Event, EventKind
+from nitpicker.domain.archive.events import Event, EventKind, new_status
 from nitpicker.domain.changes.harm import hurts_by_itself
 from nitpicker.domain.urls.ordering import natural_key
 
@@ -45,7 +45,7 @@ class _Edit(NamedTuple):
 
 
 def is_broken(event: Event) -> bool:
-    status = event.changes.get("status", [None, None])[1]
+    status = new_status(event)
     failing = status is not None and not 0 <= status < 400
     return failing or event.kind in (EventKind.GONE, EventKind.FAILED)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nitpicker.domain.archive.changes import URL_LISTS, Change
-from nitpicker.domain.archive.events import Event, EventKind, Subject
+from nitpicker.domain.archive.events import Event, EventKind, Subject, new_status
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import header_says_noindex
 from nitpicker.domain.archive.page import Answer
@@ -47,10 +47,7 @@ def with_harm(event: Event, before: SiteState, after: SiteState) -> Event:
             before.file(event.url), after.starts
         )
         return replace(event, harmful=is_harmful)
-    items, is_error_page = (
-        list(event.items),
-        (event.plain_changes.get("status", (0, 0))[1] or 0) >= 400,
-    )
+    items, is_error_page = list(event.items), (new_status(event) or 0) >= 400
     for index, change in enumerate(() if is_error_page else items):
         if hurts_by_itself(change, event.url):
             items[index] = change._replace(harmful=True)

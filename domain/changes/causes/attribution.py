@@ -10,7 +10,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from nitpicker.domain.archive.changes import Change, telling
-from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Subject
+from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Subject, new_status
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.changes.causes.listings import claim_counts, claim_reorders, claim_shifts
 from nitpicker.domain.changes.causes.shared_edits import claim_shared
@@ -183,8 +183,7 @@ class _Run:
         own = [unit for unit in units if unit.owner == owner and not unit.is_shift]
         if leads:
             changes = list(telling(leads[0].items))
-            status = leads[0].plain_changes.get("status", (0, 0))[1] or 0
-            if status >= 400:  # the rest is the error page
+            if (new_status(leads[0]) or 0) >= 400:  # the rest is the error page
                 changes = [change for change in changes if change.field == "status"]
         else:
             changes = _telling_changes(own)
@@ -230,7 +229,7 @@ def _is_incidental(event: Event) -> bool:
 
 
 def _likeness(event: Event) -> Hashable:
-    status = event.plain_changes.get("status", (None, None))[1]
+    status = new_status(event)
     is_edit = (
         event.kind is EventKind.CHANGED and "url" not in event.plain_changes and status is None
     )
