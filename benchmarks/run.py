@@ -105,14 +105,13 @@ def scale(bench: Bench, options: argparse.Namespace) -> None:
     for each in (bench, large):
         shutil.rmtree(each.folder / "nitpicker", ignore_errors=True)
         with each.serving():
-            jobs = {
-                "crawl": commands(each, "crawl", "")["nitpicker"],
-                "update without edits": UPDATE,
-                "update": UPDATE,
-                "update that prints its causes": [part for part in UPDATE if part != "--silent"],
-            }
-            for job, command in jobs.items():
-                edited = set() if job in ("crawl", "update without edits") else each.edit()
+            for job, command, has_edits in (
+                ("crawl", commands(each, "crawl", "")["nitpicker"], False),
+                ("update without edits", UPDATE, False),
+                ("update", UPDATE, True),
+                ("update that prints its causes", (NITPICKER, "crawl", "--update", FILE), True),
+            ):
+                edited = each.edit() if has_edits else set()
                 sample = each.run("nitpicker", command)
                 check(sample.pages_seen == each.site.pages, f"the {job} missed pages")
                 if job != "crawl":
