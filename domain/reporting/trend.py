@@ -44,8 +44,10 @@ def _findings(report: Report) -> list[Mapping[str, int] | None]:
     def levels_after(run: int) -> Counter[str] | None:
         if not (judging and all((run, name) in analysed for name in judging)):
             return None
-        seen = [entry for entry in entries if entry.first_run <= run <= entry.last_run]
-        left_out = accepted | repeats_among(seen)
+        # An entry has its latest pages, and a finding that arose later may tell those it gained.
+        since = [entry for entry in entries if run <= entry.last_run]
+        seen = [entry for entry in since if entry.first_run <= run]
+        left_out = accepted | (repeats_among(since) & repeats_among(seen, on_pages=any))
         return Counter(level_of(Severity(e.severity).rank) for e in seen if e.id not in left_out)
 
     found = [levels_after(run.number) for run in report.runs[:-1]]

@@ -1,7 +1,7 @@
 """Lists a fault once where both `seo` and axe have a rule for it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.rules.axe import subject_of
@@ -20,8 +20,10 @@ _FAULTS = {
 }
 
 
-def repeats_among(entries: Iterable[Entry]) -> set[str]:
-    """Return the ids of the findings that others tell already, on each of their pages."""
+def repeats_among(
+    entries: Iterable[Entry], on_pages: Callable[[Iterable[bool]], bool] = all
+) -> set[str]:
+    """Return the ids of the findings that others tell already, on `all` or `any` of their pages."""
     # A fault that names no element is the whole page's, which axe calls `<html>`.
     faults = [
         ((rule, subject_of(entry.code or "<html>")), entry)
@@ -35,7 +37,9 @@ def repeats_among(entries: Iterable[Entry]) -> set[str]:
     return {
         entry.id
         for fault, entry in faults
-        if all(any(_stands_for(other, entry) for other in found[fault, url]) for url in entry.urls)
+        if on_pages(
+            any(_stands_for(other, entry) for other in found[fault, url]) for url in entry.urls
+        )
     }
 
 

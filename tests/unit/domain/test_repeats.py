@@ -59,15 +59,28 @@ def test_a_finding_is_listed_when_the_other_analyzer_has_not_run():
     assert listed(SEO, AXE, analyzers=["seo"]) == {"seo"}
 
 
-def test_the_trend_counts_a_fault_once_in_every_run():
+def trend_in(*entries):
     now, analysed = datetime(2026, 1, 1, tzinfo=UTC), product((1, 2, 3), ("seo", "axe"))
-    entries = [entry._replace(last_run=3) for entry in (SEO, AXE)]
+    entries = [entry._replace(last_run=3) for entry in entries]
     source = Mock(
         ledger=lambda: Ledger(entries, [Analysed(*done) for done in analysed]),
         analysis=lambda: None,
         inventory=lambda: Mock(broken=[]),
     )
     runs = [Run(number=n, mode=RunMode.FULL, started=now, finished=now) for n in (1, 2, 3)]
-    trend = trend_of(Report(starts=["/"], written=now, runs=runs, source=source, words=ENGLISH))
+    return trend_of(Report(starts=["/"], written=now, runs=runs, source=source, words=ENGLISH))
+
+
+def test_the_trend_counts_a_fault_once_in_every_run():
+    trend = trend_in(SEO, AXE)
     assert [sum(levels.values()) for _, levels in trend.findings.figures] == [0, 1, 1]
     assert trend.findings.direction == "same"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "counts"), [([SEO], [0, 1, 2]), ([], [0, 1, 1])], ids=["told then", "not told then"]
+)
+def test_a_fault_that_spreads_leaves_the_earlier_counts_as_they_were(earlier, counts):
+    spread = AXE._replace(severity="minor", urls=[*(entry.urls[0] for entry in earlier), "/b"])
+    trend = trend_in(*earlier, spread, SEO._replace(id="b", urls=["/b"], first_run=3))
+    assert [sum(levels.values()) for _, levels in trend.findings.figures] == counts
