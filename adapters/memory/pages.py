@@ -89,6 +89,9 @@ class MemoryPages:
     def fine_pages(self) -> list[str]:
         return [url for url, page in self._pages.items() if page.is_fine_page]
 
+    def templates(self) -> dict[str, str | None]:
+        return {url: page.trace.template for url, page in self._pages.items() if page.is_fine_page}
+
     def redirects(self) -> dict[str, Redirect]:
         return {url: page.redirect for url, page in self._pages.items() if page.redirect}
 

@@ -83,7 +83,8 @@ VALIDATORS = Layout(
     " security",
 )
 TRACE = Layout(
-    Trace, "fetched rendered byOriginal=by_original encoding error lastGoodUntil=last_good_until"
+    Trace,
+    "fetched rendered byOriginal=by_original encoding error lastGoodUntil=last_good_until template",
 )
 SETTINGS = Layout(
     Settings,

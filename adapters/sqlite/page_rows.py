@@ -81,8 +81,8 @@ def page_from(row: Row) -> Page:
         Redirect(destination, next_url or destination, hop_status) if destination else None,
         (skip_reason or "") if is_skipped else None,
         html is not None,
-        validators=_validators_from(row[38:45]),
-        trace=Trace() if fetched is None else TRACE.from_row((*map(bool, row[32:35]), *row[35:38])),
+        validators=_validators_from(row[39:46]),
+        trace=Trace() if fetched is None else TRACE.from_row((*map(bool, row[32:35]), *row[35:39])),
     )
     is_the_originals = fetched is None and page.state is not State.NEW
     return page._replace(trace=_trace_of_original(page)) if is_the_originals else page

@@ -82,6 +82,13 @@ class SqlitePages:
     def fine_pages(self) -> list[str]:
         return self._db.column(f"SELECT url FROM pages p WHERE {page_rows.IS_FINE} ORDER BY id")
 
+    def templates(self) -> dict[str, str | None]:
+        sql = f"""
+            SELECT p.url, t.template FROM pages p LEFT JOIN page_traces t ON t.pageId = p.id
+            WHERE {page_rows.IS_FINE} ORDER BY p.id
+        """
+        return {row[0]: row[1] for row in self._db.rows(sql)}
+
     def redirects(self) -> dict[str, Redirect]:
         rows = self._db.rows(f"{SELECT_PAGES} WHERE p.redirectDestId > 0")
         return {page.url: page.redirect for page in self._pages(rows, False) if page.redirect}

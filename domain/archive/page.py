@@ -151,6 +151,7 @@ class Trace(NamedTuple):
     encoding: str = "utf-8"
     error: str | None = None
     last_good_until: int | None = None  # the run that ended its last good state
+    template: str | None = None  # the key that pages of the same structure share
 
 
 class Page(NamedTuple):

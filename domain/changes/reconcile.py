@@ -164,7 +164,9 @@ def _next_row(stored: Page, observation: Observation) -> tuple[Page, Snapshot | 
         resources=reading.resources,
         references=reading.references,
         validators=Validators() if is_failure(answer.status) else outcome.validators,
-        trace=Trace(True, outcome.source is not None, False, outcome.encoding, error),
+        trace=Trace(
+            True, outcome.source is not None, False, outcome.encoding, error, None, reading.template
+        ),
     ), (outcome.snapshot or _EMPTY) if observation.is_target else None
 
 

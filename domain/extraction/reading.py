@@ -10,6 +10,7 @@ from nitpicker.domain.extraction.css import css_urls
 from nitpicker.domain.extraction.dom import Element, PageReader
 from nitpicker.domain.extraction.email import is_protected_email, with_plain_emails
 from nitpicker.domain.extraction.structured_data import image_urls
+from nitpicker.domain.extraction.templates import template_of
 from nitpicker.domain.fetching.headers import canonicals_in
 from nitpicker.domain.fetching.visits import Reading, ReadingRules
 from nitpicker.domain.urls import Address, LinkResolver
@@ -73,7 +74,7 @@ def read_page(root: Element, url: str, encoding: str, rules: ReadingRules) -> Re
     extraction = _Extraction(root, url, encoding, rules)
     extraction.add_elements(_ELEMENTS)
     extraction.add_backgrounds()
-    return extraction.reading()
+    return extraction.reading(template_of(root, url))
 
 
 def read_metadata(root: Element, url: str) -> Metadata:
@@ -132,7 +133,7 @@ class _Extraction:
             for value in filter(None, map(attributes.get, _BACKGROUNDS)):
                 self._add_resources(css_urls(value) or filter(_FILE_NAME.fullmatch, [value]))
 
-    def reading(self) -> Reading:
+    def reading(self, template: str | None = None) -> Reading:
         return Reading(
             self._metadata(),
             tuple(self._links),
@@ -141,6 +142,7 @@ class _Extraction:
             self._spellings,
             refresh_target(self._named.get("refresh", ""), self._base),
             tuple(self._references),
+            template,
         )
 
     def _add_link(self, element: Element, attributes: Mapping[str, str | None]) -> None:

@@ -83,6 +83,7 @@ class Reading(NamedTuple):
     spellings: Mapping[str, str] = {}
     refresh_to: str | None = None
     references: tuple[Reference, ...] = ()
+    template: str | None = None
 
 
 class Fetched(NamedTuple):

@@ -58,6 +58,9 @@ class PageRepository(Protocol):
     def fine_pages(self) -> list[str]:
         """Return the URLs for which `Page.is_fine_page` holds, oldest row first."""
 
+    def templates(self) -> dict[str, str | None]:
+        """Return the template key of each fine page. One that an older version read has none."""
+
     def redirects(self) -> dict[str, Redirect]: ...
 
     def referrers(self, urls: Collection[str]) -> dict[str, list[Referrer]]:

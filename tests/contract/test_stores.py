@@ -49,7 +49,7 @@ PAGE = Page(
     images=(Image(LOGO, LOGO, "Logo", True, "<img>", 1.5, 2, 3, 4, 320),),
     resources=(LOGO,),
     validators=Validators('"1"', None, "digest", "key", None, (Dependency(LOGO, "e", None, "d"),)),
-    trace=Trace(fetched=True, encoding="cp932"),
+    trace=Trace(fetched=True, encoding="cp932", template="0a1b2c3d"),
 )
 SNAPSHOT = Snapshot.of("<p>茶</p>")
 
