@@ -11,62 +11,84 @@ from tests.support.archives import FIXTURES, Stored, fixture_copy
 from tests.support.released import edition, reading_of, service_for
 from tests.support.server import html
 
-NAMES = ["shop", "rendered", "from-original"]
+FORMATS = ["format-1", "format-2"]
+NAMES = [f"{folder}/{name}" for folder in FORMATS for name in ("shop", "rendered", "from-original")]
+NAMES.append("format-2/market")
 
 
 def released(name):
-    return json.loads((FIXTURES / "format-1" / f"{name}.json").read_text("utf-8"))
+    return json.loads((FIXTURES / f"{name}.json").read_text("utf-8"))
 
 
 def as_released(reading, expected):
-    """Leave out the JSON fields that later releases have added to runs and events."""
-    return reading | {
+    """Leave out the parts, and the JSON fields, that later releases have added."""
+    return {part: reading[part] for part in expected} | {
         part: [
             {field: now[field] for field in then}
             for now, then in zip(reading[part], expected[part], strict=True)
         ]
-        for part in ("history", "changes")
+        for part in expected.keys() & {"history", "changes", "findings"}
     }
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_it_reads_as_it_did_and_reading_leaves_it_as_it_is(name, tmp_path):
-    archive, expected = fixture_copy(f"format-1/{name}.nitpicker", tmp_path), released(name)
+    archive, expected = fixture_copy(f"{name}.nitpicker", tmp_path), released(name)
     before = archive.read_bytes()
     assert as_released(reading_of(archive, tmp_path), expected) == expected
     assert create_service().verify(archive) == []
     assert archive.read_bytes() == before
 
 
-def test_the_shop_has_every_kind_of_event_and_an_analysis():
-    assert len({event["kind"] for event in released("shop")["changes"]}) == 8
-    assert "analysis/violations.json" in released("shop")["analysis"]
+def test_format_2_has_findings_an_acceptance_learned_parameters_and_a_packed_event():
+    states = {found["state"] for found in released("format-2/shop")["findings"]}
+    assert states == {"new", "open", "accepted", "fixed"}
+    market = Stored(FIXTURES / "format-2/market.nitpicker")
+    [note] = market.rows("SELECT value FROM notes WHERE key = 'remembered'")
+    assert sorted(json.loads(note["value"])["tokens"]) == ["a.test sku", "a.test zen"]
+    assert market.rows("SELECT 1 FROM events WHERE typeof(details) = 'blob'")
+
+
+@pytest.mark.parametrize("folder", FORMATS)
+def test_the_shop_has_every_kind_of_event_and_an_analysis(folder):
+    assert len({event["kind"] for event in released(f"{folder}/shop")["changes"]}) == 8
+    assert "analysis/violations.json" in released(f"{folder}/shop")["analysis"]
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_copy_in_todays_format_reads_the_same(name, tmp_path):
-    archive, expected = fixture_copy(f"format-1/{name}.nitpicker", tmp_path), released(name)
+    archive, expected = fixture_copy(f"{name}.nitpicker", tmp_path), released(name)
     copy = create_service().export(archive, len(expected["history"]), tmp_path / "copy")
     assert as_released(reading_of(copy, tmp_path), expected) == expected
 
 
-def test_an_update_adds_only_what_changed_and_keeps_the_past(tmp_path):
-    archive, expected = fixture_copy("format-1/shop.nitpicker", tmp_path), released("shop")
+@pytest.mark.parametrize("folder", FORMATS)
+def test_an_update_adds_only_what_changed_and_keeps_the_past(folder, tmp_path):
+    archive, expected = (
+        fixture_copy(f"{folder}/shop.nitpicker", tmp_path),
+        released(f"{folder}/shop"),
+    )
     assert service_for(edition(4), day=5).update_sync(archive).events == []
     reading = reading_of(archive, tmp_path)
     del reading["history"][4], reading["export"]["5"]
-    assert as_released(reading, expected) == expected | {"analysis": []}
+    past = {part: expected[part] for part in ("history", "changes", "diff", "export")}
+    assert (as_released(reading, past), reading["analysis"]) == (past, [])
 
 
-def test_the_limits_of_the_first_crawl_hold(tmp_path):
-    archive, site = fixture_copy("format-1/shop.nitpicker", tmp_path), edition(4)
+@pytest.mark.parametrize("folder", FORMATS)
+def test_the_limits_of_the_first_crawl_hold(folder, tmp_path):
+    archive, site = fixture_copy(f"{folder}/shop.nitpicker", tmp_path), edition(4)
     site.replies["https://a.test/jobs"] = html("Jobs", "", *(f"/day/{n}" for n in range(99)))
     assert "--max-pages 50" in service_for(site, day=5).update_sync(archive).warnings[0]
 
 
-def test_an_interrupted_update_is_finished(tmp_path):
-    archive, expected = fixture_copy("format-1/shop.nitpicker", tmp_path), released("shop-resumed")
-    with tarfile.open(FIXTURES / "format-1/shop-work-folder.tar.gz") as tar:
+@pytest.mark.parametrize("folder", FORMATS)
+def test_an_interrupted_update_is_finished(folder, tmp_path):
+    archive, expected = (
+        fixture_copy(f"{folder}/shop.nitpicker", tmp_path),
+        released(f"{folder}/shop-resumed"),
+    )
+    with tarfile.open(FIXTURES / f"{folder}/shop-work-folder.tar.gz") as tar:
         tar.extractall(tmp_path, filter="data")
     # Work belongs to a file of one size and time, and a checkout does not keep the time.
     marker = json.loads((tmp_path / ".shop.nitpicker.work/unfinished.json").read_text())

@@ -4,6 +4,7 @@ It uses only the public API, so that it also runs on the release that wrote them
 """
 
 import json
+import random
 from datetime import timedelta
 
 from nitpicker import MemoryFetcher, create_service
@@ -103,6 +104,36 @@ def _scripted(word):
 RENDERED = [_fetcher(_scripted("One")), _fetcher(_scripted("Two"))]
 
 
+class Market:
+    """Every link has the week's session id, a saying rotates, and the terms are rewritten once.
+
+    In week 2 the offer moves on to another product, which format 2 took for a new session id.
+    """
+
+    SKUS = [f"TEA-2026-00{number}" for number in range(3)]
+
+    def __init__(self, week):
+        self.week = week
+        self.rng = random.Random(week)
+        self.session = f"{self.rng.getrandbits(128):032x}"
+
+    async def fetch(self, request):
+        path, _, query = request.url.removeprefix(SITE).partition("?")
+        sku = dict(field.partition("=")[::2] for field in query.split("&")).get("sku")
+        menu = (f"{url}?zen={self.session}" for url in ("/offer", "/catalogue", "/terms"))
+        saying = f"<p>Saying number {self.rng.randrange(10**6)}</p>"
+        offer = f'<a href="/item?sku={self.SKUS[min(self.week, 2) - 1]}">Our offer</a>'
+        word = "old" if self.week < 3 else "new"
+        pages = {
+            "/": html("Market", saying, *menu),
+            "/offer": html("Offer", offer),
+            "/catalogue": html("Catalogue", "", *(f"/item?sku={sku}" for sku in self.SKUS)),
+            "/terms": html("Terms", "".join(f"<p>The {word} term {n}.</p>" for n in range(60))),
+            "/item": sku and html(f"Tea {sku}", f"<p>All about {sku}.</p>"),
+        }
+        return response(pages.get(path) or "", 200 if pages.get(path) else 404)
+
+
 def service_for(fetcher, day):
     clock = SteppingClock()
     clock.time += timedelta(days=day)
@@ -110,7 +141,7 @@ def service_for(fetcher, day):
 
 
 def reading_of(archive, scratch):
-    """The history, each run's events and export, and each page's diffs, as JSON values."""
+    """The history, each run's events and export, each page's diffs, and the findings, as JSON values."""
     service = create_service()
     runs = service.history(archive)
     events = service.changes(archive, since=0).events
@@ -120,6 +151,8 @@ def reading_of(archive, scratch):
         "diff": {},
         "export": {},
         "analysis": sorted(name for name in Stored(archive).files if name.startswith("analysis/")),
+        "findings": [found.as_json() for found in service.findings(archive) or ()],
+        "ignored": [found.as_json() for found in service.ignored(archive)],
     }
     for event in events:
         for as_html in (False, True) if event.run > 1 else ():
