@@ -41,7 +41,6 @@ if TYPE_CHECKING:
     from nitpicker.domain.archive.page import Link as Link
     from nitpicker.domain.archive.uses import Referrer as Referrer
     from nitpicker.domain.changes.causes.cause import Cause as Cause
-    from nitpicker.domain.changes.grouping import ChangeGroup as ChangeGroup
     from nitpicker.domain.config.credentials import Credentials as Credentials
     from nitpicker.domain.config.credentials import Login as Login
     from nitpicker.domain.config.limits import Limits as Limits
@@ -109,7 +108,6 @@ _EXPORTS = {
     "domain.archive.page": ("Image", "Link"),
     "domain.archive.uses": ("Referrer",),
     "domain.changes.causes.cause": ("Cause",),
-    "domain.changes.grouping": ("ChangeGroup",),
     "domain.config.credentials": ("Credentials", "Login"),
     "domain.config.limits": ("Limits",),
     "domain.config.settings": ("Options",),

@@ -1,7 +1,7 @@
 """What an analysis, and a pipeline, tell their caller."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -34,13 +34,7 @@ class AnalysisResult:
     findings: Sequence[TrackedFinding] = field(default=(), repr=False)
     is_baseline: bool = False
 
-    def reaches(self, severity: Severity | str) -> bool:
-        """Say whether anything that has not been accepted is at least this severe."""
-        if self.findings:
-            return self.meets([Severity(severity)])
-        return any(found.severity.rank >= Severity(severity).rank for found in self.violations)
-
-    def meets(self, conditions: Collection[str]) -> bool:
+    def reaches(self, *conditions: Severity | str) -> bool:
         """Apply the conditions of `--fail-on`, such as "error" and "new-warning"."""
         return findings_meet(self.findings, conditions)
 
@@ -74,9 +68,9 @@ class PipelineResult:
     analysis: AnalysisResult
     report: Path | None
 
-    def meets(self, conditions: Collection[str]) -> bool:
+    def reaches(self, *conditions: str) -> bool:
         """Apply the conditions of `--fail-on`, such as "harmful" and "new-error"."""
-        return events_meet(self.run.events, conditions) or self.analysis.meets(conditions)
+        return events_meet(self.run.events, conditions) or self.analysis.reaches(*conditions)
 
     def as_json(self) -> dict[str, Any]:
         report = self.report and str(self.report)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-from nitpicker.application.history.changes import ChangeReport, report_on
+from nitpicker.application.history.changes import ChangeReport
 from nitpicker.application.history.lookup import current_version, run_numbers
 from nitpicker.application.history.moved_site import MovedSite
 from nitpicker.application.history.site_state import StoredSite
@@ -55,7 +55,7 @@ def diff_archives(
     evidence = Evidence(
         before, after, contents.rules, pages, times[0].date(), run, now, is_volatile
     )
-    return report_on(new, settle(events, evidence).events)
+    return ChangeReport(events=settle(events, evidence).events)
 
 
 def _page_events(

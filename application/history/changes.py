@@ -7,22 +7,15 @@ from nitpicker.application.history.lookup import checked_run, checked_since, run
 from nitpicker.domain.archive.events import Event, EventKind
 from nitpicker.domain.changes.causes.attribution import causes_of
 from nitpicker.domain.changes.causes.cause import Cause
-from nitpicker.domain.changes.grouping import ChangeGroup, group_events, is_broken
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.ports.storage import Archive
-from nitpicker.domain.urls.ordering import natural_key
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChangeReport:
-    """`linked_from` names, for each URL that broke, the pages that link to it now."""
+    """The events of some runs, or between two archives."""
 
     events: Sequence[Event] = field(repr=False)
-    linked_from: dict[str, list[str]] = field(default_factory=dict, repr=False)
-
-    def groups(self) -> list[ChangeGroup]:
-        """Arrange every event: the harmful first, and equal changes folded."""
-        return group_events(self.events, self.linked_from)
 
     def causes(self) -> list[Cause]:
         """Tell each edit once: the harmful first, then the pages' own, then shared ones."""
@@ -46,13 +39,4 @@ def find_changes(
     elif since is not None:
         first = checked_since(archive, since) + 1
     page = stored_url(archive, url) if url else None
-    return report_on(archive, archive.log.events(first, last, page, kinds))
-
-
-def report_on(archive: Archive, events: Sequence[Event]) -> ChangeReport:
-    referrers = archive.pages.referrers({event.url for event in events if is_broken(event)})
-    linked_from = {
-        url: sorted({link.page for link in links} - {url}, key=natural_key)
-        for url, links in referrers.items()
-    }
-    return ChangeReport(events=events, linked_from=linked_from)
+    return ChangeReport(events=archive.log.events(first, last, page, kinds))

@@ -83,7 +83,7 @@ async def run_site(
         result = replace(result, error=describe_error(error, whole=True))
     await _notify(environment, site, result, reporter)
     is_met = bool(result.run and events_meet(result.run.events, site.fail_on)) or bool(
-        result.analysis and result.analysis.meets(site.fail_on)
+        result.analysis and result.analysis.reaches(*site.fail_on)
     )
     return replace(result, gate_is_met=is_met, warnings=tuple(reporter.warnings))
 

@@ -141,7 +141,7 @@ def service_for(fetcher, day):
 
 
 def reading_of(archive, scratch):
-    """The history, each run's events and export, each page's diffs, and the findings, as JSON values."""
+    """The history, events, exports, diffs and findings, as JSON values."""
     service = create_service()
     runs = service.history(archive)
     events = service.changes(archive, since=0).events

@@ -61,7 +61,7 @@ def analyze(
     elif not silent:
         print_tally(result)
         print_analysis(result)
-    return conclude(result, result.meets(conditions))
+    return conclude(result, result.reaches(*conditions))
 
 
 def print_tally(result: AnalysisResult) -> None:

@@ -104,4 +104,4 @@ def pipeline(
         print_analysis(result.analysis)
         if result.report:
             say(f"{result.report}: report of {result.run.path}")
-    return conclude(result.analysis, result.meets(conditions))
+    return conclude(result.analysis, result.reaches(*conditions))

@@ -81,9 +81,9 @@ def test_a_link_breaks_stays_is_mended_and_breaks_again():
     world, broken = analyzed(edition()), {"/a": page("/a", DEAD)}
     assert week(world, broken) == [("new", "broken-link", 1)]
     assert states(analyze(world).findings) == [("new", "broken-link", 1)]
-    assert analyze(world).meets(["new-error"]) and not analyze(world).meets(["new-critical"])
+    assert analyze(world).reaches("new-error") and not analyze(world).reaches("new-critical")
     assert week(world) == [("open", "broken-link", 1)]
-    assert analyze(world).meets(["error"]) and not analyze(world).meets(["new-info"])
+    assert analyze(world).reaches("error") and not analyze(world).reaches("new-info")
     assert week(world, edition()) == [("fixed", "broken-link", 1)]
     [fixed] = analyze(world).findings
     assert (fixed.state, fixed.first_run, fixed.last_run) == ("fixed", 2, 3)

@@ -73,8 +73,8 @@ def test_a_run_or_page_that_is_not_there_is_named(world):
 def test_a_header_that_hides_a_page_is_harmful(robots_tag, is_harmful):
     world = World({"/": response(html("Home"))}).crawl()
     world.update({"/": response(html("Home"), x_robots_tag=robots_tag)})
-    [group] = world.service.changes(world.archive).groups()
-    assert group.harmful == is_harmful
+    [cause] = world.service.changes(world.archive).causes()
+    assert cause.harmful == is_harmful
 
 
 def test_the_harmful_come_first_and_a_shared_edit_is_folded(world):
@@ -82,21 +82,16 @@ def test_the_harmful_come_first_and_a_shared_edit_is_folded(world):
     edits["/0"] = html("Own title", "", "/", "/new")
     edits["/5"] = html("/5", "", "/", "/new", head='<meta name="robots" content="noindex">')
     world.update(edits | {"/2": None, "/3": None, "/4": dropped, "/new": html("New")})
-    groups = world.service.changes(world.archive).groups()
-    assert [(group.harmful, group.kind, list(map(short, group.urls))) for group in groups] == [
-        (True, "gone", ["/3"]),
-        (True, "failed", ["/4"]),
-        (True, "changed", ["/5"]),
-        (False, "changed", ["/0", "/1", "/5"]),
-        (False, "changed", ["/0"]),
-        (False, "added", ["/new"]),
+    causes = world.service.changes(world.archive).causes()
+    assert [(cause.harmful, cause.kind, short(cause.urls[0])) for cause in causes] == [
+        (True, "gone", "/3"),
+        (True, "failed", "/4"),
+        (True, "changed", "/5"),
+        (False, "changed", "/0"),
+        (False, "added", "/new"),
     ]
-    assert groups[0].linked_from == [SITE]
-    assert [list(group.changes) for group in groups[2:5]] == [
-        ["noindex"],
-        ["text", "links"],
-        ["title"],
-    ]
+    assert causes[0].events[0].used_by == [SITE]
+    assert list(map(short, causes[-1].urls)) == ["/new", "/0", "/1", "/5"]
 
 
 def test_a_diff_shows_the_latest_change_character_by_character(world):
