@@ -115,6 +115,7 @@ class OpenArchive:
         return database_problems(self._db) or [
             *self.snapshots.problems(self.pages.snapshot_names()),
             *Contents(self._db).problems(),
+            *self.log.problems(),
             *self._analysis_problems(),
         ]
 

@@ -41,7 +41,8 @@ class Contents:
         self._db.run(
             "DELETE FROM contents WHERE digest NOT IN (SELECT record FROM page_versions"
             " UNION SELECT snapshot FROM page_versions WHERE snapshot NOT NULL"
-            " UNION SELECT text FROM file_versions WHERE text NOT NULL)"
+            " UNION SELECT text FROM file_versions WHERE text NOT NULL"
+            " UNION SELECT base FROM events WHERE base NOT NULL)"
         )
 
     def problems(self) -> Iterator[str]:

@@ -1,18 +1,26 @@
 """The EventLog port: `runs` and `events`."""
 
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
 from nitpicker.adapters.sqlite.codec import COUNTS, RUN, decode_change, encode_change
+from nitpicker.adapters.sqlite.contents import Contents
 from nitpicker.adapters.sqlite.database import EACH, Database, Row, as_json, each, from_json
-from nitpicker.adapters.sqlite.event_rows import Details, decode_event, encode_event
+from nitpicker.adapters.sqlite.event_rows import (
+    Details,
+    EventColumns,
+    decode_event,
+    encode_event,
+    is_long,
+    seems_harmful,
+)
 from nitpicker.adapters.sqlite.row_ids import RowIds
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run, RunMode, Subject
-from nitpicker.domain.changes.harm import seems_harmful
+from nitpicker.domain.errors import DamagedContentError
 
 _EDITS_SHARED = 64
 _time = lru_cache(maxsize=64)(datetime.fromisoformat)
@@ -22,27 +30,14 @@ class SqliteEventLog:
     def __init__(self, db: Database, page_ids: RowIds) -> None:
         self._db = db
         self._page_ids = page_ids
+        self._contents = Contents(db)
 
     def append(self, events: Sequence[Event]) -> None:
-        ids = self._page_ids
-        ids.of(event.url for event in events)
+        self._page_ids.of(event.url for event in events)
         self._db.run_many(
-            "INSERT INTO events"
-            " (run, pageId, fileUrl, at, kind, subject, harmful, changes, details)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (
-                    event.run,
-                    ids.get(event.url),
-                    None if event.url in ids else event.url,
-                    event.at.isoformat(),
-                    event.kind.value,
-                    event.subject.value,
-                    event.harmful,
-                    *encode_event(event),
-                )
-                for event in events
-            ],
+            "INSERT INTO events (run, pageId, fileUrl, at, kind, subject, harmful, base,"
+            " changes, details, rest) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            list(map(self._row, events)),
         )
 
     def remove(self, run: int, urls: Collection[str]) -> None:
@@ -77,12 +72,23 @@ class SqliteEventLog:
         given = {condition: value for condition, value in filters.items() if value is not None}
         sql = f"""
             SELECT run, at, coalesce(url, fileUrl) AS subjectUrl,
-                kind, changes, subject, harmful, details
+                kind, subject, harmful, base, changes, details, rest
             FROM events e LEFT JOIN pages p ON p.id = e.pageId
             WHERE {" AND ".join(given)} ORDER BY run, e.id
         """
-        decoded = lru_cache(maxsize=_EDITS_SHARED)(decode_event)  # many pages take the same edit
-        return [_event(row, decoded) for row in self._db.stream(sql, *given.values())]
+        decoded = lru_cache(maxsize=_EDITS_SHARED)(self._details)  # many pages take the same edit
+        return [_event(row, decoded(*row[6:])) for row in self._db.stream(sql, *given.values())]
+
+    def problems(self) -> Iterator[str]:
+        sql = "SELECT base, changes, details, rest FROM events WHERE details NOT NULL"
+        count = 0
+        for row in self._db.stream(sql):
+            try:
+                len(self._details(*row).items)
+            except DamagedContentError:
+                count += 1
+        if count:
+            yield f"{count} row(s) of events have details that cannot be read"
 
     def add_run(self, run: Run) -> None:
         row = RUN.to_object(run) | {
@@ -113,17 +119,28 @@ class SqliteEventLog:
                 for row in rows
             ]
 
+    def _row(self, event: Event) -> tuple[object, ...]:
+        page_id, base = self._page_ids.get(event.url), None
+        if is_long(event):
+            sql = "SELECT snapshot FROM page_versions WHERE pageId = ? AND replacedIn = ?"
+            base = self._db.value(sql, page_id, event.run)
+        columns = encode_event(event, base and self._contents.load(base))
+        return (
+            *(event.run, page_id, None if page_id else event.url, event.at.isoformat()),
+            *(event.kind.value, event.subject.value, event.harmful),
+            *(base if columns.rest else None, *columns),
+        )
 
-def _event(row: Row, decoded: Callable[[str | None, Details], dict[str, Any]]) -> Event:
-    run, at, url, kind, changes, subject, harmful, details = row
-    known = decoded(changes, details)
+    def _details(self, base: str | None, *columns: Any) -> Details:
+        return decode_event(EventColumns(*columns), self._contents.load(base) if base else None)
+
+
+def _event(row: Row, details: Details) -> Event:
+    run, at, url, kind, subject, harmful = row[:6]
     event = Event(
-        run,
-        _time(at),
-        url,
-        EventKind(kind),
-        subject=Subject(subject),
-        harmful=bool(harmful),
-        **known,
+        *(run, _time(at), url, EventKind(kind), details.items, Subject(subject), bool(harmful)),
+        title=details.title,
+        used_by=details.used_by,
+        lists=details.lists,
     )
     return replace(event, harmful=True) if harmful is None and seems_harmful(event) else event

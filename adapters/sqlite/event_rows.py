@@ -1,56 +1,155 @@
-"""An event's `changes` and `details` columns."""
+"""An event's changes and details, as each format has stored them."""
 
-from functools import lru_cache, partial
-from typing import Any
+import sys
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 from isal import isal_zlib as zlib
 
 from nitpicker.adapters.sqlite.codec import decode_change, encode_change
 from nitpicker.adapters.sqlite.database import as_json, from_json
-from nitpicker.domain.archive.changes import Change, by_field, itemised
-from nitpicker.domain.archive.events import Event
+from nitpicker.domain.archive.changes import ANSWERS, PAIR_NAMES, Change, Changes, plain_first
+from nitpicker.domain.archive.events import Event, Subject
+from nitpicker.domain.archive.page import Answer, Snapshot
+from nitpicker.domain.changes.harm import hurts_by_itself
 from nitpicker.domain.errors import DamagedContentError
+from nitpicker.domain.fetching.link_health import diagnose
 
-Details = str | bytes | None
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 # Shorter events stay plain JSON, for people who ask the database with SQL.
 _LONG = 2_000
+_SMALLEST_DICTIONARY = 8  # bytes; zstd takes no shorter one
 
 
-def encode_event(event: Event) -> tuple[str | None, Details]:
-    """A rewritten page's event is larger than the page, so it is stored once and compressed."""
-    if event.changes == {"status": [None, 200]} and not (event.title or event.used_by):
-        return as_json(event.changes), None  # as most of a first crawl's are
-    items = list(map(encode_change, event.items))
-    details = as_json([items, event.title, event.used_by, event.lists])
-    if len(details) <= _LONG:
-        return as_json(event.changes), details
-    is_implied = event.changes == by_field(event.items)
-    return None if is_implied else as_json(event.changes), zlib.compress(details.encode(), 2)
+class EventColumns(NamedTuple):
+    """`rest` has the text and the lists of a long event, whose `details` has only the first."""
+
+    changes: str | None
+    details: str | bytes | None
+    rest: bytes | None = None
 
 
-def decode_event(changes: str | None, details: Details) -> dict[str, Any]:
-    """Return the fields of `Event` that the columns hold. A long event's stay compressed."""
+class Details(NamedTuple):
+    items: Sequence[Change]
+    title: str = ""
+    used_by: Sequence[str] = ()
+    lists: Sequence[str] = ()
+
+
+class PackedItems(Sequence[Change]):
+    """A long event's changes. A run holds all its events, so these are unpacked for each reading.
+
+    `head` are the plain changes and one more, which is as far as `Event.change` reads.
+    """
+
+    def __init__(self, head: tuple[Change, ...], rest: bytes, base: Snapshot | None) -> None:
+        self._head = head
+        self._packed = rest, base
+
+    def __iter__(self) -> Iterator[Change]:
+        yield from self._head
+        yield from _unpacked(*self._packed)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __len__(self) -> int:
+        return len(self._head) + len(_unpacked(*self._packed))
+
+    def __getitem__(self, index: Any) -> Any:
+        return (*self,)[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and (*self,) == (*other,)
+
+
+def is_long(event: Event) -> bool:
+    return sum(len(str(change.old)) + len(str(change.new)) for change in event.items) > _LONG
+
+
+def encode_event(event: Event, base: Snapshot | None) -> EventColumns:
+    """`base` is the snapshot that a long event replaced. Its text is not stored a second time."""
+    items = plain_first(event.items)
+    if items == (ANSWERS,) and not (event.title or event.used_by):
+        return EventColumns(as_json(event.changes), None)  # as most of a first crawl's are
+    head, rest = _split(items) if is_long(event) else (items, ())
+    details = as_json([list(map(encode_change, head)), event.title, event.used_by, event.lists])
+    if rest:
+        return EventColumns(None, details, _packed(rest, base))
+    if len(details) > _LONG:
+        return EventColumns(None, zlib.compress(details.encode(), 2))
+    return EventColumns(as_json(event.changes), details)
+
+
+def decode_event(columns: EventColumns, base: Snapshot | None) -> Details:
+    changes, details, rest = columns
     if not details:
-        fields = from_json(changes or "")
-        return {"changes": fields, "items": tuple(itemised(fields))}
-    rows, title, used_by, lists = from_json(_unpacked(details))
-    is_long = isinstance(details, bytes)
-    return {
-        "changes": from_json(changes) if changes else None,
-        "items": partial(_items, details) if is_long else tuple(map(decode_change, rows)),
-        "title": title,
-        "used_by": used_by,
-        "lists": lists,
-    }
+        return Details(plain_first(_itemised(from_json(changes or ""))))
+    rows, title, used_by, lists = from_json(_inflated(details))
+    items: Sequence[Change] = (head := plain_first(map(decode_change, rows)))
+    if rest:
+        items = PackedItems(head, rest, base)
+    return Details(items, title, used_by, lists)
+
+
+def seems_harmful(event: Event) -> bool:
+    """Judge an event of format 1, which has stored no harm and nothing of the pages around it."""
+    is_external = event.subject is Subject.EXTERNAL
+    was, now = (
+        status is not None and diagnose(Answer(status), is_external, cause).hurts
+        for status, cause in (
+            (event.old("status"), None),
+            (event.new("status"), event.new("error")),
+        )
+    )
+    return (now and not was) or any(hurts_by_itself(change, event.url) for change in event.items)
+
+
+def _itemised(fields: Changes) -> Iterator[Change]:
+    """Format 1 stored only the view by field."""
+    for field, (old, new) in fields.items():
+        if field in PAIR_NAMES:
+            yield from (Change(field, tuple(item.values()), None) for item in old)
+            yield from (Change(field, None, tuple(item.values())) for item in new)
+        elif field == "text":
+            yield Change(field, old or None, new or None)
+        else:
+            yield Change(field, old, new)
+
+
+def _split(items: tuple[Change, ...]) -> tuple[tuple[Change, ...], tuple[Change, ...]]:
+    end = len(list(takewhile(lambda change: change.is_plain, items))) + 1
+    return items[:end], items[end:]
+
+
+def _packed(items: Sequence[Change], base: Snapshot | None) -> bytes:
+    dictionary = _dictionary(base)
+    data = as_json(list(map(encode_change, items))).encode()
+    return zstd.compress(data, zstd_dict=dictionary and dictionary.as_prefix)
 
 
 @lru_cache(maxsize=64)
-def _items(details: str | bytes) -> tuple[Change, ...]:
-    return tuple(map(decode_change, from_json(_unpacked(details))[0]))
+def _unpacked(rest: bytes, base: Snapshot | None) -> tuple[Change, ...]:
+    dictionary = _dictionary(base)
+    try:
+        data = zstd.decompress(rest, zstd_dict=dictionary and dictionary.as_prefix)
+    except zstd.ZstdError as error:
+        raise DamagedContentError(str(error)) from None
+    return tuple(map(decode_change, from_json(data)))
 
 
-def _unpacked(details: str | bytes) -> str | bytes:
+def _dictionary(base: Snapshot | None) -> zstd.ZstdDict | None:
+    is_usable = base and base.size >= _SMALLEST_DICTIONARY
+    return zstd.ZstdDict(base.data(), is_raw=True) if base and is_usable else None
+
+
+def _inflated(details: str | bytes) -> str | bytes:
     try:
         return zlib.decompress(details) if isinstance(details, bytes) else details
     except zlib.error as error:  # type: ignore[misc]  # the stub calls it an instance

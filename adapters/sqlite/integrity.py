@@ -3,8 +3,6 @@
 from collections import Counter
 
 from nitpicker.adapters.sqlite.database import Database
-from nitpicker.adapters.sqlite.event_rows import Details, decode_event
-from nitpicker.domain.errors import DamagedContentError
 
 _JSON_COLUMNS = (
     ("pages", "responseHeaders"),
@@ -34,17 +32,6 @@ def database_problems(db: Database) -> list[str]:
         sql = f"SELECT count(*) FROM {table} WHERE {column} NOT NULL AND NOT json_valid({column})"
         if count := db.value(sql):
             problems.append(f"{count} row(s) of {table} have a {column} that is not JSON")
-    events = db.stream("SELECT changes, details FROM events WHERE details NOT NULL")
-    if count := sum(not _is_readable(*row) for row in events):
-        problems.append(f"{count} row(s) of events have details that cannot be read")
     if db.value("SELECT max(id) - min(id) + 1 != count(*) FROM runs"):
         problems.append("a run is missing from the history")
     return problems
-
-
-def _is_readable(changes: str | None, details: Details) -> bool:
-    try:
-        decode_event(changes, details)
-    except DamagedContentError:
-        return False
-    return True

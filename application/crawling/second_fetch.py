@@ -6,7 +6,7 @@ import anyio
 
 from nitpicker.application.crawling.recorder import Recorder
 from nitpicker.application.fetching.dispatcher import Dispatcher
-from nitpicker.domain.archive.changes import Change, telling
+from nitpicker.domain.archive.changes import Change, without_implied
 from nitpicker.domain.archive.events import EventKind, Subject
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.page import Validators
@@ -27,11 +27,11 @@ async def find_volatility(
 ) -> Volatility:
     events = work.log.events(run, kinds=[EventKind.CHANGED])
     edits = (
-        (event.url, telling(event.items))
+        (event.url, without_implied(event.items))
         for event in events
         if event.subject in (Subject.PAGE, Subject.FILE)
     )
-    files = {event.url for event in events if "digest" in event.plain_changes}
+    files = {event.url for event in events if event.change("digest")}
 
     def is_static(url: str) -> bool:
         known = recorder.stored.known(url)
@@ -54,7 +54,7 @@ async def find_volatility(
             _, outcome = await dispatcher.check(Known(url, known.request), Purpose.RESOURCE)
             if isinstance(outcome, Fetched):
                 again = File(url, outcome.answer, outcome.content)
-                changes = telling(compare_files(work.files.load([url])[url], again))
+                changes = without_implied(compare_files(work.files.load([url])[url], again))
         volatility.note(url, (change for change in changes if not change.noise))
 
     while urls := volatility.next_round():

@@ -19,13 +19,18 @@ _Sides = tuple[list[Change], Sequence[str], Sequence[str]]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PageDiff:
-    """`changes` is as an event's, but the text, or the HTML source, is in `lines`."""
+    """How a page or file differs between two runs. Its text, or its source, is in `lines`."""
 
     url: str
     from_run: int
     to_run: int
-    changes: Changes
+    items: Sequence[Change]
     lines: Sequence[DiffLine]
+
+    @property
+    def changes(self) -> Changes:
+        """The old and the new value of each field, as in an event."""
+        return by_field(self.items)
 
 
 def diff_page(
@@ -58,9 +63,9 @@ def diff_page(
             *(_of_page(old, new, contents, events)[0] if old.page.trace.fetched else ()),
             *changes,
         ]
-    fields = by_field(change for change in changes if change.field != "text")
+    items = [change for change in changes if change.field != "text"]
     lines = diff_lines(before, after, context=3 if html else 1)
-    return PageDiff(url=url, from_run=from_run, to_run=to_run, changes=fields, lines=lines)
+    return PageDiff(url=url, from_run=from_run, to_run=to_run, items=items, lines=lines)
 
 
 def _of_page(old: Version, new: Version, reader: ContentReader, events: Sequence[Event]) -> _Sides:

@@ -1,6 +1,6 @@
 """The atomic changes that an event is made of, and their view by field."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -89,6 +89,9 @@ class Change(NamedTuple):
         return self.old is not None and self.new is not None and self.old != self.new
 
 
+ANSWERS = Change("status", None, 200)  # a new page that answers, which is no news
+
+
 class Difference(NamedTuple):
     """What differs between two snapshots, noise included."""
 
@@ -113,23 +116,15 @@ def by_field(changes: Iterable[Change]) -> Changes:
     return fields
 
 
-def itemised(fields: Changes) -> Iterator[Change]:
-    """Format 1 stored only the view by field."""
-    for field, (old, new) in fields.items():
-        if field in PAIR_NAMES:
-            yield from (Change(field, tuple(item.values()), None) for item in old)
-            yield from (Change(field, None, tuple(item.values())) for item in new)
-        elif field == "text":
-            yield Change(field, old or None, new or None)
-        else:
-            yield Change(field, old, new)
+def plain_first(changes: Iterable[Change]) -> tuple[Change, ...]:
+    return tuple(sorted(changes, key=lambda change: not change.is_plain))
 
 
 def differing(old: dict[str, Any], new: dict[str, Any]) -> list[Change]:
     return [Change(name, old[name], new[name]) for name in old if old[name] != new[name]]
 
 
-def telling(changes: Sequence[Change]) -> Sequence[Change]:
+def without_implied(changes: Sequence[Change]) -> Sequence[Change]:
     """If a file's edit is quoted, its digest and size say no more. Else its digest says it all."""
     if not any(change.field == "digest" for change in changes):
         return changes

@@ -4,11 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
 from typing import Any
 
-from nitpicker.domain.archive.changes import Change, Changes, by_field
-from nitpicker.domain.archive.lazy_fields import with_lazy_fields
+from nitpicker.domain.archive.changes import Change, Changes, by_field, plain_first
 from nitpicker.domain.archive.page import Page
 
 
@@ -40,10 +38,9 @@ class Subject(StrEnum):
     SITE = "site"  # its robots.txt
 
 
-@with_lazy_fields
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Event:
-    """`items` are its atomic changes, and `changes` is their view by field.
+    """What happened to one URL in one run. `items` are its changes, the plain ones first.
 
     The rest is known for a URL that came, went or broke. `used_by` are the pages that link to it
     or load it. `lists` are the pages that it lists, if it does nothing else.
@@ -53,26 +50,36 @@ class Event:
     at: datetime
     url: str
     kind: EventKind
-    changes: Changes = field(default_factory=dict)
-    subject: Subject = field(default=Subject.PAGE, compare=False)
-    harmful: bool = field(default=False, compare=False)
-    items: Sequence[Change] = field(default=(), compare=False, repr=False)
-    title: str = field(default="", compare=False)
+    items: Sequence[Change] = field(default=(), repr=False)
+    subject: Subject = Subject.PAGE
+    harmful: bool = False
+    title: str = ""
     used_by: Sequence[str] = field(default=(), compare=False, repr=False)
     lists: Sequence[str] = field(default=(), compare=False, repr=False)
 
     @property
-    def plain_changes(self) -> Changes:
-        """`changes` for a field such as `status`. It keeps no copy of the text and the lists."""
-        return self._plain_items if vars(self)["changes"] is None else self.changes
+    def changes(self) -> Changes:
+        """The old and the new value of each field."""
+        return by_field(self.items)
 
-    @cached_property
-    def _plain_items(self) -> Changes:
-        return by_field(change for change in self.items if change.is_plain)
+    def change(self, field: str) -> Change | None:
+        """The change of a plain field, such as `status`. A long event stays packed for this."""
+        for change in self.items:
+            if not change.is_plain:
+                break
+            if change.field == field:
+                return change
+        return None
+
+    def old(self, field: str) -> Any:
+        return change.old if (change := self.change(field)) else None
+
+    def new(self, field: str) -> Any:
+        """The new value of a plain field, or None if it has not changed."""
+        return change.new if (change := self.change(field)) else None
 
     def with_items(self, items: Iterable[Change]) -> "Event":
-        items = tuple(items)
-        return replace(self, items=items, changes=by_field(items))
+        return replace(self, items=plain_first(items))
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -80,7 +87,7 @@ class Event:
             "at": self.at.isoformat(timespec="seconds"),
             "url": self.url,
             "kind": self.kind.value,
-            "changes": {name: list(sides) for name, sides in self.changes.items()},
+            "changes": self.changes,
             "harmful": self.harmful,
             "subject": self.subject.value,
         }
@@ -89,14 +96,7 @@ class Event:
 def new_event(
     run: int, at: datetime, url: str, kind: EventKind, subject: Subject, changes: Iterable[Change]
 ) -> Event:
-    items = tuple(change for change in changes if not change.noise)
-    return Event(run, at, url, kind, by_field(items), subject, items=items)
-
-
-def new_status(event: Event) -> int | None:
-    """It is None unless the status changed."""
-    status: int | None = event.plain_changes.get("status", (None, None))[1]
-    return status
+    return Event(run, at, url, kind, plain_first(c for c in changes if not c.noise), subject)
 
 
 def subject_of(before: Page, after: Page, is_external: bool) -> Subject:

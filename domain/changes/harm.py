@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nitpicker.domain.archive.changes import URL_LISTS, Change
-from nitpicker.domain.archive.events import Event, EventKind, Subject, new_status
+from nitpicker.domain.archive.events import Event, EventKind, Subject
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import header_says_noindex
-from nitpicker.domain.archive.page import Answer
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.fetching.link_health import diagnose, diagnose_page
 from nitpicker.domain.fetching.robots import allows
@@ -36,7 +35,7 @@ def is_broken(url: str, site: SiteState) -> bool:
 
 
 def has_broken(event: Event, before: SiteState, after: SiteState) -> bool:
-    is_about_the_answer = event.kind is not EventKind.CHANGED or "status" in event.plain_changes
+    is_about_the_answer = event.kind is not EventKind.CHANGED or bool(event.change("status"))
     return is_about_the_answer and is_broken(event.url, after) and not is_broken(event.url, before)
 
 
@@ -47,7 +46,7 @@ def with_harm(event: Event, before: SiteState, after: SiteState) -> Event:
             before.file(event.url), after.starts
         )
         return replace(event, harmful=is_harmful)
-    items, is_error_page = list(event.items), (new_status(event) or 0) >= 400
+    items, is_error_page = list(event.items), (event.new("status") or 0) >= 400
     for index, change in enumerate(() if is_error_page else items):
         if hurts_by_itself(change, event.url):
             items[index] = change._replace(harmful=True)
@@ -67,18 +66,6 @@ def hurts_by_itself(change: Change, url: str) -> bool:
     if field == "xRobotsTag":
         return header_says_noindex(new) and not header_says_noindex(old)
     return bool((field == "noindex" and new) or (field == "title" and old and not new))
-
-
-def seems_harmful(event: Event) -> bool:
-    """Judge an event of format 1, which knows nothing of the pages around it."""
-    old, new = event.plain_changes.get("status", (None, None))
-    error = event.plain_changes.get("error", (None, None))[1]
-    is_external = event.subject is Subject.EXTERNAL
-    was, now = (
-        status is not None and diagnose(Answer(status), is_external, cause).hurts
-        for status, cause in ((old, None), (new, error))
-    )
-    return (now and not was) or any(hurts_by_itself(change, event.url) for change in event.items)
 
 
 def _leads_to_broken(change: Change, event: Event, before: SiteState, after: SiteState) -> bool:

@@ -22,7 +22,7 @@ def newly_read(events: Sequence[Event], before: SiteState, after: SiteState) -> 
         page = after.page(url)
         if page and page.redirect and page.redirect.next_url in doubtful:
             users.setdefault(page.redirect.next_url, []).append(url)
-    may_name_anew = {e.url for e in events if e.kind in ARRIVALS or "digest" in e.plain_changes}
+    may_name_anew = {e.url for e in events if e.kind in ARRIVALS or e.change("digest")}
 
     def explains(user: str, url: str) -> bool:
         page = after.page(user)

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from nitpicker.domain.archive.changes import SHARED_CHANGES, Change, Noise, telling
+from nitpicker.domain.archive.changes import ANSWERS, SHARED_CHANGES, Change, Noise, without_implied
 from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Ignored, Subject
 from nitpicker.domain.changes.file_comparison import compare_files
 from nitpicker.domain.changes.harm import has_broken, is_broken, with_harm
@@ -63,7 +63,8 @@ def _one_for_each_url(events: Iterable[Event]) -> list[Event]:
     for event in events:
         if first := merged.get(event.url):
             lead, other = (event, first) if first.kind is EventKind.CHANGED else (first, event)
-            more = [change for change in other.items if change.field not in lead.changes]
+            fields = {change.field for change in lead.items}
+            more = [change for change in other.items if change.field not in fields]
             event = replace(lead.with_items((*lead.items, *more)), subject=Subject.FILE)
         merged[event.url] = event
     return list(merged.values())
@@ -90,7 +91,9 @@ def _without_noise(events: list[Event], evidence: Evidence) -> Settled:
                 real.append(change)
         if len(real) == len(event.items):
             kept.append(event)
-        elif event.kind is not EventKind.CHANGED or not set(real).isdisjoint(telling(event.items)):
+        elif event.kind is not EventKind.CHANGED or not set(real).isdisjoint(
+            without_implied(event.items)
+        ):
             kept.append(event.with_items(real))
     return Settled(kept, ignored)
 
@@ -156,9 +159,9 @@ def _judged(events: Sequence[Event], evidence: Evidence) -> list[Event]:
         if (
             event.kind is not EventKind.CHANGED
             or event.subject is not Subject.PAGE
-            or "status" in event.plain_changes
+            or event.change("status")
         )
-        and (is_update or event.plain_changes.get("status") != [None, 200])
+        and (is_update or event.change("status") != ANSWERS)
     ]
     users, judged, read = after.users(wanting_users), [], 0
     for event in events:
@@ -167,7 +170,7 @@ def _judged(events: Sequence[Event], evidence: Evidence) -> list[Event]:
         if is_update and event.subject is Subject.PAGE and event.kind in (*ARRIVALS, *_DEPARTURES):
             read += 1
             event = _described(event, evidence, read <= _MOST_PAGES_READ)
-        is_plain = not is_update and event.plain_changes.get("status") == [None, 200]
+        is_plain = not is_update and event.change("status") == ANSWERS
         judged.append(event if is_plain else with_harm(event, before, after))
     return judged
 

@@ -12,7 +12,6 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from nitpicker.application.service import NitpickerService
-from nitpicker.domain.archive.changes import itemised
 from nitpicker.domain.changes.causes.wording import described
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.reporting.query import Query
@@ -93,7 +92,7 @@ class _Tools:
         A line that starts with - is old, and one that starts with + is new.
         """
         found = self._service.diff(self._path(archive), url, from_run=from_run, to_run=to_run)
-        lines = [described(change, ENGLISH, whole=True) for change in itemised(found.changes)]
+        lines = [described(change, ENGLISH, whole=True) for change in found.items]
         lines += (f"{line.sign} {line.text}" for line in found.lines)
         runs = {"from_run": found.from_run, "to_run": found.to_run}
         return runs | paged(lines[offset:], offset, limit)

@@ -1,11 +1,9 @@
 """One contract for the archive store on files and the one in memory."""
 
-import json
 import pickle
 import tracemalloc
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 
 import pytest
 
@@ -144,7 +142,7 @@ def test_the_frontier_returns_each_url_once(work):
 
 def test_events_are_filtered(work):
     added = Event(1, NOW, HOME, EventKind.ADDED)
-    gone = Event(2, NOW, OTHER, EventKind.GONE, {"status": [200, 404]})
+    gone = Event(2, NOW, OTHER, EventKind.GONE, (Change("status", 200, 404),))
     work.log.append([added, gone])
     assert work.log.events() == [added, gone]
     assert work.log.events(2) == work.log.events(url=OTHER) == [gone]
@@ -156,7 +154,9 @@ def test_an_event_of_any_length_comes_back_whole(work, count):
     links = [Change("links", None, (f"{OTHER}/{n}", "茶"), region="main") for n in range(count)]
     items = (Change("title", "Old", None, harmful=True), Change("text", "a", "b"), *links)
     edited = Event(1, NOW, HOME, EventKind.CHANGED, title="Home").with_items(items)
-    gone = Event(1, NOW, OTHER, EventKind.GONE, {"status": [200, 404]}, used_by=[HOME] * count)
+    gone = Event(
+        1, NOW, OTHER, EventKind.GONE, (Change("status", 200, 404),), used_by=[HOME] * count
+    )
     work.log.append([edited, gone])
     first, second = work.log.events()
     assert (first, first.items, first.title) == (edited, items, "Home")
@@ -174,21 +174,21 @@ def test_long_events_are_held_in_less_memory_than_their_text(work):
     tracemalloc.start()
     try:
         events = work.log.events()
-        assert all(event.plain_changes["status"] == [404, 200] for event in events)
+        assert all(event.new("status") == 200 for event in events)
         held, _ = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
     assert held < sum(len(side) for event in events for side in event.changes["text"]) / 2
 
 
-def test_a_long_event_is_an_ordinary_dataclass(work):
-    work.log.append([written := rewritten(1)])
+def test_a_long_event_outlives_the_version_that_it_was_packed_against(work):
+    work.log.add_run(run(2))
+    written = replace(rewritten(1), run=2, url=HOME)
+    work.history.keep(2, [Version(PAGE, Snapshot.of(written.changes["text"][0]))])
+    work.log.append([written])
+    work.history.drop_before(2)
     [event] = work.log.events()
-    assert pickle.loads(pickle.dumps(event)) == written
-    as_json = partial(json.dumps, default=datetime.isoformat)
-    assert as_json(asdict(event)) == as_json(asdict(written))
-    del event.changes["text"]
-    assert replace(event, run=2).as_json()["changes"] == {"status": [404, 200]}
+    assert pickle.loads(pickle.dumps(event)) == event == written
 
 
 def test_history_returns_the_version_that_a_run_left(work):

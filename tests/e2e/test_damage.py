@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import random
 import tarfile
 import zipfile
 
@@ -118,18 +119,19 @@ def test_a_command_that_meets_a_damaged_value_says_so(archive, cli, damage, comm
     assert archive.read_bytes() == before
 
 
-def test_the_event_of_a_rewritten_page_is_stored_smaller_than_its_text(serve, tmp_path):
+def test_the_event_of_a_rewritten_page_does_not_store_its_old_text_again(serve, tmp_path):
     old, new = (
-        " ".join(f"{word}{number}" for number in range(3_000)) for word in ("before", "after")
+        "\n".join(random.Random(f"{word}{line}").randbytes(100).hex() for line in range(100))
+        for word in ("before", "after")
     )
-    site, service = serve({"/": html("Home", old)}), create_service()
+    site, service = serve({"/": html("Home", old.replace("\n", "<p>"))}), create_service()
     service.crawl_sync(site.url, tmp_path / FILE)
-    site.routes["/"] = html("Home", new)
+    site.routes["/"] = html("Home", new.replace("\n", "<p>"))
     service.update_sync(tmp_path / FILE)
     [event] = service.changes(tmp_path / FILE).events
     assert event.changes["text"] == [old, new]
-    sizes = "SELECT ifnull(length(changes), 0) + length(details) AS size FROM events WHERE run = 2"
-    assert Stored(tmp_path / FILE).rows(sizes)[0]["size"] < len(old + new) / 2
+    sizes = "SELECT length(rest) + length(details) AS size FROM events WHERE run = 2"
+    assert Stored(tmp_path / FILE).rows(sizes)[0]["size"] < 0.6 * len(new)
     assert service.verify(tmp_path / FILE) == []
 
 

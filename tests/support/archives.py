@@ -6,7 +6,6 @@ import shutil
 import sqlite3
 import tarfile
 import zipfile
-import zlib
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -91,7 +90,7 @@ class Stored:
         return {
             self._paths.get(e["pageId"]) or self.short(e["fileUrl"]): (
                 e["kind"],
-                json.loads(e["changes"] or zlib.decompress(e["details"])),  # a long one
+                json.loads(e["changes"] or "null"),  # a long event is packed
             )
             for e in rows
         }

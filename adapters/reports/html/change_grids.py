@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from nitpicker.adapters.reports.html.packing import Column, pack
-from nitpicker.domain.archive.changes import Change, telling
+from nitpicker.domain.archive.changes import Change, without_implied
 from nitpicker.domain.changes.causes import wording
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.reporting.diffs import MOST_CHANGES, Differ
@@ -86,7 +86,7 @@ class ChangeGrids:
                 self._effects[event.harmful],
                 self.title_of(event.url),
                 *(event.run, self._days[event.run]),
-                self.diff(telling(event.items)),
+                self.diff(without_implied(event.items)),
             )
             for event in sorted(events, key=lambda event: (-event.run, not event.harmful))
         )

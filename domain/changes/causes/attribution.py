@@ -9,8 +9,8 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from nitpicker.domain.archive.changes import Change, telling
-from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Subject, new_status
+from nitpicker.domain.archive.changes import Change, without_implied
+from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Subject
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.changes.causes.listings import claim_counts, claim_reorders, claim_shifts
 from nitpicker.domain.changes.causes.shared_edits import claim_shared
@@ -116,14 +116,14 @@ class _Run:
         }
         robots = next((event.url for event in self._others if event.subject is Subject.SITE), None)
         for event in self._others:
-            destination = event.plain_changes.get("redirect", (None, None))[1]
+            destination = event.new("redirect")
             if event.harmful:
                 continue
             if destination in urls:
                 self._follow(event.url, destination)
             elif event.kind is EventKind.UNLINKED and event.title in by_title:
                 self._follow(event.url, by_title[event.title])
-            elif robots and event.plain_changes.get("skipReason") == [None, BLOCKED]:
+            elif robots and event.new("skipReason") == BLOCKED:
                 self._follow(event.url, robots)
 
     def _follow_links(self) -> None:
@@ -182,8 +182,8 @@ class _Run:
         leads = [event for event in events if event.url not in self._follows]
         own = [unit for unit in units if unit.owner == owner and not unit.is_shift]
         if leads:
-            changes = list(telling(leads[0].items))
-            if (new_status(leads[0]) or 0) >= 400:  # the rest is the error page
+            changes = list(without_implied(leads[0].items))
+            if (leads[0].new("status") or 0) >= 400:  # the rest is the error page
                 changes = [change for change in changes if change.field == "status"]
         else:
             changes = _telling_changes(own)
@@ -219,7 +219,7 @@ class _Run:
 
 def _is_edit(event: Event) -> bool:
     is_changed_page = event.kind is EventKind.CHANGED and event.subject is Subject.PAGE
-    return is_changed_page and bool(event.items) and "status" not in event.plain_changes
+    return is_changed_page and bool(event.items) and not event.change("status")
 
 
 def _is_incidental(event: Event) -> bool:
@@ -229,10 +229,8 @@ def _is_incidental(event: Event) -> bool:
 
 
 def _likeness(event: Event) -> Hashable:
-    status = new_status(event)
-    is_edit = (
-        event.kind is EventKind.CHANGED and "url" not in event.plain_changes and status is None
-    )
+    status = event.new("status")
+    is_edit = event.kind is EventKind.CHANGED and not event.change("url") and status is None
     kind = without_size(event.url) if is_edit else event.kind
     return kind, event.subject, event.harmful, status
 

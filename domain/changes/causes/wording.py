@@ -165,7 +165,7 @@ def effects(cause: "Cause", _: Words) -> Iterator[str]:
     yield from _use(cause, _)
     for event in cause.followers:
         is_lost = event.kind is EventKind.UNLINKED and event.title and not event.lists
-        if is_lost or "redirect" in event.plain_changes and event.subject is Subject.PAGE:
+        if is_lost or event.change("redirect") and event.subject is Subject.PAGE:
             yield _("moved from {url}", url=_url(event.url))
             break
     if count := sum(event.kind is EventKind.SKIPPED for event in cause.followers):

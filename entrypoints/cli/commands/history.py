@@ -7,7 +7,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import nitpicker
-from nitpicker.domain.archive.changes import itemised
 from nitpicker.domain.archive.events import EventKind, RunMode
 from nitpicker.domain.changes.causes.wording import described
 from nitpicker.domain.config.flag import chosen_from
@@ -136,7 +135,7 @@ def diff(
     say(f"{readable(found.url)}: run {found.from_run} -> run {found.to_run}")
     if not (found.changes or found.lines):
         say("No differences.")
-    fields = [described(change, ENGLISH, whole=True) for change in itemised(found.changes)]
+    fields = [described(change, ENGLISH, whole=True) for change in found.items]
     _print_coloured(fields, list(found.lines))
 
 
