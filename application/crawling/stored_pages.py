@@ -9,7 +9,7 @@ from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.fetching.visits import Baseline, Reading
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls.asset_names import is_asset
-from nitpicker.domain.urls.tokens import renewed_everywhere, without_tokens
+from nitpicker.domain.urls.tokens import named_tokens, renewed_everywhere, without_tokens
 
 
 class StoredPages:
@@ -33,7 +33,9 @@ class StoredPages:
         return self._rows.get(bare, bare)
 
     def learn(self, tokens: Collection[str]) -> None:
-        if new := sorted(set(tokens).difference(self.rules.tokens)):
+        is_external = self._plan.site.is_external
+        own = {token for token in tokens if not is_external(f"https://{token.split()[0]}")}
+        if new := sorted(own.difference(self.rules.tokens)):
             saved = self._work.properties.options()
             saved.tokens += new
             self._work.properties.save_options(saved)
@@ -44,6 +46,7 @@ class StoredPages:
         """Point a page's links at their rows. They are still requested as they are written."""
         if not (self._rows or has_parameters(reading)):
             return reading
+        self.learn(named_tokens(mentions(reading)))
         self.learn(renewed_everywhere(mentions(stored), mentions(reading)))
         rows = {link.url: self.row_of(link.url) for link in reading.links}
         rows |= {url: self.row_of(url) for url, _ in reading.references}

@@ -22,7 +22,7 @@ Links = Iterable[tuple[str, str]]
 
 
 def without_tokens(url: str, learned: Collection[str] = ()) -> str:
-    """`learned` holds more parameters that are tokens, each as "HOST NAME"."""
+    """`learned` holds the parameters that are tokens, each as "HOST NAME"."""
     if "=" not in url:
         return url
     address, mark, fragment = url.partition("#")
@@ -33,9 +33,20 @@ def without_tokens(url: str, learned: Collection[str] = ()) -> str:
     return (path[:-1] if path == f"{origin_of(path)}/" else path) + mark + fragment
 
 
+def looks_like_token(name: str, value: str) -> bool:
+    """Whether a parameter is named and valued like a session id or a nonce. It is only a guess."""
+    is_session = len(value) >= _SHORTEST_SESSION_ID and _SESSION.fullmatch(name)
+    return bool(_NONCE.fullmatch(name) or (is_session and _RANDOM.fullmatch(value)))
+
+
 def possible_tokens(links: Links) -> set[str]:
     """The parameters whose values look random."""
     return set(_values(links))
+
+
+def named_tokens(links: Links) -> set[str]:
+    fields = ((url, f.partition("=")) for url, _ in links for f in url.partition("?")[2].split("&"))
+    return {f"{host_of(url)} {name}" for url, (name, _, _) in fields if _NONCE.fullmatch(name)}
 
 
 def differing_at_once(first: Links, second: Links) -> set[str]:
@@ -59,10 +70,8 @@ def renewed_everywhere(old: Links, new: Collection[tuple[str, str]]) -> set[str]
 
 def _is_token(path: str, field: str, learned: Collection[str]) -> bool:
     name, _, value = field.partition("=")
-    if _NONCE.fullmatch(name):
-        return True
-    is_session = len(value) >= _SHORTEST_SESSION_ID and _SESSION.fullmatch(name)
-    return bool((is_session or f"{host_of(path)} {name}" in learned) and _RANDOM.fullmatch(value))
+    is_learned = f"{host_of(path)} {name}" in learned
+    return is_learned and bool(_RANDOM.fullmatch(value) or _NONCE.fullmatch(name))
 
 
 def _values(links: Links) -> dict[str, dict[tuple[str, str], str]]:
