@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 import anyio
 import httpx
 
+from nitpicker.adapters.cookies import RunCookies
 from nitpicker.adapters.http.bodies import read_body
-from nitpicker.adapters.http.client_transport import ClientTransport
+from nitpicker.adapters.http.client_transport import WITHHELD_COOKIES, ClientTransport
 from nitpicker.adapters.http.codings import ACCEPT_ENCODING
 from nitpicker.adapters.http.connections import Connections
-from nitpicker.adapters.http.cookies import Cookies, merged
 from nitpicker.adapters.http.errors import explained
 from nitpicker.adapters.http.heads import header_text
 from nitpicker.adapters.http.tls import certificate_expiry, tls_context
@@ -26,7 +26,7 @@ class HttpxFetcher:
 
     def __init__(self, transport: httpx.AsyncBaseTransport) -> None:
         self._transport = transport
-        self._cookies = {in_session: Cookies() for in_session in (False, True)}
+        self._cookies = RunCookies()
 
     async def fetch(self, request: Request) -> Response:
         with anyio.move_on_after(request.timeout):
@@ -39,14 +39,15 @@ class HttpxFetcher:
         raise FetchError(f"{failure_codes.TIMED_OUT} after {request.timeout:g} s (--timeout)")
 
     async def _exchange(self, request: Request) -> Response:
-        received = await self._transport.handle_async_request(self._build(request))
+        cookie = self._cookies.header_for(request)
+        received = await self._transport.handle_async_request(self._build(request, cookie))
         assert isinstance(received.stream, httpx.AsyncByteStream)
         try:
             fields = received.headers.raw
             headers = header_text(fields)
-            if headers.pop("set-cookie", None):
+            if sets_cookie := headers.pop("set-cookie", None):
                 lines = [value for name, value in fields if name.strip().lower() == b"set-cookie"]
-                self._cookies[request.in_session].take(request.url, lines)
+                self._cookies.take(request, lines)
             if request.url.endswith("/robots.txt") and (
                 at := certificate_expiry(received.extensions)
             ):
@@ -54,18 +55,22 @@ class HttpxFetcher:
             body = await read_body(request, received.status_code, headers, received.stream)
         finally:
             await received.stream.aclose()
-        return Response(received.status_code, received.reason_phrase, headers, body)
+        has_cookies = bool(cookie or sets_cookie)
+        return Response(received.status_code, received.reason_phrase, headers, body, has_cookies)
 
-    def _build(self, request: Request) -> httpx.Request:
+    def _build(self, request: Request, cookie: bytes) -> httpx.Request:
         named = {"accept-encoding": ACCEPT_ENCODING, **request.headers}
         headers = {
             name.encode(): value.encode(errors="surrogateescape") for name, value in named.items()
         }
-        if from_server := self._cookies[request.in_session].header_for(request.url):
-            headers[b"cookie"] = merged(headers.get(b"cookie", b""), from_server)
-        return httpx.Request(
+        if cookie:
+            headers[b"cookie"] = cookie
+        built = httpx.Request(
             request.method, request.url, headers=headers, content=request.body or None
         )
+        if request.first_visit:
+            built.extensions = {WITHHELD_COOKIES: self._cookies.withheld(request)}
+        return built
 
 
 @asynccontextmanager

@@ -132,7 +132,7 @@ class MemoryPages:
         contents.spellings.update(spellings or {})
 
     def refresh(self, confirmations: Mapping[str, NotModified]) -> None:
-        for url, (answer, validators) in confirmations.items():
+        for url, (answer, validators, _) in confirmations.items():
             page = self._pages[url]
             assert page.answer
             headers = {**(page.answer.headers if answer.status == 304 else {}), **answer.headers}

@@ -145,7 +145,7 @@ class SqlitePages:
 
     def refresh(self, confirmations: Mapping[str, NotModified]) -> None:
         headers, validators = [], []
-        for page_id, (answer, confirmed) in zip(
+        for page_id, (answer, confirmed, _) in zip(
             self._ids.of(confirmations), confirmations.values(), strict=True
         ):
             headers.append((answer.status == 304, as_json(answer.headers), page_id))

@@ -110,9 +110,19 @@ class Dispatcher:
     async def fetch_file(self, url: str) -> Outcome:
         return (await self._await(Known(url, url), Purpose.FILE))[1]
 
-    async def check(self, known: Known, purpose: Purpose = Purpose.PAGE) -> tuple[Job, Outcome]:
-        """Request a URL, whether or not the run has it already."""
-        return await self._await(known, purpose)
+    async def check(
+        self, known: Known, purpose: Purpose = Purpose.PAGE, first_visit: bool = False
+    ) -> tuple[Job, Outcome]:
+        """Request a URL, whether or not the run has it already.
+
+        A `first_visit` has the user's credentials, but no other cookie that the site has set.
+        """
+        return await self._await(known, purpose, first_visit)
+
+    @property
+    def site_has_set_cookies(self) -> bool:
+        """If not, a first visit is like any other."""
+        return self._plan.state.has_cookies
 
     @contextmanager
     def site_paused(self) -> Iterator[None]:
@@ -124,7 +134,9 @@ class Dispatcher:
             self.site_pool.schedule.only_urgent = False
             self.site_pool.wake()
 
-    async def _await(self, known: Known, purpose: Purpose) -> tuple[Job, Outcome]:
+    async def _await(
+        self, known: Known, purpose: Purpose, first_visit: bool = False
+    ) -> tuple[Job, Outcome]:
         outcomes: list[Outcome] = []
         arrived = anyio.Event()
 
@@ -132,7 +144,7 @@ class Dispatcher:
             outcomes.append(outcome)
             arrived.set()
 
-        self.submit(job := Job(known, purpose, receive, is_check=True))
+        self.submit(job := Job(known, purpose, receive, is_check=True, first_visit=first_visit))
         await arrived.wait()
         return job, outcomes[0]
 
@@ -152,6 +164,8 @@ class Dispatcher:
     def _deliver(self, job: Job, result: VisitResult | Untouched, pool: RequestPool) -> None:
         if _log.isEnabledFor(logging.DEBUG):
             _log.debug("%s", without_query_values(f"{job.known.url} {_summary(result)}"))
+        if isinstance(result, Fetched | NotModified) and result.has_cookies:
+            self._plan.state.has_cookies |= pool is self.site_pool
         if isinstance(result, Redirected):
             self._follow(job, result)
         elif not self._retry(job, result, pool):
@@ -170,7 +184,10 @@ class Dispatcher:
             return Failed(f"{host} {failure_codes.HOST_IS_SILENT}")
         if external and not await self._guard.allows(known.url):
             return Skipped(PRIVATE_ADDRESS)
-        result = await self._visitor.visit(self._plan.visit(known, job.purpose))
+        visit = self._plan.visit(known, job.purpose)
+        if job.first_visit:
+            visit = visit._replace(request=visit.request._replace(first_visit=True))
+        result = await self._visitor.visit(visit)
         if external and not (isinstance(result, Failed) and result.retry):
             self._silences[host] = 0
         elif external and job.attempt == 0:

@@ -22,6 +22,7 @@ class Job:
     loop: Sequence[str] = ()  # the URLs of the redirect loop that it ended in
     was_fine: str | None = None  # the first URL on its way that was a fine page before
     is_check: bool = False  # it is sent even if the run has the page already, and is not written
+    first_visit: bool = False  # it is sent without the cookies that the site has set
 
     @property
     def source(self) -> str:

@@ -74,7 +74,7 @@ class Session:
 
     async def _log_in(self) -> None:
         login = self._login
-        page = await self._follow(self._request(login.url))
+        page = await self._follow(self._request(login.url, logs_in=True))
         if not self._plan.access.is_in_session(page.url):
             raise self._failure(f"it leads to {urls.host_of(page.url)}; {_USE_COOKIES}")
         form = self._form_on(page)
@@ -90,7 +90,7 @@ class Session:
             )
         if not (form.is_posted and form.action and self._plan.access.is_in_session(form.action)):
             raise self._failure(f"its form is not posted to the site itself; {_USE_COOKIES}")
-        request = self._request(form.action)
+        request = self._request(form.action, logs_in=True)
         sent = {"content-type": "application/x-www-form-urlencoded", "referer": page.url}
         answer = await self._follow(
             request._replace(
@@ -121,7 +121,11 @@ class Session:
             if not self._plan.access.is_in_session(target):
                 return _Landing(target, response)
             is_repeated = response.status in (307, 308)
-            request = request._replace(url=target) if is_repeated else self._request(target)
+            request = (
+                request._replace(url=target)
+                if is_repeated
+                else self._request(target, request.logs_in)
+            )
         return _Landing(request.url, response)
 
     def _turns_us_away(self, url: str, response: Response) -> bool:
@@ -141,8 +145,8 @@ class Session:
         root = self._reader.parse(_decoded(landing.response)[1])
         return login_form(root, landing.url, self._login.fields)
 
-    def _request(self, url: str) -> Request:
-        return self._plan.request(url, Purpose.PAGE)
+    def _request(self, url: str, logs_in: bool = False) -> Request:
+        return self._plan.request(url, Purpose.PAGE)._replace(logs_in=logs_in)
 
     def _failure(self, cause: str) -> NitpickerError:
         url = without_query_values(urls.readable(self._login.url))

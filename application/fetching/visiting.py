@@ -90,27 +90,30 @@ def settle_unread(visit: Visit, response: Response) -> VisitResult | None:
     status, received = response.status, response.headers
     if status == 304:
         confirmed = stored._replace(etag=headers.etag_of(received) or stored.etag)
-        return NotModified(Answer(304, headers=headers.refreshing(received)), confirmed)
+        refreshed = Answer(304, headers=headers.refreshing(received))
+        return NotModified(refreshed, confirmed, response.has_cookies)
     if status in _REDIRECT_CODES and "location" in received:
         if target := urls.parse(received["location"], request.url):
             return Redirected(status, target.request)
         if urls.absolute(received["location"], request.url) is None:
             return Failed("redirect to a malformed URL")
     answer = headers.answer_of(status, response.reason, received)
+    fetched = partial(Fetched, answer, has_cookies=response.has_cookies)
     if request.purpose is Purpose.FILE:
-        return Fetched(answer, body=response.body)
+        return fetched(body=response.body)
     is_compared = request.file_bytes and answer.is_success and not answer.is_html
     body = response.body if len(response.body) <= request.file_bytes else b""
     content = content_of(answer, body) if is_compared else None
     if request.purpose is Purpose.RESOURCE:
-        return Fetched(answer, content=content)
+        return fetched(content=content)
     if request.purpose is Purpose.PAGE and announces_challenge(status, received):
         return _challenged(status)
     if not answer.is_html:
-        return Fetched(answer, validators=validators_of(visit, response), content=content)
+        return fetched(validators=validators_of(visit, response), content=content)
     if stored.digest and stored.digest == digest_of(response):
         confirmed = validators_of(visit, response)._replace(loaded=stored.loaded)
-        return NotModified(answer, confirmed) if confirmed.security == stored.security else None
+        if confirmed.security == stored.security:
+            return NotModified(answer, confirmed, response.has_cookies)
     return None
 
 
@@ -161,7 +164,9 @@ def read_html(
         here, target = (urls.parse(text, None, visit.rules.drop_query) for text in (url, refresh))
         if here and target and target.url != here.url:
             return Redirected(answer.status, target.request)
-    return Fetched(answer, reading, Snapshot.of(html), validators, encoding)
+    return Fetched(
+        answer, reading, Snapshot.of(html), validators, encoding, has_cookies=response.has_cookies
+    )
 
 
 def _challenged(status: int) -> Failed:

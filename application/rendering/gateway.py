@@ -42,9 +42,13 @@ class Gateway:
             and await self._guard.allows(url)
         )
 
-    async def send(self, address: Address, asked: PageRequest) -> Response | None:
+    async def send(
+        self, address: Address, asked: PageRequest, first_visit: bool
+    ) -> Response | None:
         """Send a request that `allows` has passed. None stands for no answer."""
-        request = traffic.outgoing(self._request(address.request), asked)
+        request = traffic.outgoing(self._request(address.request), asked)._replace(
+            first_visit=first_visit
+        )
         fetch = partial(self._fetch, request, Validators())
         if asked.use in (Use.DATA, Use.FRAME):
             return await fetch()

@@ -16,7 +16,8 @@ _MOST_URLS = 5000
 
 
 class PageLoads:
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, gateway: Gateway, first_visit: bool) -> None:
+        self._first_visit = first_visit
         self._gateway = gateway
         self._connections: dict[str, anyio.Semaphore] = {}
         self._dependencies: dict[str, Dependency] = {}
@@ -68,7 +69,7 @@ class PageLoads:
             return None
         host = urls.host_of(url)
         async with self._connections.setdefault(host, anyio.Semaphore(CONNECTIONS_PER_PAGE)):
-            response = await self._gateway.send(address, asked)
+            response = await self._gateway.send(address, asked, self._first_visit)
         # A preflight that passes says nothing yet: the request itself follows.
         if asked.method != "OPTIONS" or response is None:
             dependency = traffic.dependency_on(url, response)

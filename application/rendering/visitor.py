@@ -80,7 +80,7 @@ class RenderingVisitor:
         return always or needs_browser(parse_document(self._reader, source.snapshot.html()))
 
     async def _render(self, visit: Visit, response: Response, source: Fetched) -> VisitResult:
-        request, loads = visit.request, PageLoads(self._gateway)
+        request, loads = visit.request, PageLoads(self._gateway, visit.request.first_visit)
         document = as_document(response, source.encoding)
         job = RenderJob(request.url, document, loads.load, visit.rules.images, request.timeout)
         rendering = await self._browser.render(job)

@@ -46,6 +46,7 @@ class RunState:
     fine_roots: list[str] = field(default_factory=list)
     down_roots: list[str] = field(default_factory=list)  # they fail, so their pages may too
     has_found_orphans: bool = False
+    has_cookies: bool = False  # whether the site has set any
 
     @property
     def follows_links(self) -> bool:

@@ -33,7 +33,8 @@ class Request(NamedTuple):
     It does not follow redirects. `timeout` covers the whole response. Whatever the purpose, a
     file that is not HTML is wanted whole if it has at most `file_bytes`. A fetcher that leaves
     its body empty has the file compared by its headers. Cookies that a request `in_session`
-    is given must go to no request outside it.
+    is given must go to no request outside it. A `first_visit` neither carries nor keeps the
+    cookies that servers set, except those that the user gave or that came as a request `logs_in`.
     """
 
     url: str
@@ -45,6 +46,8 @@ class Request(NamedTuple):
     body: bytes = b""
     file_bytes: int = 0
     in_session: bool = False
+    first_visit: bool = False
+    logs_in: bool = False
 
 
 class Response(NamedTuple):
@@ -54,6 +57,7 @@ class Response(NamedTuple):
     reason: str = ""
     headers: Mapping[str, str] = {}
     body: bytes = b""
+    has_cookies: bool = False  # the request carried a cookie that a server had set, or it sets one
 
 
 class ReadingRules(NamedTuple):
@@ -98,6 +102,7 @@ class Fetched(NamedTuple):
     body: bytes = b""  # for Purpose.FILE
     content: FileContent | None = None  # of a file that is the site's own
     difference: Difference | None = None  # from the stored snapshot, if it has been worked out
+    has_cookies: bool = False  # as in `Response`
 
 
 class NotModified(NamedTuple):
@@ -105,6 +110,7 @@ class NotModified(NamedTuple):
 
     answer: Answer
     validators: Validators
+    has_cookies: bool = False
 
 
 class Redirected(NamedTuple):

@@ -24,8 +24,8 @@ from nitpicker import (
     UsageError,
     create_service,
 )
+from nitpicker.adapters.cookies import Cookies
 from nitpicker.adapters.http.codings import decoded, zstd
-from nitpicker.adapters.http.cookies import Cookies
 from nitpicker.adapters.http.heads import header_text, repaired
 from nitpicker.adapters.readers.lexbor import LexborReader
 from nitpicker.application.fetching.visiting import read_response, settle_unread

@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime, timedelta
+from http.cookies import SimpleCookie
 from pathlib import Path
 
 from nitpicker import (
@@ -37,6 +38,17 @@ def file(body, content_type="text/css", **headers):
 def live(make):
     """A page that is made anew for each request."""
     return lambda _request: response(make())
+
+
+def with_cookie(make, name="trail"):
+    """A page that reads and sets a cookie. `make` takes its value, or None, and returns both."""
+
+    def reply(request):
+        sent = SimpleCookie(request.headers.get("cookie", "")).get(name)
+        body, value = make(sent and sent.value)
+        return response(body, set_cookie=f"{name}={value}; Path=/")
+
+    return reply
 
 
 def dropped(_request):
@@ -107,6 +119,7 @@ class World:
         """Edit the site, update, and return {path: kind}."""
         self.edit(pages or {})
         self.fetcher.requests.clear()
+        self.fetcher.forget_cookies()
         if isinstance(selection, list):
             selection = Selection(urls=selection)
         self.result = self.service.update_sync(
