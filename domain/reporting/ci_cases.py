@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from nitpicker.domain.analysis.catalogue import RULES_OF
 from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
-from nitpicker.domain.changes.causes.wording import summary
+from nitpicker.domain.changes.causes.cause import summary_of
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.results import Results
 from nitpicker.domain.reporting.text import shown_url
@@ -28,7 +28,7 @@ def cases_of(report: Report) -> Iterator[Case]:
     """Each finding and each harmful change is a test, and so is each rule that found nothing."""
     for cause in report.harmful:
         name = f"{cause.kind} {shown_url(cause.urls[0])}"
-        yield Case("changes", name, "failure", "harmful", summary(cause, report.words))
+        yield Case("changes", name, "failure", "harmful", summary_of(cause, report.words))
     if report.period and not report.harmful:
         yield Case("changes", "no harmful change")
     if not report.analyzers:

@@ -1,12 +1,13 @@
 """What a reader sees of each change: old above new, within bounds."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from nitpicker.domain.archive.changes import PAIR_NAMES, Change
-from nitpicker.domain.changes.causes.wording import described, field_name
-from nitpicker.domain.reporting.edits import side_of
-from nitpicker.domain.reporting.text import plain, shortened
+from nitpicker.domain.archive.changes import PAIR_NAMES, URL_FIELDS, Change
+from nitpicker.domain.archive.page import NO_ANSWER
+from nitpicker.domain.changes.wording import described, field_name
+from nitpicker.domain.reporting.targets import skip_cause
+from nitpicker.domain.reporting.text import plain, shortened, shown_url
 from nitpicker.domain.text.diff import DiffLine, Span, diff_lines
 from nitpicker.domain.text.excerpts import excerpts
 from nitpicker.domain.text.words import Words
@@ -62,3 +63,22 @@ def _elided(line: DiffLine) -> DiffLine:
             head, tail = text[: _CONTEXT * (at > 0 or not last)], text[-_CONTEXT:] * (at < last)
             spans.append(Span(f"{head}…{tail}", False))
     return line._replace(spans=tuple(spans))
+
+
+def _item(key: str, text: str) -> str:
+    return plain(f"{text} ({shown_url(key)})" if text and key else text or shown_url(key))
+
+
+def side_of(name: str, value: Any, _: Words) -> str:
+    """One side of a change as a cell shows it. It is empty where there was, or is, nothing."""
+    if value is None:
+        return ""
+    if name in PAIR_NAMES:
+        return _item(*value)
+    if isinstance(value, bool):
+        return _("on") if value else _("off")
+    if name == "status" and value == NO_ANSWER:
+        return _("no answer")
+    if name == "skipReason":
+        return plain(skip_cause(value))
+    return plain(shown_url(value) if name in URL_FIELDS else str(value))

@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from nitpicker.domain.analysis.catalogue import message_in
 from nitpicker.domain.analysis.findings.tracked import FindingState
+from nitpicker.domain.archive.changes import PAIR_NAMES, Changes
 from nitpicker.domain.archive.events import EventKind
-from nitpicker.domain.changes.causes import wording
+from nitpicker.domain.changes import wording
+from nitpicker.domain.changes.causes.cause import summary_of
 from nitpicker.domain.reporting import link_tables
-from nitpicker.domain.reporting.edits import Edit, edits_of
+from nitpicker.domain.reporting.diffs import side_of
 from nitpicker.domain.reporting.page_list import page_list
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.results import Results
@@ -17,6 +19,7 @@ from nitpicker.domain.reporting.table import Row, Table
 from nitpicker.domain.reporting.targets import Condition
 from nitpicker.domain.reporting.text import shown_time, shown_url
 from nitpicker.domain.reporting.verdict import limits_of, verdict_of
+from nitpicker.domain.text.words import Words
 
 
 def summary(report: Report) -> Table:
@@ -37,7 +40,8 @@ def changes(report: Report) -> Table:
             *edit,
         )
         for event in map(events.__getitem__, ranked | dict.fromkeys(events))
-        for edit in edits_of(event.changes, _) or [Edit("", "", "")]
+        # An edit that a page has twice, as in a header and a footer, is listed once.
+        for edit in dict.fromkeys(_edits(event.changes, _)) or [("", "", "")]
     )
     columns = ("Run", "Time", "Kind", "Harmful", "URL", "Field", "Before", "After")
     return Table("Changes", columns, rows, "URL")
@@ -51,7 +55,7 @@ def causes(report: Report) -> Table:
             wording.kind_name(cause.kind, _),
             cause.harmful,
             shown_url(cause.urls[0]),
-            wording.summary(cause, _),
+            summary_of(cause, _),
             len(cause.urls),
             "\n".join(map(shown_url, cause.urls)),
         )
@@ -112,6 +116,16 @@ TABLES: dict[str, Callable[[Report], Table]] = {
 def translated_table(name: str, report: Report) -> Table:
     table, term = TABLES[name](report), report.words.term
     return replace(table, title=term(table.title), columns=list(map(term, table.columns)))
+
+
+def _edits(changes: Changes, _: Words) -> Iterator[tuple[str, str, str]]:
+    for name, (old, new) in changes.items():
+        heading = wording.field_heading(name, _)
+        if name in PAIR_NAMES:
+            yield from ((heading, side_of(name, item.values(), _), "") for item in old)
+            yield from ((heading, "", side_of(name, item.values(), _)) for item in new)
+        elif (name, old, new) != ("status", None, 200):  # a new page that answers is no news
+            yield heading, side_of(name, old, _), side_of(name, new, _)
 
 
 def _summary_rows(report: Report) -> Iterator[Row]:

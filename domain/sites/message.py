@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from nitpicker.domain.analysis.catalogue import message_in
 from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
-from nitpicker.domain.changes.causes import wording
-from nitpicker.domain.changes.causes.cause import Cause
+from nitpicker.domain.changes import wording
+from nitpicker.domain.changes.causes.cause import Cause, summary_of
 from nitpicker.domain.reporting.text import shortened, shown_url
 from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.text.words import Words
@@ -45,7 +45,7 @@ def message_of(
     ]
     if not any(news):
         return None
-    told = [f"{'! ' * cause.harmful}{wording.summary(cause, _)}" for cause in causes[:_MOST_LINES]]
+    told = [f"{'! ' * cause.harmful}{summary_of(cause, _)}" for cause in causes[:_MOST_LINES]]
     lines = [
         *([error] if error else ()),
         *wording.with_the_rest(told, len(causes), _),

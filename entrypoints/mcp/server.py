@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from nitpicker.application.service import NitpickerService
-from nitpicker.domain.changes.causes.wording import described
+from nitpicker.domain.changes.wording import described
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.reporting.query import Query
 from nitpicker.domain.text.words import ENGLISH

@@ -10,7 +10,6 @@ from nitpicker import FindingState, RunMode, Severity
 from nitpicker.domain.analysis.catalogue import PHRASES, RULES
 from nitpicker.domain.analysis.stored import MAIN_CONTENTS_COLUMNS
 from nitpicker.domain.fetching.robots import BLOCKED
-from nitpicker.domain.reporting.edits import LABELS
 from nitpicker.domain.reporting.tables import TABLES
 from nitpicker.domain.reporting.targets import Condition
 from tests.support.memory import World, report_of
@@ -54,7 +53,6 @@ def _terms():
     for kind in (Severity, FindingState, RunMode, Condition):
         yield from (member.value for member in kind)
     yield from (
-        *LABELS.values(),
         *MAIN_CONTENTS_COLUMNS.values(),
         "Table count (note)",
         "axe (note)",

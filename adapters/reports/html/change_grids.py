@@ -6,8 +6,8 @@ from typing import Any
 
 from nitpicker.adapters.reports.html.packing import Column, pack
 from nitpicker.domain.archive.changes import Change, without_implied
-from nitpicker.domain.changes.causes import wording
-from nitpicker.domain.changes.causes.cause import Cause
+from nitpicker.domain.changes import wording
+from nitpicker.domain.changes.causes.cause import Cause, effects
 from nitpicker.domain.reporting.diffs import MOST_CHANGES, Differ
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.text import shortened, shown_day, shown_url
@@ -61,7 +61,7 @@ class ChangeGrids:
                 len(cause.urls),
                 *(cause.run, self._days[cause.run]),
                 self.diff(cause.changes),
-                _("; ").join(wording.effects(cause, _)),
+                _("; ").join(effects(cause, _)),
                 "\n".join(map(shown_url, cause.urls)) if len(cause.urls) > 1 else "",
             )
             for cause in causes

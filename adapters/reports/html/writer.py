@@ -18,7 +18,8 @@ from nitpicker.adapters.reports.atomic_write import atomic_write
 from nitpicker.adapters.reports.html import chart, site_grids
 from nitpicker.adapters.reports.html.change_grids import ChangeGrids
 from nitpicker.domain.analysis.findings.tracked import FindingState
-from nitpicker.domain.changes.causes import wording
+from nitpicker.domain.changes import wording
+from nitpicker.domain.changes.causes.cause import effects
 from nitpicker.domain.reporting import diffs
 from nitpicker.domain.reporting import report as limits
 from nitpicker.domain.reporting.report import Report
@@ -94,7 +95,7 @@ def _templates(report: Report) -> Environment:
         "origin": origin,
         "address": lambda view, **values: f"#{view}?{urlencode(values, errors='replace')}",
         **{"chart": chart, "diffs": diffs, "limits": limits},
-        **{"site_grids": site_grids, "wording": wording},
+        **{"site_grids": site_grids, "wording": wording, "effects_of": effects},
     }
     return templates
 

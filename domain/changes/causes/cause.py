@@ -1,13 +1,17 @@
 """One thing that somebody did, with all that followed from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from nitpicker.domain.archive.changes import Change
+from nitpicker.domain.archive.changes import ANSWERS, Change
 from nitpicker.domain.archive.events import Event, EventKind, Subject
-from nitpicker.domain.changes.causes import wording
-from nitpicker.domain.text.words import ENGLISH
+from nitpicker.domain.changes.wording import described, kind_name, quoted, short_url, with_the_rest
+from nitpicker.domain.text.words import ENGLISH, Words
+
+_MOST_CHANGES = 5
+_MOST_URLS = 8
+_MOST_USERS = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,7 +37,7 @@ class Cause:
 
     @property
     def summary(self) -> str:
-        return wording.summary(self, ENGLISH)
+        return summary_of(self, ENGLISH)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -44,3 +48,87 @@ class Cause:
             "harmful": self.harmful,
             "urls": list(self.urls),
         }
+
+
+def summary_of(cause: Cause, _: Words) -> str:
+    named, told = (
+        f"{kind_name(cause.kind, _)} {headline(cause, _)}",
+        _("; ").join(details(cause, _)),
+    )
+    return f"{named}: {told}" if told else named
+
+
+def headline(cause: Cause, _: Words) -> str:
+    if len(cause.events) == 1:
+        return _named(cause.events[0])
+    count = len(cause.events or cause.edited)
+    if cause.subject is Subject.PAGE:
+        counted = _.plural("{n} page", "{n} pages", count)
+    elif cause.subject is Subject.EXTERNAL:
+        counted = _.plural("{n} external link", "{n} external links", count)
+    else:
+        counted = _.plural("{n} file", "{n} files", count)
+    return (
+        counted
+        if cause.events
+        else _("{pages}, such as {url}", pages=counted, url=short_url(cause.urls[0]))
+    )
+
+
+def details(cause: Cause, _: Words) -> list[str]:
+    changes = [c for c in cause.changes if c != ANSWERS]
+    lines = []
+    if len(cause.events) > 1:
+        lines = with_the_rest(
+            [_named(event) for event in cause.events[:_MOST_URLS]], len(cause.events), _
+        )
+        changes = [c for c in changes if c.field in ("status", "skipReason", "digest")]
+    lines += with_the_rest([described(c, _) for c in changes[:_MOST_CHANGES]], len(changes), _)
+    if followed := list(effects(cause, _)):
+        lines.append(_("; ").join(followed))
+    return lines
+
+
+def effects(cause: Cause, _: Words) -> Iterator[str]:
+    yield from _use(cause, _)
+    for event in cause.followers:
+        is_lost = event.kind is EventKind.UNLINKED and event.title and not event.lists
+        if is_lost or event.change("redirect") and event.subject is Subject.PAGE:
+            yield _("moved from {url}", url=short_url(event.url))
+            break
+    if count := sum(event.kind is EventKind.SKIPPED for event in cause.followers):
+        yield _.plural("{n} page is skipped", "{n} pages are skipped", count)
+    listings = [event.kind is EventKind.ADDED for event in cause.followers if event.lists]
+    if count := sum(listings):
+        yield _.plural("{n} new listing page", "{n} new listing pages", count)
+    if count := len(listings) - sum(listings):
+        yield _.plural("{n} listing page went", "{n} listing pages went", count)
+    if cause.shifted:
+        yield _.plural("{n} listing shifted", "{n} listings shifted", len(cause.shifted))
+
+
+def _use(cause: Cause, _: Words) -> Iterator[str]:
+    users = sorted({url for event in cause.events for url in event.used_by})
+    if cause.kind is EventKind.UNLINKED:
+        urls = {event.url for event in cause.events}
+        if count := len({url for url, change in cause.parts if change and change.urls[0] in urls}):
+            yield _.plural(
+                "no longer linked from {n} page", "no longer linked from {n} pages", count
+            )
+    if not users or (cause.kind is EventKind.REDIRECTED and not cause.harmful):
+        return
+    pages = _.plural("{n} page", "{n} pages", len(users))
+    if len(users) <= _MOST_USERS:
+        pages = ", ".join(map(short_url, users))
+    elif cause.harmful:
+        pages = _("{pages}, such as {url}", pages=pages, url=short_url(users[0]))
+    if cause.subject is Subject.FILE:
+        yield _("used by {pages}", pages=pages)
+    elif cause.kind is EventKind.ADDED and not cause.harmful:
+        yield _("now linked from {pages}", pages=pages)
+    else:
+        yield _("linked from {pages}", pages=pages)
+
+
+def _named(event: Event) -> str:
+    return f"{short_url(event.url)} {quoted(event.title)}" if event.title else short_url(event.url)

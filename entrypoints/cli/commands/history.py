@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 import nitpicker
 from nitpicker.domain.archive.events import EventKind, RunMode
-from nitpicker.domain.changes.causes.wording import described
+from nitpicker.domain.changes.wording import described
 from nitpicker.domain.config.flag import chosen_from
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.text.diff import DiffLine

@@ -8,8 +8,8 @@ from itertools import groupby
 from operator import attrgetter
 
 from nitpicker.domain.archive.events import Counts, Event, EventKind, Ignored
-from nitpicker.domain.changes.causes import wording
-from nitpicker.domain.changes.causes.cause import Cause
+from nitpicker.domain.changes import wording
+from nitpicker.domain.changes.causes.cause import Cause, details, headline
 from nitpicker.domain.text.words import ENGLISH
 from nitpicker.domain.urls import readable
 from nitpicker.entrypoints.cli.output.terminal import counted, say
@@ -35,7 +35,7 @@ def print_causes(causes: Sequence[Cause], events: Iterable[Event] = ()) -> None:
             count = counted(len(of_run), "change") + (f", {harmful} harmful" if harmful else "")
             say(f"{_heading(run, times[run])}: {count}")
         for cause in of_run:
-            _print_entry(cause, wording.headline(cause, ENGLISH), wording.details(cause, ENGLISH))
+            _print_entry(cause, headline(cause, ENGLISH), details(cause, ENGLISH))
 
 
 def print_events(events: Sequence[Event]) -> None:
@@ -66,7 +66,7 @@ def _heading(run: int, at: datetime) -> str:
     return f"Run {run}, {at.astimezone():%Y-%m-%d %H:%M}"
 
 
-def _print_entry(entry: Cause | Event, headline: str, details: Iterable[str]) -> None:
-    say(f"{'!' if entry.harmful else ' '} {entry.kind:<10} {headline}")
-    for detail in details:
-        say(_INDENT + detail)
+def _print_entry(entry: Cause | Event, head: str, lines: Iterable[str]) -> None:
+    say(f"{'!' if entry.harmful else ' '} {entry.kind:<10} {head}")
+    for line in lines:
+        say(_INDENT + line)

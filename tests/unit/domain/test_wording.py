@@ -3,7 +3,7 @@
 import pytest
 
 from nitpicker import Change
-from nitpicker.domain.changes.causes.wording import described
+from nitpicker.domain.changes.wording import described
 from nitpicker.domain.text.words import ENGLISH
 
 
