@@ -103,7 +103,7 @@ def test_verify_exits_1_on_damage(archive, cli):
 @pytest.mark.parametrize(
     ("damage", "command"),
     [
-        ("events SET changes = '{'", ["changes"]),
+        ("events SET changes = '{', details = NULL", ["changes"]),
         ("events SET details = '['", ["changes"]),
         ("events SET details = x'789c00'", ["changes"]),
         ("pages SET responseHeaders = '{'", ["diff", "/a"]),

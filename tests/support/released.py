@@ -120,12 +120,13 @@ class Market:
     async def fetch(self, request):
         path, _, query = request.url.removeprefix(SITE).partition("?")
         sku = dict(field.partition("=")[::2] for field in query.split("&")).get("sku")
-        menu = (f"{url}?zen={self.session}" for url in ("/offer", "/catalogue", "/terms"))
+        names = ("offer", "catalogue", "terms")
+        menu = "".join(f'<a href="/{name}?zen={self.session}">{name}</a>' for name in names)
         saying = f"<p>Saying number {self.rng.randrange(10**6)}</p>"
         offer = f'<a href="/item?sku={self.SKUS[min(self.week, 2) - 1]}">Our offer</a>'
         word = "old" if self.week < 3 else "new"
         pages = {
-            "/": html("Market", saying, *menu),
+            "/": html("Market", saying + menu),
             "/offer": html("Offer", offer),
             "/catalogue": html("Catalogue", "", *(f"/item?sku={sku}" for sku in self.SKUS)),
             "/terms": html("Terms", "".join(f"<p>The {word} term {n}.</p>" for n in range(60))),
