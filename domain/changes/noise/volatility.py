@@ -4,33 +4,20 @@ A change has shapes, which say where it happens and how, but not with which valu
 a second fetch shows changes of the same shapes.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
-from functools import lru_cache, partial
-from itertools import zip_longest
+from functools import partial
 from math import ceil
-from urllib.parse import parse_qsl
 from zlib import crc32
 
-from nitpicker.domain.archive.changes import PAIR_NAMES, SHARED_CHANGES, URL_LISTS, Change
-from nitpicker.domain.extraction.outline import LIST_ITEMS
-from nitpicker.domain.text.dates import DATE_OR_TIME
-from nitpicker.domain.urls import origin_of
+from nitpicker.domain.archive.changes import URL_LISTS, Change
+from nitpicker.domain.changes.keys import Shape, list_around, shapes_of
 
 _PAGES_IN_A_SAMPLE = 8
 _DRAWS = 4  # for each shape; two draws can be equal by chance
 _DRAWS_WHERE_NOISE_WAS = 8  # for each page
 _MOST_FETCHES = 150
 _MOST_REMEMBERED = 500
-_WORD = re.compile(r"[0-9A-Za-z]+(?:[-_.,+/=][0-9A-Za-z]+)*|\S")
-_DIGIT = re.compile(r"\d")
-_INSIDE_AN_ITEM = re.compile(rf">(?:{'|'.join(LIST_ITEMS)})(?:>.*)?$")
-_CONTEXT = 2  # words
-# A server's answer is never noise.
-_STATES = ("status", "redirect", "error", "skipReason", "noindex", "xRobotsTag")
-
-Shape = tuple[object, ...]
 
 
 class Volatility:
@@ -53,7 +40,7 @@ class Volatility:
         self._urls: defaultdict[Shape, dict[str, None]] = defaultdict(dict)
         for url, found in changes:
             for change in found:
-                for shape in _shapes(change)[-1:]:
+                for shape in shapes_of(change)[-1:]:
                     self._urls[shape][url] = None
         self._seen: defaultdict[str, set[Shape]] = defaultdict(set)
         self._seen_anywhere: set[Shape] = set()
@@ -82,18 +69,18 @@ class Volatility:
     def note(self, url: str, changes: Iterable[Change]) -> None:
         """Take in what differed between the run's fetch of a URL and a later one."""
         for change in changes:
-            shapes = _shapes(change)
+            shapes = shapes_of(change)
             found = set(shapes[1:] or shapes)
             if len(shapes) == 1 and (
                 change.edge or change.field in URL_LISTS
             ):  # in a list whose members vary, so does their order
-                found.add((change.field, _list_around(change.region), "order"))
+                found.add((change.field, list_around(change.region), "order"))
             self._seen[url] |= found
             self._seen_anywhere |= found
 
     def is_noise(self, url: str, change: Change) -> bool:
         is_volatile = partial(self._is_volatile, url)
-        return bool(self._seen_anywhere) and _is_covered(_shapes(change), is_volatile)
+        return bool(self._seen_anywhere) and _is_covered(shapes_of(change), is_volatile)
 
     def to_remember(self) -> list[str]:
         found = dict.fromkeys(sorted(map(_name, self._seen_anywhere)))
@@ -127,15 +114,9 @@ def remembered_noise(remembered: Collection[str]) -> Callable[[str, Change], boo
     names = set(remembered)
 
     def is_noise(_url: str, change: Change) -> bool:
-        return bool(names) and _is_covered(_shapes(change), lambda shape: _name(shape) in names)
+        return bool(names) and _is_covered(shapes_of(change), lambda shape: _name(shape) in names)
 
     return is_noise
-
-
-@lru_cache(maxsize=SHARED_CHANGES)
-def _shapes(change: Change) -> tuple[Shape, ...]:
-    """The shape of the whole value, then those of its parts if only parts of it changed."""
-    return () if change.field in _STATES else (_whole(change), *_parts(change))
 
 
 def _is_covered(shapes: Sequence[Shape], is_volatile: Callable[[Shape], bool]) -> bool:
@@ -143,74 +124,6 @@ def _is_covered(shapes: Sequence[Shape], is_volatile: Callable[[Shape], bool]) -
         return False
     whole, *parts = map(is_volatile, shapes)
     return whole or (bool(parts) and all(parts))
-
-
-def _whole(change: Change) -> Shape:
-    field, region = change.field, change.region
-    if change.old == change.new:
-        return field, _list_around(region), "order"
-    is_named = field in PAIR_NAMES and field not in URL_LISTS and field != "formFields"
-    name = (change.new or change.old)[0] if is_named else change.label
-    return field, region, change.place, name, bool(change.edge)
-
-
-def _list_around(region: str) -> str:
-    return _INSIDE_AN_ITEM.sub("", region)
-
-
-def _parts(change: Change) -> Iterator[Shape]:
-    if not change.is_replacement or change.about:
-        return
-    (old_url, new_url), (old, new) = change.urls, change.texts
-    if old_url == new_url:
-        yield from ((change.field, change.region, *around) for around in _contexts(old, new))
-    elif change.field not in PAIR_NAMES or old == new:
-        yield from (
-            (change.field, change.region, part) for part in _differing_parts(old_url, new_url)
-        )
-
-
-def _contexts(old: str, new: str) -> list[tuple[str, str]]:
-    """The words around each word that changed, if no more than single words did."""
-    words: list[str] = []
-    changed: list[int] = []
-    # Word by word, since a rewritten paragraph shows what it is within its first few.
-    for at, (before, after) in enumerate(zip_longest(_words(old), _words(new))):
-        if before != after:
-            if before is None or after is None or at - 1 in changed[-1:]:
-                return []
-            changed.append(at)
-        words.append("0" if not after.isalpha() and len(after) > 1 or after.isdigit() else after)
-    if len(words) < 2:
-        return []
-    return [
-        (" ".join(words[max(0, at - _CONTEXT) : at]), " ".join(words[at + 1 : at + 1 + _CONTEXT]))
-        for at in changed
-    ]
-
-
-def _words(text: str) -> Iterator[str]:
-    """A date is one word. Looking for dates is slow, and each has a digit."""
-    text = DATE_OR_TIME.sub(_as_one_word, text) if _DIGIT.search(text) else text
-    return (word[0] for word in _WORD.finditer(text))
-
-
-def _as_one_word(date: re.Match[str]) -> str:
-    return f" {crc32(date[0].encode(errors='replace'))} "
-
-
-def _differing_parts(old: str, new: str) -> Collection[str]:
-    """Name the host and the parameters that differ, if the path does not."""
-    (old_path, _, old_query), (new_path, _, new_query) = (
-        url[len(origin_of(url)) :].partition("?") for url in (old, new)
-    )
-    if old_path != new_path or not old_path:
-        return ()
-    before, after = (
-        set(parse_qsl(query, keep_blank_values=True)) for query in (old_query, new_query)
-    )
-    names = {name if value else "?" for name, value in before ^ after}
-    return sorted(names | ({"//"} if origin_of(old) != origin_of(new) else set()))
 
 
 def _name(shape: Shape) -> str:
