@@ -9,6 +9,7 @@ from nitpicker.application.crawling.engine import Engine
 from nitpicker.application.crawling.finishing import finish_run
 from nitpicker.application.crawling.recorder import Recorder
 from nitpicker.application.crawling.second_fetch import find_volatility
+from nitpicker.application.crawling.spot_checks import SpotChecks
 from nitpicker.application.crawling.unlinked_sources import choose_unlinked, served_orphans
 from nitpicker.application.environment import Environment
 from nitpicker.application.fetching.dispatcher import Dispatcher
@@ -93,11 +94,14 @@ async def _run(
         async with environment.open_visitor(plan) as visitor, anyio.create_task_group() as tasks:
             engine = Engine(work, plan, visitor, recorder, environment, reporter, is_resumed)
             engine.dispatcher.start(tasks)
+            spot_checks = SpotChecks(work, plan, engine.dispatcher, recorder)
             has_work = seed is None or await seed(engine.dispatcher)
             if has_work:
                 work.properties.save_unfinished_run(state)
                 work.make_resumable()
+                await spot_checks.before_visits()
                 await engine.drain()
+                await spot_checks.after_visits()
             for origin in {origin_of(url) for url in state.starts if url.startswith("https:")}:
                 if has_work and state.follows_links:  # its robots.txt brings its certificate
                     await engine.dispatcher.robots.of(origin)
@@ -113,6 +117,7 @@ async def _run(
     if has_work:
         recorder.files.record_robots(engine.dispatcher.robots.outcomes)
         finish_run(work, plan, recorder, engine.guard.tallies, volatility, clock, reporter)
+        spot_checks.conclude(reporter)
     return has_work
 
 

@@ -108,16 +108,31 @@ class Dispatcher:
             pool.wake()
 
     async def fetch_file(self, url: str) -> Outcome:
-        return (await self._await(Known(url, url), Purpose.FILE))[1]
+        return (await self.check(Known(url, url), Purpose.FILE))[1]
 
     async def check(
-        self, known: Known, purpose: Purpose = Purpose.PAGE, first_visit: bool = False
+        self,
+        known: Known,
+        purpose: Purpose = Purpose.PAGE,
+        first_visit: bool = False,
+        with_validators: bool = False,
     ) -> tuple[Job, Outcome]:
         """Request a URL, whether or not the run has it already.
 
         A `first_visit` has the user's credentials, but no other cookie that the site has set.
         """
-        return await self._await(known, purpose, first_visit)
+        outcomes: list[Outcome] = []
+        arrived = anyio.Event()
+
+        def receive(_: Job, outcome: Outcome) -> None:
+            outcomes.append(outcome)
+            arrived.set()
+
+        job = Job(known, purpose, receive, is_check=True)
+        job.first_visit, job.with_validators = first_visit, with_validators
+        self.submit(job)
+        await arrived.wait()
+        return job, outcomes[0]
 
     @property
     def site_has_set_cookies(self) -> bool:
@@ -133,20 +148,6 @@ class Dispatcher:
         finally:
             self.site_pool.schedule.only_urgent = False
             self.site_pool.wake()
-
-    async def _await(
-        self, known: Known, purpose: Purpose, first_visit: bool = False
-    ) -> tuple[Job, Outcome]:
-        outcomes: list[Outcome] = []
-        arrived = anyio.Event()
-
-        def receive(_: Job, outcome: Outcome) -> None:
-            outcomes.append(outcome)
-            arrived.set()
-
-        self.submit(job := Job(known, purpose, receive, is_check=True, first_visit=first_visit))
-        await arrived.wait()
-        return job, outcomes[0]
 
     async def _send(self, job: Job, pool: RequestPool) -> None:
         host = urls.host_of(job.known.url)
@@ -185,6 +186,8 @@ class Dispatcher:
         if external and not await self._guard.allows(known.url):
             return Skipped(PRIVATE_ADDRESS)
         visit = self._plan.visit(known, job.purpose)
+        if job.with_validators:
+            visit = visit._replace(validators=known.validators)
         if job.first_visit:
             visit = visit._replace(request=visit.request._replace(first_visit=True))
         result = await self._visitor.visit(visit)

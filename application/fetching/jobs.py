@@ -23,6 +23,7 @@ class Job:
     was_fine: str | None = None  # the first URL on its way that was a fine page before
     is_check: bool = False  # it is sent even if the run has the page already, and is not written
     first_visit: bool = False  # it is sent without the cookies that the site has set
+    with_validators: bool = False  # they are sent even if the run would not rely on them
 
     @property
     def source(self) -> str:

@@ -7,34 +7,24 @@ from nitpicker.domain.fetching.visits import Purpose, Request, Response
 from nitpicker.domain.ports.network import Fetcher
 
 
-class Revalidator:
-    """A 304 may leave headers out, which only a full answer tells from their removal.
-
-    For X-Robots-Tag each such page is fetched in full. For security headers, one page vouches for
-    all that had the same ones.
-    """
-
-    def __init__(self, fetcher: Fetcher) -> None:
-        self._fetcher = fetcher
-        self._still_holds: dict[str, bool] = {}
-
-    async def fetch(self, request: Request, validators: Validators) -> Response:
-        response = await self._fetcher.fetch(_conditional(request, validators))
-        if response.status != 304 or self._is_confirmed(request, response, validators):
-            return response
-        response = await self._fetcher.fetch(request)
-        if (stored := validators.security) and self._still_holds.get(stored, True):
-            self._still_holds[stored] = security_digests(response.headers) == stored
+async def revalidate(fetcher: Fetcher, request: Request, validators: Validators) -> Response:
+    """Ask whether a URL has changed, and fetch it in full if its 304 is at odds with our copy."""
+    response = await fetcher.fetch(_conditional(request, validators))
+    if response.status != 304 or _confirms(request, response, validators):
         return response
+    return await fetcher.fetch(request)
 
-    def _is_confirmed(self, request: Request, response: Response, validators: Validators) -> bool:
-        if response.headers.get("x-robots-tag") != validators.robots_tag:
-            return False
-        sent, stored = security_digests(response.headers), validators.security
-        if sent == stored or request.purpose is not Purpose.PAGE:
-            return True
-        is_part = set((sent or "").split()) <= set((stored or "").split())
-        return is_part and self._still_holds.get(stored or "", False)
+
+def _confirms(request: Request, response: Response, stored: Validators) -> bool:
+    """A 304 may leave headers out. Spot checks see to the security headers that it leaves out."""
+    received = response.headers
+    if received.get("x-robots-tag") != stored.robots_tag:
+        return False
+    # Many servers answer 304 for any earlier date, such as that of a file that was put back.
+    if not stored.etag and received.get("last-modified") not in (None, stored.last_modified):
+        return False
+    sent = security_digests(received) if request.purpose is Purpose.PAGE else None
+    return not sent or set(sent.split()) <= set((stored.security or "").split())
 
 
 def _conditional(request: Request, validators: Validators) -> Request:

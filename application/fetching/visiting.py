@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from hashlib import sha256
 
-from nitpicker.application.fetching.revalidation import Revalidator
+from nitpicker.application.fetching.revalidation import revalidate
 from nitpicker.domain import urls
 from nitpicker.domain.archive import failure_codes
 from nitpicker.domain.archive.changes import Difference
@@ -48,7 +48,7 @@ _REDIRECT_CODES = (301, 302, 303, 307, 308)
 
 class HttpVisitor:
     def __init__(self, fetcher: Fetcher, reader: PageReader) -> None:
-        self._fetcher = Revalidator(fetcher)
+        self._fetcher = fetcher
         self._reader = reader
 
     async def visit(self, visit: Visit) -> VisitResult:
@@ -64,7 +64,7 @@ class PipelinedVisitor:
         fetcher: Fetcher,
         read: Callable[[Visit, Response, Baseline | None], Awaitable[VisitResult]],
     ) -> None:
-        self._fetcher = Revalidator(fetcher)
+        self._fetcher = fetcher
         self._read = read
 
     async def visit(self, visit: Visit) -> VisitResult | Unread:
@@ -76,9 +76,9 @@ class PipelinedVisitor:
         return await read(None) if is_failure(got.status) else Unread(read)
 
 
-async def _fetch_for_reading(fetcher: Revalidator, visit: Visit) -> Response | VisitResult:
+async def _fetch_for_reading(fetcher: Fetcher, visit: Visit) -> Response | VisitResult:
     try:
-        response = await fetcher.fetch(visit.request, visit.validators)
+        response = await revalidate(fetcher, visit.request, visit.validators)
     except FetchError as error:
         return Failed(str(error), error.retry)
     return settle_unread(visit, response) or response

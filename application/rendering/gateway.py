@@ -6,7 +6,7 @@ from functools import partial
 import anyio
 
 from nitpicker.application.fetching.address_guard import AddressGuard
-from nitpicker.application.fetching.revalidation import Revalidator
+from nitpicker.application.fetching.revalidation import revalidate
 from nitpicker.application.rendering.response_cache import ResponseCache
 from nitpicker.domain import urls
 from nitpicker.domain.archive.page import Dependency, Validators, is_failure
@@ -28,7 +28,7 @@ _VERDICTS = 200_000
 class Gateway:
     def __init__(self, plan: Plan, fetcher: Fetcher, guard: AddressGuard) -> None:
         self._plan = plan
-        self._fetcher = Revalidator(fetcher)
+        self._fetcher = fetcher
         self._guard = guard
         self._assets: ResponseCache[Response | None] = ResponseCache(_ASSET_BYTES, _weight_of)
         self._verdicts: ResponseCache[bool] = ResponseCache(_VERDICTS, lambda _: 1)
@@ -90,7 +90,7 @@ class Gateway:
 
     async def _fetch(self, request: Request, validators: Validators) -> Response | None:
         try:
-            return await self._fetcher.fetch(request, validators)
+            return await revalidate(self._fetcher, request, validators)
         except FetchError:
             return None
 

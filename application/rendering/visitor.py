@@ -1,7 +1,7 @@
 """A visit whose HTML goes through a browser. The document itself is fetched as ever."""
 
 from nitpicker.application.fetching.address_guard import AddressGuard
-from nitpicker.application.fetching.revalidation import Revalidator
+from nitpicker.application.fetching.revalidation import revalidate
 from nitpicker.application.fetching.visiting import (
     HttpVisitor,
     read_html,
@@ -44,7 +44,6 @@ class RenderingVisitor:
     ) -> None:
         self._plan = plan
         self._fetcher = fetcher
-        self._revalidator = Revalidator(fetcher)
         self._reader = reader
         self._browser = browser
         self._gateway = Gateway(plan, fetcher, guard)
@@ -59,7 +58,7 @@ class RenderingVisitor:
             return Failed(str(error), error.retry)
 
     async def _visit_page(self, visit: Visit) -> VisitResult:
-        response = await self._revalidator.fetch(visit.request, visit.validators)
+        response = await revalidate(self._fetcher, visit.request, visit.validators)
         result = settle_unread(visit, response)
         loaded = visit.validators.loaded
         if isinstance(result, NotModified) and not await self._gateway.all_unchanged(loaded):

@@ -21,6 +21,7 @@ class SavedOptions:
     tokens: list[str] = field(default_factory=list)  # URL parameters that proved to be tokens
     volatile: list[str] = field(default_factory=list)  # the places where runs have found noise
     certificates: dict[str, str] = field(default_factory=dict)  # when each origin's expires
+    distrusted: list[str] = field(default_factory=list)  # the kinds of URL whose 304s have lied
     from_sitemap: bool = False
     folder: str | None = None  # relative to the archive
     standing: dict[str, Any] = field(default_factory=dict)  # a site file's options, by name

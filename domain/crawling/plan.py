@@ -14,6 +14,7 @@ from nitpicker.domain.config.settings import Options, RenderMode, Settings
 from nitpicker.domain.crawling.access import Access
 from nitpicker.domain.crawling.frontier import Known
 from nitpicker.domain.extraction.reading import RULES_VERSION
+from nitpicker.domain.fetching.trust import believed
 from nitpicker.domain.fetching.visits import Purpose, ReadingRules, Request, Visit
 from nitpicker.domain.urls.exclusions import Exclusions
 from nitpicker.domain.urls.logout import LOGIN_PAGE, LOGOUT_LINK, is_logout, is_same_page
@@ -47,6 +48,9 @@ class RunState:
     down_roots: list[str] = field(default_factory=list)  # they fail, so their pages may too
     has_found_orphans: bool = False
     has_cookies: bool = False  # whether the site has set any
+    is_spot_checked: bool = False
+    distrusted: list[str] = field(default_factory=list)  # origins and kinds whose 304s may lie
+    suspects: dict[str, str] = field(default_factory=dict)  # URLs whose 304 did, with their kinds
 
     @property
     def follows_links(self) -> bool:
@@ -128,7 +132,16 @@ class Plan:
             self.site.adopt_twins(self.state.twins)
 
     def visit(self, known: Known, purpose: Purpose) -> Visit:
-        return Visit(self.request(known.request, purpose), self.rules, self._usable(known, purpose))
+        # People choose a page when they doubt the archive.
+        is_chosen = self.state.mode is RunMode.SELECTED and purpose is not Purpose.RESOURCE
+        validators = _NO_VALIDATORS if is_chosen else self.usable_validators(known, purpose)
+        return Visit(self.request(known.request, purpose), self.rules, validators)
+
+    def usable_validators(self, known: Known, purpose: Purpose) -> Validators:
+        validators = self._fitting(known, purpose)
+        if distrusted := self.state.distrusted:
+            return believed(validators, known.url, known.is_fine_page, distrusted)
+        return validators
 
     def request(self, url: str, purpose: Purpose) -> Request:
         """Build a request, with the credentials if they belong to that origin."""
@@ -156,7 +169,7 @@ class Plan:
             return None
         return Purpose.TITLE if self.may_request(known.url) else None
 
-    def _usable(self, known: Known, purpose: Purpose) -> Validators:
+    def _fitting(self, known: Known, purpose: Purpose) -> Validators:
         validators = known.validators
         if not self.options.conditional:
             return _NO_VALIDATORS
@@ -164,8 +177,6 @@ class Plan:
             # A 304 says nothing of bytes that we have never seen.
             is_seen = validators.digest is not None or self.site.is_external(known.url)
             return validators if is_seen else _NO_VALIDATORS
-        if self.state.mode is RunMode.SELECTED:  # people choose a page when they doubt the archive
-            return _NO_VALIDATORS
         same_reading = (
             validators.reading_key == self.rules.key
             and known.state in (State.PRESENT, State.GONE)

@@ -1,0 +1,73 @@
+"""Which URLs are fetched in full to test a server's 304 answers, and what their answers show."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from nitpicker.domain.archive.page import Page, Validators
+from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.extraction.templates import sample_by_template
+from nitpicker.domain.fetching import headers
+from nitpicker.domain.fetching.security_headers import security_digests
+from nitpicker.domain.fetching.trust import kind_of
+from nitpicker.domain.text.alignment import gaps
+from nitpicker.domain.urls import origin_of, path_of
+
+_FEWEST = 12  # the room in each part of a sample, however small the site
+_PAGES_FOR_ONE_MORE = 200
+_OF_EACH_TEMPLATE = 3
+_OF_EACH_KIND_OF_FILE = 2
+_WORDS = re.compile(r"[\w+/-]+|\s+|.", re.DOTALL)
+
+
+def sample_of_pages(
+    pages: Collection[Known], templates: Mapping[str, str | None], turn: int
+) -> list[str]:
+    """A few of each template, and one of each folder and each set of security headers.
+
+    An edit follows a template, but a server's settings follow folders.
+    """
+    share = len(pages) // _PAGES_FOR_ONE_MORE
+    keys = {page.url: templates[page.url] for page in pages}
+    chosen = sample_by_template(keys, max(_FEWEST, share), turn, max(_OF_EACH_TEMPLATE, share))
+    folders = {url: _folders(url) for url in keys}
+    for groups in (
+        {url: "/".join(names[:2]) for url, names in folders.items()},
+        {url: "/".join(names) for url, names in folders.items()},
+        {page.url: f"{folders[page.url][0]} {page.validators.security}" for page in pages},
+    ):
+        covered = {groups[url] for url in chosen}
+        others = {url: key for url, key in groups.items() if key not in covered}
+        chosen += sample_by_template(others, _FEWEST, turn, each=1)
+    return chosen
+
+
+def sample_of_files(urls: Collection[str], turn: int) -> list[str]:
+    groups = {url: f"{kind_of(url, is_page=False)} {_folders(url)[:2]}" for url in urls}
+    return sample_by_template(groups, _FEWEST, turn, _OF_EACH_KIND_OF_FILE)
+
+
+def _folders(url: str) -> list[str]:
+    """Its origin, and then the folders that it lies in."""
+    return [origin_of(url), *path_of(url).strip("/").split("/")[:-1]]
+
+
+def validators_in(version: Page, reading_key: str | None) -> Validators:
+    """Those of an earlier version, which keeps them only as headers."""
+    received = version.answer.headers if version.answer else {}
+    return Validators(
+        headers.etag_of(received),
+        headers.last_modified_of(received),
+        reading_key=reading_key,
+        robots_tag=received.get("x-robots-tag"),
+        security=security_digests(received),
+    )
+
+
+def without_volatile(stored: str, now: str, again: Collection[str]) -> str:
+    """Return `now`, with the stored words back wherever it differs from a fetch a moment later."""
+    before, after = _WORDS.findall(stored), _WORDS.findall(now)
+    volatile = [gap.old for text in again for gap in gaps(after, _WORDS.findall(text))]
+    for old, new in reversed(gaps(before, after)):
+        if any(span.start <= new.start and new.stop <= span.stop for span in volatile):
+            after[new] = before[old]
+    return "".join(after)
