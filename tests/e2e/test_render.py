@@ -80,6 +80,18 @@ def test_the_sample_site_agrees_with_the_originals_archive(cli, tmp_path, sample
 
 
 @needs_browser
+def test_data_whose_304_lies_is_seen_on_the_rendered_page(cli, tmp_path, serve):
+    site = serve(app_routes())
+    for tea, command in (("Sencha", (site.url, *ALWAYS)), ("Matcha", ("-U", "site.nitpicker"))):
+        site.routes["/data.json"] = data(tea)
+        site.routes["/data.json"].headers["ETag"] = '"1"'
+        done = cli("crawl", *command)
+    stored = Stored(tmp_path / "site.nitpicker", site.url)
+    assert stored.events()["/"][1]["text"] == ["Sencha", "Matcha"]
+    assert f"in full: {site.url} .json files" in done.stderr
+
+
+@needs_browser
 def test_new_data_behind_an_unchanged_shell_is_a_change(cli, tmp_path, serve):
     site = serve(app_routes())
     cli("crawl", site.url, *ALWAYS)
@@ -87,7 +99,7 @@ def test_new_data_behind_an_unchanged_shell_is_a_change(cli, tmp_path, serve):
     site.seen.clear()
     cli("crawl", "-U", "site.nitpicker")
     assert Stored(tmp_path / "site.nitpicker", site.url).events() == {}
-    assert {seen.status for seen in site.seen if seen.path in site.routes} == {304}
+    assert {seen.path for seen in site.seen if seen.status == 304} >= {"/", "/data.json"}
 
     site.routes["/data.json"] = data("Matcha")
     cli("crawl", "-U", "site.nitpicker")

@@ -113,9 +113,9 @@ def test_a_flag_overrides_its_own_setting_for_one_run(site, cli, stored):
 
 def test_unchanged_pages_are_asked_for_conditionally(site, cli, stored):
     def statuses():
-        found = {seen.status for seen in site.seen if seen.path in ("/", "/a", "/b", "/logo.png")}
+        last = {seen.path: seen.status for seen in site.seen}  # spot checks come first
         site.seen.clear()
-        return found
+        return {last[path] for path in ("/", "/a", "/b", "/logo.png")}
 
     before = stored().picture()
     cli(*UPDATE)
@@ -129,7 +129,7 @@ def test_last_modified_is_sent_back(serve, cli):
     site = serve({"/": Reply(html(), headers={"Last-Modified": date})}, etags=False)
     cli("crawl", site.url, "-o", FILE)
     cli(*UPDATE)
-    assert [s.headers.get("if-modified-since") for s in site.seen if s.path == "/"] == [None, date]
+    assert [s.headers.get("if-modified-since") for s in site.seen if s.path == "/"][-1] == date
 
 
 def test_parallels_and_interval_hold_the_crawl_back(serve, cli):

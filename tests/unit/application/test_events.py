@@ -40,8 +40,8 @@ def test_an_unlinked_page_is_not_requested_and_keeps_only_its_content(world):
     hub = world.pages()["/hub"]
     assert (hub.scraped, hub.meta.title, world.snapshot("/hub")) == (False, "Hub", HUB)
     assert (hub.links, hub.images, hub.resources, hub.validators.etag) == ((), (), (), None)
-    assert world.requested() == ["/"]
-    assert world.update() == {}
+    assert world.requested() == ["/", "/hub"]  # the hub was drawn for a spot check
+    assert (world.update(), world.requested()) == ({}, ["/"])
     assert world.update({"/": html("Home", "", "/hub")})["/hub"] == "recovered"
     assert world.changes("/hub") == {}
 
@@ -144,7 +144,8 @@ def test_noindex_turned_off_behind_a_304_is_seen(world):
     assert world.update({"/hub": response(HUB, etag='"2"')}) == {"/hub": "changed"}
     assert world.changes("/hub") == {"xRobotsTag": ["noindex", None]}
     world.update()
-    assert [request.url for request in world.fetcher.requests].count(f"{SITE}/hub") == 1
+    sent = [r.headers.get("if-none-match") for r in world.fetcher.requests if "hub" in r.url]
+    assert sent == [None, '"2"']  # a spot check, and the visit
 
 
 def test_an_etag_with_apaches_suffix_is_matched(world):
@@ -165,14 +166,14 @@ def test_an_etag_with_apaches_suffix_is_matched(world):
 
     for body, kinds in ((HUB, {}), (HUB, {}), (HUB + "more", {"/hub": "changed"})):
         assert world.update({"/hub": apache(body)}) == kinds
-    assert answers[:3] == [200, 304, 200]
+    assert answers.count(304) == 1
 
 
 def test_a_chosen_page_is_fetched_without_validators(world):
     edited = response(HUB.replace("Hub", "New"), etag='"1"')
-    assert world.update({"/hub": edited}) == {}
-    assert world.update(selection=["not a url", "ftp://me:pw@x/", "/hub"]) == {"/hub": "changed"}
-    assert world.result.warnings == (
+    chosen = ["not a url", "ftp://me:pw@x/", "/hub"]
+    assert world.update({"/hub": edited}, chosen) == {"/hub": "changed"}
+    assert world.result.warnings[:2] == (
         "'ftp://x/' is not in the archive: it is not a URL",
         "'not a url' is not in the archive: it is not a URL",
     )

@@ -66,7 +66,7 @@ def test_a_large_file_is_compared_by_its_headers(world):
 
 def test_an_unchanged_file_costs_a_304(world):
     world.update()
-    [request] = [r for r in world.fetcher.requests if r.url.endswith(".css")]
+    [_spot_check, request] = [r for r in world.fetcher.requests if r.url.endswith(".css")]
     assert request.headers["if-none-match"] == '"1"'
 
 
