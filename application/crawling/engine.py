@@ -67,7 +67,7 @@ class Engine:
         self.dispatcher = Dispatcher(
             plan, visitor, addresses, environment.clock, reporter, self._settled, recorder.stored
         )
-        self._probe = TokenProbe(recorder.stored, self.dispatcher, self._arrived)
+        self.probe = TokenProbe(plan, recorder, self.dispatcher, self._arrived)
         self.guard = Guard(
             work, plan, self.dispatcher, self._settled, recorder.replacement, is_resumed
         )
@@ -106,6 +106,7 @@ class Engine:
         self._settled.clear()
 
     def _commit(self) -> None:
+        self._recorder.stored.save()
         self._work.properties.save_unfinished_run(self._plan.state)
         self._work.commit()
 
@@ -140,7 +141,8 @@ class Engine:
         room = _MOST_PAGES_UNDER_WAY - len(self._pages_under_way)
         for known, purpose, depth in self._admission.release(is_busy, room):
             is_start = depth == 0 and self._plan.state.follows_links
-            job = Job(known, purpose, self._probe.arrived, depth, is_start)
+            known = self._recorder.stored.to_request(known)
+            job = Job(known, purpose, self.probe.arrived, depth, is_start)
             self._under_way += 1
             if job.purpose is Purpose.PAGE:
                 self._pages_under_way.add(job.source)

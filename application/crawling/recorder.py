@@ -50,7 +50,7 @@ class Recorder:
             url, outcome = observation.url, observation.outcome
             before = stored.get(url) or Page(url, observation.is_external)
             if isinstance(outcome, Fetched):
-                reading = self.stored.with_stored_urls(outcome.reading, before)
+                reading = self.stored.with_stored_urls(url, outcome.reading)
                 observation = observation._replace(outcome=outcome._replace(reading=reading))
                 spellings.update(reading.spellings)
             self._plan.state.reads_more |= self._plan.was_read_by_older_rules(before)
@@ -88,7 +88,10 @@ class Recorder:
     def compared(self, job: Job, outcome: Outcome) -> Outcome:
         """Compare a page with its stored snapshot, unless that was done as it was read."""
         if isinstance(outcome, Fetched) and not outcome.difference and job.known.is_fine_page:
-            return outcome._replace(difference=self.difference(job.known.url, outcome))
+            found = self.difference(job.known.url, outcome)
+            if found and found.seems_replaced and self.stored.may_hold_another(job.known.url):
+                found = Difference()  # the snapshot is of another page
+            return outcome._replace(difference=found)
         return outcome
 
     def replacement(self, job: Job, outcome: Outcome) -> Replacement | None:
@@ -107,7 +110,7 @@ class Recorder:
         stored = self._version_of(self._work.pages.load([job.was_fine])[job.was_fine])
         now = Version(Page(job.known.url, answer=outcome.answer), outcome.snapshot)
         old, new = self.contents.read(stored), self.contents.read(now)
-        return replacement_of(old, new) if old and new else None
+        return replacement_of(old, new, job.was_fine) if old and new else None
 
     def difference(self, url: str, outcome: Fetched) -> Difference | None:
         if not outcome.snapshot:

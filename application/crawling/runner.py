@@ -94,6 +94,7 @@ async def _run(
         async with environment.open_visitor(plan) as visitor, anyio.create_task_group() as tasks:
             engine = Engine(work, plan, visitor, recorder, environment, reporter, is_resumed)
             engine.dispatcher.start(tasks)
+            engine.probe.start(tasks)
             spot_checks = SpotChecks(work, plan, engine.dispatcher, recorder)
             has_work = seed is None or await seed(engine.dispatcher)
             if has_work:

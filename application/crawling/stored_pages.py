@@ -1,23 +1,49 @@
 """Finds the stored row of a URL, whatever session id or nonce it carries this time."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from functools import lru_cache
 
-from nitpicker.domain.archive.page import Link, Page, State
+from nitpicker.domain import urls
+from nitpicker.domain.archive.page import Link, Page, State, Validators
 from nitpicker.domain.crawling.frontier import Known
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.fetching.visits import Baseline, Reading
 from nitpicker.domain.ports.storage import Workspace
-from nitpicker.domain.urls.asset_names import is_asset
-from nitpicker.domain.urls.tokens import named_tokens, renewed_everywhere, without_tokens
+from nitpicker.domain.text.excerpts import one_line
+from nitpicker.domain.urls.tokens import possible_tokens, stem_of, without_tokens
+
+# The rules go with each page to the process that parses it, which pays only while they are small.
+_MOST_PROOFS_SENT = 500
 
 
 class StoredPages:
+    """`proofs` are those of the URL patterns whose parameters are tokens."""
+
     def __init__(self, work: Workspace, plan: Plan) -> None:
         self._work = work
         self._plan = plan
         self.rules = work.properties.options().ignore_rules
-        self._index_rows()
+        self._is_saved = False
+        self._misled: set[str] = set()  # the rows that were last requested under another URL
+        self._bare = lru_cache(maxsize=2**16)(lambda url: without_tokens(url, self.proofs))
+        self._spellings: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        rows = [url for url in work.pages.urls() if "=" in url and possible_tokens(url)]
+        known = work.pages.known([*rows, *map(stem_of, rows)])
+        self._reached = {u for u in known if known[u].state not in (State.NEW, State.UNLINKED)}
+        for url in filter(self._reached.__contains__, rows):
+            self.note_spelling(url)
+
+    @property
+    def proofs(self) -> Collection[str]:
+        return self.rules.tokens
+
+    def page(self, url: str) -> Page | None:
+        return self._work.pages.load([url]).get(url)
+
+    def title(self, url: str) -> str | None:
+        page = self.page(url)
+        return one_line(page.meta.title) if page and page.is_fine_page else None
 
     def known(self, url: str) -> Known | None:
         return self._work.pages.known([url]).get(url)
@@ -25,29 +51,61 @@ class StoredPages:
     def baseline(self, known: Known) -> Baseline | None:
         """Only a page that was read as this run reads it can be compared by its snapshot alone."""
         is_alike = known.is_fine_page and known.validators.reading_key == self._plan.rules.key
+        is_alike &= len(self.proofs) <= _MOST_PROOFS_SENT
         snapshot = self._work.pages.snapshot(known.url) if is_alike else None
         return snapshot and Baseline(snapshot, self.rules)
 
+    def was_reached(self, url: str) -> bool:
+        """Whether a URL with a possible token had a row in use when the run began."""
+        return url in self._reached
+
+    def note_spelling(self, url: str) -> None:
+        """A URL with a possible token has a row of its own."""
+        self._spellings[stem_of(url)][url] = None
+
+    def spellings_like(self, url: str) -> Collection[str]:
+        return self._spellings.get(stem_of(url), ())
+
     def row_of(self, url: str) -> str:
+        """A row keeps the token that it had before the parameter was proved to be one."""
         bare = self._bare(url)
-        return self._rows.get(bare, bare)
+        if bare == url or bare in self._reached:
+            return bare
+        return next((row for row in self.spellings_like(url) if self._bare(row) == bare), bare)
 
-    def learn(self, tokens: Collection[str]) -> None:
-        is_external = self._plan.site.is_external
-        own = {token for token in tokens if not is_external(f"https://{token.split()[0]}")}
-        if new := sorted(own.difference(self.rules.tokens)):
+    def learn(self, proofs: Collection[str]) -> None:
+        self.rules = self.rules._replace(tokens=self.rules.tokens.union(proofs))
+        self._is_saved = False
+        self._bare.cache_clear()
+
+    def save(self) -> None:
+        """Call this before each commit, so that no row is stored without its proof."""
+        if not self._is_saved:
             saved = self._work.properties.options()
-            saved.tokens += new
+            saved.tokens = sorted(self.proofs)
             self._work.properties.save_options(saved)
-            self.rules = saved.ignore_rules
-            self._index_rows()
+            self._is_saved = True
 
-    def with_stored_urls(self, reading: Reading, stored: Page) -> Reading:
+    def to_request(self, known: Known) -> Known:
+        """Format 2 may have pointed a row at another page, on a guess. That ends here."""
+        if known.request == known.url or "=" not in known.request:
+            return known
+        address = urls.parse(known.request)
+        if not address or known.url in (address.url, self.row_of(address.url)):
+            return known
+        self._misled.add(known.url)
+        return known._replace(request=known.url, validators=Validators())
+
+    def may_hold_another(self, url: str) -> bool:
+        """Whether a row with a value of its own was last filled from a URL with another."""
+        return url in self._misled and stem_of(url) != url and self._plan.state.follows_links
+
+    def with_stored_urls(self, url: str, reading: Reading) -> Reading:
         """Point a page's links at their rows. They are still requested as they are written."""
-        if not (self._rows or has_parameters(reading)):
+        if url in self._misled:
+            reading = reading._replace(spellings={url: url, **reading.spellings})
+        if not (self.proofs and has_parameters(reading)):
             return reading
-        self.learn(named_tokens(mentions(reading)))
-        self.learn(renewed_everywhere(mentions(stored), mentions(reading)))
         rows = {link.url: self.row_of(link.url) for link in reading.links}
         rows |= {url: self.row_of(url) for url, _ in reading.references}
         rows |= {url: self._bare(url) for url in reading.resources if url not in rows}
@@ -66,27 +124,8 @@ class StoredPages:
             | spellings,
         )
 
-    def _index_rows(self) -> None:
-        """A row keeps the token that it had before the parameter was known to be one."""
-        tokens, pages = self.rules.tokens, self._work.pages
-        self._bare = lru_cache(maxsize=2**16)(lambda url: without_tokens(url, tokens))
-        spelled = {
-            url: bare for url in pages.urls() if "=" in url and (bare := self._bare(url)) != url
-        }
-        known = pages.known([*spelled, *spelled.values()])
-        reached = {url for url in known if known[url].state not in (State.NEW, State.UNLINKED)}
-        self._rows: dict[str, str] = {
-            bare: url for url, bare in spelled.items() if url in reached and bare not in reached
-        }
-
 
 def has_parameters(reading: Reading) -> bool:
     """Most pages of a static site have none, and so no token."""
     linked = [link.url for link in reading.links] + [named.url for named in reading.references]
-    return "=" in "".join(linked) or any("=" in url and is_asset(url) for url in reading.resources)
-
-
-def mentions(page: Reading | Page) -> list[tuple[str, str]]:
-    """Each link with its text, and each file that is known by its path."""
-    files = ((url, "") for url in page.resources if "?" in url and is_asset(url))
-    return [*((link.url, link.text) for link in page.links), *files]
+    return "=" in "".join(linked) or "=" in "".join(reading.resources)

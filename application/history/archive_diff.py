@@ -33,8 +33,7 @@ def diff_archives(
 ) -> ChangeReport:
     """The events carry the second archive's latest run. What either ignores is left out."""
     saved = [side.properties.options() for side in (old, new)]
-    both = zip(*(options.ignore_rules for options in saved), strict=True)
-    contents = ContentReader(reader, IgnoreRules(*(first + second for first, second in both)))
+    contents = ContentReader(reader, saved[0].ignore_rules.with_those_of(saved[1].ignore_rules))
     sites = StoredSite(old, contents), StoredSite(new, contents)
     before: SiteState
     after: SiteState
@@ -43,6 +42,8 @@ def diff_archives(
     files = {*new.files.changed_since(-1), *(row.url for row in new.resources.resources())}
     if same_site:
         move = Move(sites[0].starts, sites[1].starts)
+        proofs = frozenset(map(move.text, contents.rules.tokens))
+        contents = ContentReader(reader, contents.rules._replace(tokens=proofs))
         before, after = MovedSite(old, sites[0], move), MovedSite(new, sites[1], move)
         events = list(_events_between_copies(before, after, contents.rules, run, now))
         files = set(map(move.text, files))

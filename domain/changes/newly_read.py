@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind
 from nitpicker.domain.archive.page import State
 from nitpicker.domain.changes.states import SiteState
+from nitpicker.domain.urls.tokens import stem_of
 
 
 def newly_read(events: Sequence[Event], before: SiteState, after: SiteState) -> set[str]:
@@ -27,7 +28,7 @@ def newly_read(events: Sequence[Event], before: SiteState, after: SiteState) -> 
     def explains(user: str, url: str) -> bool:
         page = after.page(user)
         has_only_links = after.page(url) is not None and not (page and page.references)
-        return user in may_name_anew or has_only_links
+        return user in may_name_anew or (has_only_links and not _was_merged(url, user, before))
 
     unseen = doubtful.intersection(users).difference(after.starts)
     while real := {
@@ -36,4 +37,12 @@ def newly_read(events: Sequence[Event], before: SiteState, after: SiteState) -> 
         if any(u not in unseen and explains(u, url) for u in (*users[url], *after.loaders_of(url)))
     }:
         unseen -= real
-    return unseen
+    parted = {stem_of(url) for url in unseen if stem_of(url) != url}
+    left = (e.url for e in events if e.kind is EventKind.UNLINKED and e.url not in named)
+    return unseen.union(url for url in left if stem_of(url) in parted)
+
+
+def _was_merged(url: str, user: str, before: SiteState) -> bool:
+    """Whether older rules pointed the link at another row, taking a parameter for a token."""
+    page = before.page(user) if stem_of(url) != url else None
+    return any(stem_of(link.url) == stem_of(url) for link in (page.links if page else ()))

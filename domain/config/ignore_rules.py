@@ -7,11 +7,18 @@ from nitpicker.domain.errors import UsageError
 
 
 class IgnoreRules(NamedTuple):
-    """`selectors` and `patterns` are the user's. `tokens` are parameters that runs have learned."""
+    """`selectors` and `patterns` are the user's. `tokens` are the proofs of `urls.tokens`."""
 
     selectors: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
-    tokens: tuple[str, ...] = ()
+    tokens: frozenset[str] = frozenset()
+
+    def with_those_of(self, other: "IgnoreRules") -> "IgnoreRules":
+        return IgnoreRules(
+            self.selectors + other.selectors,
+            self.patterns + other.patterns,
+            self.tokens | other.tokens,
+        )
 
 
 def check_pattern(pattern: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from nitpicker.domain.config.ignore_rules import IgnoreRules
 from nitpicker.domain.config.settings import Options, RenderMode, Settings
+from nitpicker.domain.urls.tokens import is_proof
 
 
 @dataclass(slots=True, kw_only=True)
@@ -18,7 +19,7 @@ class SavedOptions:
     by_original: bool = True
     limits: dict[str, Any] = field(default_factory=dict)  # those that the first crawl was given
     ignore_text: list[str] = field(default_factory=list)
-    tokens: list[str] = field(default_factory=list)  # URL parameters that proved to be tokens
+    tokens: list[str] = field(default_factory=list)  # which URLs are proved to carry tokens
     volatile: list[str] = field(default_factory=list)  # the places where runs have found noise
     certificates: dict[str, str] = field(default_factory=dict)  # when each origin's expires
     distrusted: list[str] = field(default_factory=list)  # the kinds of URL whose 304s have lied
@@ -32,4 +33,5 @@ class SavedOptions:
 
     @property
     def ignore_rules(self) -> IgnoreRules:
-        return IgnoreRules(*map(tuple, (self.ignore_selectors, self.ignore_text, self.tokens)))
+        proofs = frozenset(filter(is_proof, self.tokens))
+        return IgnoreRules(tuple(self.ignore_selectors), tuple(self.ignore_text), proofs)

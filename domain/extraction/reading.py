@@ -16,7 +16,7 @@ from nitpicker.domain.fetching.visits import Reading, ReadingRules
 from nitpicker.domain.urls import Address, LinkResolver
 
 # Raise it when these rules change, so that stored links are extracted again.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 # A longer wait is a session timeout or a slide show, not a page that has moved.
 _LONGEST_REDIRECT_DELAY = 10

@@ -1,10 +1,19 @@
-"""Session ids and nonces in URLs. They change without the URL leading anywhere else."""
+"""Session ids and nonces in URLs. They change without the URL leading anywhere else.
+
+A proof covers one pattern, which is a URL with `*` for the values of its tokens. It is stored as
+
+    PATTERN                  the page is the same without them
+    PATTERN needed           the page needs them, but is the same with other values
+    PATTERN except FIELDS    these values lead to a page of their own
+"""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
 
-from nitpicker.domain.urls.identity import host_of, origin_of
+from nitpicker.domain.urls.identity import origin_of
 
 _NONCE = re.compile(
     r"(?:.*[_.-]|_?wp|x)?(?:csrf|xsrf|nonce)(?:[_.-].*|\w*token|key)?"
@@ -12,92 +21,125 @@ _NONCE = re.compile(
     re.IGNORECASE,
 )
 _SESSION = re.compile(r"(?:.*[_.-])?(?:sid|sess(?:ion)?(?:[_-]?id)?)", re.IGNORECASE)
-_IDENTIFIER = re.compile(r"(?:.*[_.-])?(?i:u?u?id)|.*[a-z]I[dD]")
-_RANDOM = re.compile(r"(?=.*\d)[\w%.-]{8,}|[\w%.-]{16,}", re.ASCII)
-_IN_PATH = re.compile(r";jsessionid=[^/?#;]*", re.IGNORECASE)
+_RANDOM = re.compile(r"(?=.*(?:\d|[a-z][A-Z]))[\w%.!-]{8,}|[\w%.!-]{16,}", re.ASCII)
+_IN_PATH = re.compile(r";([^=/;]+)=([^/;]*)")
+_STARRED = re.compile(r"[?&;]([^?&;=]+)=\*(?![^&;/?])")
 _SHORTEST_SESSION_ID = 16
+_MOST_IN_A_URL = 4
+_ANY = "*"
 
-# A link's URL and text.
-Links = Iterable[tuple[str, str]]
+
+class Parameter(NamedTuple):
+    """One from a URL's query, or from its path, as in `/cart;jsessionid=1A2B`."""
+
+    name: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.name}={self.value}"
 
 
-def without_tokens(url: str, learned: Collection[str] = ()) -> str:
-    """`learned` holds the parameters that are tokens, each as "HOST NAME"."""
-    if "=" not in url:
+Parameters = tuple[Parameter, ...]
+
+
+class Proof(NamedTuple):
+    """`bare` stands for every URL that differs from the proved one only by these tokens."""
+
+    tokens: Parameters
+    pattern: str
+    bare: str
+
+
+def without_tokens(url: str, proofs: Collection[str] = ()) -> str:
+    """Take out what is proved to be a token. One that the page needs leaves `*` as its value."""
+    if not proofs or "=" not in url:
         return url
     address, mark, fragment = url.partition("#")
-    path, _, query = _IN_PATH.sub("", address).partition("?")
-    kept = [field for field in query.split("&") if field and not _is_token(path, field, learned)]
-    if kept:
-        return f"{path}?{'&'.join(kept)}{mark}{fragment}"
-    return (path[:-1] if path == f"{origin_of(path)}/" else path) + mark + fragment
+    proof = proof_for(address, proofs)
+    return proof.bare + mark + fragment if proof else url
 
 
 def looks_like_token(name: str, value: str) -> bool:
     """Whether a parameter is named and valued like a session id or a nonce. It is only a guess."""
     is_session = len(value) >= _SHORTEST_SESSION_ID and _SESSION.fullmatch(name)
-    return bool(_NONCE.fullmatch(name) or (is_session and _RANDOM.fullmatch(value)))
+    return is_nonce_name(name) or bool(is_session and _RANDOM.fullmatch(value))
 
 
-def possible_tokens(links: Links) -> set[str]:
-    """The parameters whose values look random."""
-    return set(_values(links))
+def is_nonce_name(name: str) -> bool:
+    """Unlike `sid` or `session`, such a name has no other common meaning."""
+    return _NONCE.fullmatch(name) is not None
 
 
-def named_tokens(links: Links) -> set[str]:
-    fields = ((url, f.partition("=")) for url, _ in links for f in url.partition("?")[2].split("&"))
-    return {f"{host_of(url)} {name}" for url, (name, _, _) in fields if _NONCE.fullmatch(name)}
-
-
-def differing_at_once(first: Links, second: Links) -> set[str]:
-    """The parameters that got new values in the same links, between two fetches of a page."""
-    before, after = _values(first), _values(second)
-    return {name for name in before.keys() & after.keys() if _is_renewed(before[name], after[name])}
-
-
-def renewed_everywhere(old: Links, new: Collection[tuple[str, str]]) -> set[str]:
-    """The parameters that most links of a page share, with one value that is new in them all."""
-    before, after = _values(old), _values(new)
-    found = set()
-    for name in before.keys() & after.keys():
-        targets = {rest for rest, _ in after[name]}
-        on_host = {url for url, _ in new if host_of(url) == name.partition(" ")[0]}
-        is_shared = len(set(after[name].values())) == 1 and 2 * len(targets) > len(on_host)
-        if is_shared and _is_renewed(before[name], after[name]):
-            found.add(name)
-    return found
-
-
-def _is_token(path: str, field: str, learned: Collection[str]) -> bool:
-    name, _, value = field.partition("=")
-    is_learned = f"{host_of(path)} {name}" in learned
-    return is_learned and bool(_RANDOM.fullmatch(value) or _NONCE.fullmatch(name))
-
-
-def _values(links: Links) -> dict[str, dict[tuple[str, str], str]]:
-    """For each parameter, its value in each link. A link is the rest of its URL, and its text."""
-    values: defaultdict[str, dict[tuple[str, str], str]] = defaultdict(dict)
-    for url, text in links:
-        for name, value, rest in _random_parameters(url) if "?" in url else ():
-            values[name][rest, text] = value
-    return values
-
-
-def _random_parameters(url: str) -> Iterator[tuple[str, str, str]]:
+@lru_cache(maxsize=2**14)
+def possible_tokens(url: str) -> Parameters:
+    """The parameters whose names or values make them worth a look."""
+    if "=" not in url:
+        return ()
     path, _, query = url.partition("?")
-    fields = query.split("&")
-    for field in fields:
-        name, _, value = field.partition("=")
-        if _RANDOM.fullmatch(value) and not _IDENTIFIER.fullmatch(name):
-            rest = "&".join(other for other in fields if other != field)
-            yield f"{host_of(path)} {name}", value, f"{path}?{rest}"
-
-
-def _is_renewed(before: dict[tuple[str, str], str], after: dict[tuple[str, str], str]) -> bool:
-    """If links differ by this value alone, it tells pages apart, and so is no token."""
-    shared = before.keys() & after.keys()
-    is_telling = len({(rest, value) for (rest, _), value in after.items()}) > len(
-        {rest for rest, _ in after}
+    fields = [*_IN_PATH.findall(path), *(field.partition("=")[::2] for field in query.split("&"))]
+    found = (
+        Parameter(name, value)
+        for name, value in fields
+        if _RANDOM.fullmatch(value) or (value not in ("", _ANY) and is_nonce_name(name))
     )
-    is_same_links = 2 * len(shared) > len(after)
-    return is_same_links and not is_telling and all(before[key] != after[key] for key in shared)
+    return tuple(sorted(found, key=lambda one: not looks_like_token(*one))[:_MOST_IN_A_URL])
+
+
+def subsets(parameters: Sequence[Parameter]) -> Iterator[Parameters]:
+    """The largest come first."""
+    for size in range(len(parameters), 0, -1):
+        yield from combinations(parameters, size)
+
+
+def proof_for(url: str, proofs: Container[str]) -> Proof | None:
+    """The narrowest proof counts, since it merges the least."""
+    for tokens in reversed(list(subsets(possible_tokens(url)))):
+        pattern = pattern_of(url, tokens)
+        if exception(url, tokens) in proofs:
+            continue
+        if pattern in proofs:
+            return Proof(tokens, pattern, without(url, tokens))
+        if as_needed(pattern) in proofs:
+            return Proof(tokens, pattern, pattern)
+    return None
+
+
+def as_needed(pattern: str) -> str:
+    return f"{pattern} needed"
+
+
+def exception(url: str, tokens: Parameters) -> str:
+    return f"{pattern_of(url, tokens)} except {'&'.join(map(str, tokens))}"
+
+
+def is_proof(entry: str) -> bool:
+    """Format 2 stored "HOST NAME" for a parameter that it had only guessed to be a token."""
+    return "://" in entry.partition(" ")[0]
+
+
+def pattern_of(url: str, tokens: Parameters) -> str:
+    return _rewritten(url, {str(token): f"{token.name}={_ANY}" for token in tokens})
+
+
+def without(url: str, tokens: Parameters) -> str:
+    return _rewritten(url, dict.fromkeys(map(str, tokens), ""))
+
+
+@lru_cache(maxsize=2**14)
+def stem_of(url: str) -> str:
+    """What URLs share if they differ only by possible tokens. It says what to try, and no more."""
+    starred = (Parameter(name, _ANY) for name in _STARRED.findall(url))
+    tokens = (*possible_tokens(url), *starred)
+    return without(url, tokens) if tokens else url
+
+
+def _rewritten(url: str, fields: dict[str, str]) -> str:
+    def in_path(found: re.Match[str]) -> str:
+        field = fields.get(found[0][1:], found[0][1:])
+        return field and f";{field}"
+
+    path, _, query = url.partition("?")
+    path = _IN_PATH.sub(in_path, path)
+    if query := "&".join(filter(None, (fields.get(field, field) for field in query.split("&")))):
+        return f"{path}?{query}"
+    return path[:-1] if path == f"{origin_of(path)}/" else path

@@ -8,7 +8,7 @@ import pytest
 
 from nitpicker import create_service
 from tests.support.archives import FIXTURES, Stored, fixture_copy
-from tests.support.released import edition, reading_of, service_for
+from tests.support.released import Market, edition, reading_of, service_for
 from tests.support.server import html
 
 FORMATS = ["format-1", "format-2"]
@@ -103,3 +103,16 @@ def test_an_interrupted_update_is_finished(folder, tmp_path):
     assert {page.url for page in pages} == {"https://a.test/news/1", "https://a.test/prices"}
     assert as_released(reading_of(archive, tmp_path), expected) == expected
     assert Stored(archive).pages["https://a.test/prices"]["status"] == 200
+
+
+def test_a_wrongly_learned_parameter_is_forgotten_without_an_event(tmp_path):
+    archive = fixture_copy("format-2/market.nitpicker", tmp_path)
+
+    def titles():
+        return {url: page["title"] for url, page in Stored(archive).pages.items()}
+
+    before, last = titles(), f"https://a.test/item?sku={Market.SKUS[2]}"
+    assert before[last] == f"Tea {Market.SKUS[1]}"
+    for week in (4, 5):
+        assert service_for(Market(week), day=7 * week).update_sync(archive).events == []
+        assert titles() == before | {last: f"Tea {Market.SKUS[2]}"}

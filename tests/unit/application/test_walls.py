@@ -269,3 +269,36 @@ def test_a_resume_during_an_outage_keeps_the_finished_work(is_update, down, answ
     result = service.resume_sync(archive)
     assert {full(path).removesuffix("/") for path in world.requested()}.isdisjoint(finished)
     assert [event.kind for event in result.events] == ["changed" if is_update else "added"] * 30
+
+
+def gallery(title, body="<h1>{title}</h1><p>Taken by us.</p>"):
+    titles = {f"/photo/{number}": title.format(number) for number in range(150)}
+    pages = {path: html(name, body.format(title=name)) for path, name in titles.items()}
+    return {"/": html("Gallery", "", *pages)} | pages
+
+
+@pytest.mark.parametrize("body", ["", "<p>See {title} here.</p>", "<h1>{title}</h1><p>Ours</p>"])
+@pytest.mark.parametrize("title", ["Picture-{}", "IMG{}", "Photo no.{} | Gallery", "写真-{}"])
+def test_pages_that_differ_by_a_code_may_all_be_retitled(title, body):
+    world = World(gallery("Photo-{}", body)).crawl()
+    assert list(world.update(gallery(title, body)).values()) == ["changed"] * 150
+
+
+@pytest.mark.parametrize("title", ["Gallery", "Picture-7{}", "{}"])
+def test_pages_that_keep_all_their_text_are_no_wall(title):
+    world = World(gallery("Photo-{}")).crawl()
+    assert len(world.update(gallery(title))) == 150
+
+
+@pytest.mark.parametrize("echo", ["{url}", "{path}", "{step}", "Ray-{ray}", "?from={step}"])
+def test_a_wall_is_refused_though_its_title_has_the_code_of_each_page(echo):
+    def wall(request):
+        path = short(request.url)
+        said = echo.format(
+            url=request.url, path=path, step=path.rpartition("/")[2], ray=f"7{secrets.token_hex(8)}"
+        )
+        return response(html(f"Blocked {said}", f"<p>You may not see {said}</p>"))
+
+    pages = gallery("Photo-{}")
+    world = World(pages).crawl()
+    refused(world, "show one and the same page", dict.fromkeys(list(pages)[1:], wall))

@@ -1,0 +1,82 @@
+"""Requests the spellings of one link, to see whether they lead to the same page."""
+
+from collections import defaultdict
+
+from nitpicker.application.fetching.dispatcher import Dispatcher
+from nitpicker.domain.archive.page import Page, Version
+from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.likeness import Copy, Shown, are_alike, copy_of
+from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.extraction.content import ContentReader
+from nitpicker.domain.fetching.visits import Fetched, Purpose
+from nitpicker.domain.urls import origin_of, parse
+from nitpicker.domain.urls.tokens import Parameters, possible_tokens, without
+
+
+class Trial:
+    """`request` is the link as it is written. Without a `purpose`, the run may not request it."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        dispatcher: Dispatcher,
+        contents: ContentReader,
+        link: Known,
+        purpose: Purpose | None,
+        tokens: Parameters,
+    ) -> None:
+        self._plan = plan
+        self._dispatcher = dispatcher
+        self._contents = contents
+        self._link = link
+        self._purpose = purpose
+        self._tokens = tokens
+        self._copies: defaultdict[str, list[Copy]] = defaultdict(list)
+        # Cookies would let the bare URL show what the link has just chosen.
+        self._without_cookies = True
+        self.bare = without(link.url, tokens)
+
+    async def copy(self, url: str, number: int = 0) -> Copy:
+        copies = self._copies[url]
+        while len(copies) <= number:
+            copy = await self._fetch(url)
+            if copy.shown is Shown.ERROR and self._without_cookies and url == self._link.url:
+                self._without_cookies = False  # a nonce may hold only with its cookie
+                copy = await self._fetch(url)
+            copies.append(copy)
+        return copies[number]
+
+    async def is_like(self, other: str) -> bool:
+        copies, verdict = 0, None
+        while verdict is None:
+            await self.copy(self._link.url, copies)
+            await self.copy(other, copies)
+            copies += 1
+            verdict = are_alike(self._copies[self._link.url][:copies], self._copies[other][:copies])
+        return verdict
+
+    async def is_bare_kept_out(self) -> bool:
+        """It sends no request, since the bare URL may act as the link does."""
+        plan, bare = self._plan, self.bare
+        if self._purpose is None or plan.skip_reason(bare):
+            return True
+        if plan.settings.ignore_robots:
+            return False
+        return (await self._dispatcher.robots.of(origin_of(bare))).refusal(bare) is not None
+
+    async def _fetch(self, url: str) -> Copy:
+        link = self._link
+        # What keeps the run from a link keeps it from the link's other spellings too.
+        is_barred = url != link.url and (await self.copy(link.url)).shown is Shown.NOT_REQUESTED
+        if self._purpose is None or is_barred:
+            return Copy(Shown.NOT_REQUESTED)
+        address = parse(url)
+        known = link if url == link.url or not address else Known(url, address.request)
+        job, outcome = await self._dispatcher.check(known, self._purpose, self._without_cookies)
+        content = None
+        if isinstance(outcome, Fetched) and outcome.snapshot:
+            page = Page(job.known.url, answer=outcome.answer)
+            content = self._contents.read(Version(page, outcome.snapshot), outcome.encoding)
+        names = {token.name for token in self._tokens}
+        tokens = {*self._tokens, *(one for one in possible_tokens(url) if one.name in names)}
+        return copy_of(url, job.known.url, outcome, content, tokens)
