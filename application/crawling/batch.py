@@ -9,6 +9,7 @@ from nitpicker.domain.archive.page import UNANSWERED, Page, Redirect, is_failure
 from nitpicker.domain.changes.reconcile import Observation
 from nitpicker.domain.fetching import redirects
 from nitpicker.domain.fetching.headers import without_validators
+from nitpicker.domain.fetching.stand_ins import is_page_for_a_file
 from nitpicker.domain.fetching.visits import (
     Failed,
     Fetched,
@@ -41,7 +42,10 @@ class Batch:
         self.size += 1
         self.checked_resources.append(url)
         if isinstance(outcome, Failed):
-            self.loaded.append(File(url, UNANSWERED, error=outcome.error))
+            answer = UNANSWERED
+            if is_page_for_a_file(outcome.error):  # a resource's row has no other place for a cause
+                answer = answer._replace(status_text=outcome.error)
+            self.loaded.append(File(url, answer, error=outcome.error))
         elif isinstance(outcome, Fetched) and job.hops:
             answer = outcome.answer._replace(headers=without_validators(outcome.answer.headers))
             moved = (job.known.url, job.hops[0].status) if answer.is_success else (None, None)

@@ -12,6 +12,7 @@ from nitpicker.application.crawling.admission import Admission
 from nitpicker.application.crawling.batch import Batch
 from nitpicker.application.crawling.guard import Guard
 from nitpicker.application.crawling.recorder import Recorder, verdict_of
+from nitpicker.application.crawling.stand_ins import StandIns
 from nitpicker.application.crawling.start_check import check_start
 from nitpicker.application.crawling.token_probe import TokenProbe
 from nitpicker.application.environment import Environment
@@ -67,7 +68,8 @@ class Engine:
         self.dispatcher = Dispatcher(
             plan, visitor, addresses, environment.clock, reporter, self._settled, recorder.stored
         )
-        self.probe = TokenProbe(plan, recorder, self.dispatcher, self._arrived)
+        self._stand_ins = StandIns(work, plan, recorder.reader, self.dispatcher, self._arrived)
+        self.probe = TokenProbe(plan, recorder, self.dispatcher, self._stand_ins.arrived)
         self.guard = Guard(
             work, plan, self.dispatcher, self._settled, recorder.replacement, is_resumed
         )
@@ -133,7 +135,7 @@ class Engine:
             if plan.may_request(known.url):
                 self._reporter.total += 1
                 self._under_way += 1
-                self.dispatcher.submit(Job(known, Purpose.RESOURCE, self._arrived))
+                self.dispatcher.submit(Job(known, Purpose.RESOURCE, self._stand_ins.arrived))
 
     def _start_admitted(self) -> None:
         # A page counts as under way until its links are written.

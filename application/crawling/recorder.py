@@ -26,7 +26,7 @@ class Recorder:
     def __init__(self, work: Workspace, plan: Plan, reader: PageReader, clock: Clock) -> None:
         self._work = work
         self._plan = plan
-        self._reader = reader
+        self.reader = reader
         self._clock = clock
         self._run = plan.state.number
         self._earlier = EarlierVersions(
@@ -38,7 +38,7 @@ class Recorder:
 
     @property
     def contents(self) -> ContentReader:
-        return ContentReader(self._reader, self.stored.rules)
+        return ContentReader(self.reader, self.stored.rules)
 
     def record(self, observations: Sequence[Observation]) -> dict[str, Transition]:
         """Apply at most one observation for each URL. The caller commits."""

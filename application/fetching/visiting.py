@@ -26,6 +26,7 @@ from nitpicker.domain.extraction.reading import (
 from nitpicker.domain.fetching import headers
 from nitpicker.domain.fetching.challenges import announces_challenge, looks_like_challenge
 from nitpicker.domain.fetching.security_headers import security_digests
+from nitpicker.domain.fetching.stand_ins import is_markup
 from nitpicker.domain.fetching.visits import (
     Baseline,
     Failed,
@@ -44,6 +45,7 @@ from nitpicker.domain.ports.network import Fetcher
 from nitpicker.domain.urls.exclusions import find_keyword
 
 _REDIRECT_CODES = (301, 302, 303, 307, 308)
+_START_OF_A_PAGE = 64 * 1024  # enough for its title
 
 
 class HttpVisitor:
@@ -105,7 +107,10 @@ def settle_unread(visit: Visit, response: Response) -> VisitResult | None:
     body = response.body if len(response.body) <= request.file_bytes else b""
     content = content_of(answer, body) if is_compared else None
     if request.purpose is Purpose.RESOURCE:
-        return fetched(content=content)
+        if is_markup(start := body[:_START_OF_A_PAGE]):
+            return fetched(content=content, body=start)
+        is_mistyped = body and answer.is_html and answer.is_success
+        return fetched(content=content_of(answer, body) if is_mistyped else content)
     if request.purpose is Purpose.PAGE and announces_challenge(status, received):
         return _challenged(status)
     if not answer.is_html:

@@ -9,3 +9,4 @@ NO_ROBOTS_TXT = "robots.txt is unreachable"
 ASKED_TO_WAIT = "asks us to wait"
 CHALLENGE = "bot challenge"
 MISSING_ISSUER = "unable to get local issuer certificate"  # OpenSSL's words
+PAGE_FOR_A_FILE = "a web page instead of the file"

@@ -9,6 +9,7 @@ from nitpicker.domain.archive.page import Answer, Snapshot, is_failure
 from nitpicker.domain.changes.comparison import compare_size
 from nitpicker.domain.extraction.decoding import decode
 from nitpicker.domain.extraction.file_loads import loads_of
+from nitpicker.domain.fetching.stand_ins import is_markup, is_page_for_a_file
 from nitpicker.domain.text.alignment import gaps
 from nitpicker.domain.text.code import code_lines
 
@@ -48,6 +49,8 @@ def file_event(old: File | None, new: File) -> tuple[EventKind | None, list[Chan
         is_fine = 0 <= new.answer.status < 400
         added = [Change("status", None, new.answer.status), *error]
         return (None, []) if is_fine else (EventKind.ADDED, added)
+    if is_page_for_a_file(new.error) and _was_a_page(old):
+        return None, []
     status = differing({"status": _status(old, new)}, {"status": _status(new, old)})
     if not new.state.is_good:
         return (EventKind(new.state), status + error) if new.state is not old.state else (None, [])
@@ -81,6 +84,12 @@ def compare_files(old: File, new: File) -> list[Change]:
 
 def lines_of(content: FileContent | None) -> list[str]:
     return code_lines(content.text.html()) if content and content.text else []
+
+
+def _was_a_page(file: File) -> bool:
+    """An older version took a page in a file's place for the file."""
+    text = file.content and file.content.text
+    return file.state.is_good and (is_markup(text.data()) if text else file.answer.is_html)
 
 
 def _status(file: File, other: File) -> int:

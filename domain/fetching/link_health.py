@@ -6,6 +6,7 @@ from typing import NamedTuple
 from nitpicker.domain.archive import failure_codes
 from nitpicker.domain.archive.page import NO_ANSWER, Answer, Page
 from nitpicker.domain.fetching.challenges import announces_challenge
+from nitpicker.domain.fetching.stand_ins import is_page_for_a_file
 
 TURNED_AWAY = "blocked or rate-limited ({cause})"
 # 406 is how some firewalls refuse a robot, and 999 is LinkedIn's way.
@@ -51,6 +52,8 @@ def diagnose_page(page: Page | None) -> Diagnosis:
 def diagnose(answer: Answer | None, is_external: bool, error: str | None = None) -> Diagnosis:
     if answer is None:
         return Diagnosis(Health.NOT_REQUESTED)
+    if answer.status == NO_ANSWER and is_page_for_a_file(answer.status_text):
+        return Diagnosis(Health.BROKEN, answer.status_text)
     if answer.status == NO_ANSWER:
         return _diagnose_silence(error or "no answer", is_external)
     if answer.status < 400:

@@ -99,7 +99,7 @@ class Fetched(NamedTuple):
     validators: Validators = Validators()
     encoding: str = "utf-8"
     source: Snapshot | None = None
-    body: bytes = b""  # for Purpose.FILE
+    body: bytes = b""  # for Purpose.FILE, and the start of a resource that is a web page
     content: FileContent | None = None  # of a file that is the site's own
     difference: Difference | None = None  # from the stored snapshot, if it has been worked out
     has_cookies: bool = False  # as in `Response`

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from nitpicker.domain.archive.page import NO_ANSWER, Answer, Page, State
 from nitpicker.domain.fetching.link_health import Health, diagnose
+from nitpicker.domain.fetching.stand_ins import is_page_for_a_file
 
 
 class Condition(StrEnum):
@@ -59,8 +60,9 @@ class Target:
 
     @property
     def status_text(self) -> str:
-        if self.status == NO_ANSWER:
-            return "No answer"
+        if self.answer and self.status == NO_ANSWER:
+            causes = (self.remark, self.answer.status_text)
+            return next(filter(is_page_for_a_file, causes), "No answer")
         return self.answer.status_text if self.answer else ""
 
     @property
