@@ -194,3 +194,16 @@ def test_an_embedder_under_trio_crawls_on_a_cluster(cluster, serve, tmp_path):
     site = serve({"/": html("Home", "", "/a"), "/a": html("A")})
     crawl = partial(create_service().crawl, options=Options(cluster=cluster.address))
     assert anyio.run(crawl, site.url, tmp_path / "site", backend="trio").counts.added == 2
+
+
+def test_workers_fetch_in_full_once_a_304_has_lied(cli, serve, cluster):
+    def pages(menu):
+        return {p: Reply(html(p, menu, *PAGES), headers={"ETag": '"1"'}) for p in ("/", *PAGES)}
+
+    site = serve(pages("Teas"))
+    cli("crawl", site.url, "-o", "site")
+    cluster.start_scheduler()
+    cluster.start_workers(2)
+    site.routes |= pages("Teas and pots")
+    done = cli("crawl", "-U", "site.nitpicker", "--cluster", cluster.address)
+    assert f"{len(site.routes)} changed" in done.stdout and "HTTP 304" in done.stderr

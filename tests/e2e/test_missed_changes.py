@@ -39,5 +39,5 @@ def test_deleted_files_that_answer_with_the_site_are_harmful_and_broken(serve, c
     assert all(path in told for path in kinds) and told.count("! failed") == 3
     found = cli("analyze", FILE, "--plugin", "links").stdout
     assert "2  error     links/broken-resource\n1  error     links/broken-link" in found
-    cli("report", FILE, "-o", "report.json")
-    assert "a web page instead of the file (HTTP 301)" in (tmp_path / "report.json").read_text()
+    cli("report", FILE, "-o", "report.xml")
+    assert "a web page instead of the file (HTTP 301)" in (tmp_path / "report.xml").read_text()
