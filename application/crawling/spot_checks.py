@@ -97,25 +97,27 @@ class SpotChecks:
     def _sample(self) -> list[_Check]:
         plan, pages, turn = self._plan, self._work.pages, self._state.number
         if not self._state.follows_links:
-            return self._files_of([page.known.url for page in self._work.frontier.waiting()[0]])
-        templates, starts = pages.templates(), set(self._state.starts)
+            named = dict.fromkeys(page.known.url for page in self._work.frontier.waiting()[0])
+            return self._files_of(sample_by_template(named, _USERS, turn))
+        templates = pages.templates()
         rows = {
             url: known
             for url, known in pages.known(pages.urls()).items()
             if self._relies_on_304(known, Purpose.PAGE)
-            and (url in starts or plan.purpose_of_link(known) is Purpose.PAGE)
-            and not plan.skip_reason(url)
+            and (self._state.covers_site or self._is_within_run(known))
         }
         chosen = [root for root in plan.roots if root in rows]
         chosen += sample_of_pages([rows[u] for u in rows if u in templates], templates, turn)
         chosen += sample_of_files([url for url in rows if url not in templates], turn)
-        checks = [(rows[url], Purpose.PAGE) for url in dict.fromkeys(chosen)]
+        chosen = [url for url in dict.fromkeys(chosen) if self._is_within_run(rows[url])]
+        checks = [(rows[url], Purpose.PAGE) for url in chosen]
         # A site's files may answer 304 though its pages never do.
-        return checks + self._files_of(chosen or sample_by_template(templates, _USERS, turn))
+        users = [url for url in chosen if url in templates]
+        return checks + self._files_of(users or sample_by_template(templates, _USERS, turn))
 
     def _files_of(self, pages: Sequence[str]) -> list[_Check]:
         work, is_external = self._work, self._plan.site.is_external
-        used = {url for urls in work.pages.uses(pages).resources.values() for url in urls}
+        used = {url for page in work.pages.load(pages).values() for url in page.resources}
         used.update(FileLoads(work.files.loads()).loaded_by(used))
         chosen = sample_of_files([url for url in used if not is_external(url)], self._state.number)
         rows = work.resources.load(chosen)
@@ -125,6 +127,10 @@ class SpotChecks:
         )
         checks = [(known, Purpose.RESOURCE) for known in found if known]
         return [check for check in checks if self._relies_on_304(*check)]
+
+    def _is_within_run(self, known: Known) -> bool:
+        is_followed = self._plan.purpose_of_link(known) is Purpose.PAGE
+        return is_followed or known.url in self._state.starts
 
     def _relies_on_304(self, known: Known, purpose: Purpose) -> bool:
         validators = self._plan.usable_validators(known, purpose)
