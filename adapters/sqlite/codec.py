@@ -106,7 +106,7 @@ LINK = Layout(Link, "url fragment text")
 REFERENCE = Layout(Reference, "url relation")
 REDIRECT = Layout(Redirect, "destination next_url status")
 DEPENDENCY = Layout(Dependency, "url etag last_modified digest")
-CHANGE = Layout(Change, "field old new label region place about edge harmful noise")
+CHANGE = Layout(Change, "field old new label region place about edge harmful noise minor says_more")
 
 # These are JSON objects.
 FILE = Layout(File, "answer redirect redirect_status error inherited loads")
@@ -117,12 +117,13 @@ PAGE = Layout(
 )
 COUNTS = Layout(
     Counts,
-    "pages added changed unchanged redirected gone unlinked skipped recovered failed newly_failed",
+    "pages added changed unchanged redirected gone unlinked skipped recovered failed newly_failed"
+    " minor",
 )
 SAVED_OPTIONS = Layout(
     SavedOptions,
     "starts render ignore_selectors twins by_original limits ignore_text tokens volatile"
-    " certificates distrusted from_sitemap folder standing",
+    " certificates distrusted from_sitemap folder standing streaks",
 )
 RUN_STATE = Layout(
     RunState,

@@ -35,8 +35,8 @@ class SqliteEventLog:
     def append(self, events: Sequence[Event]) -> None:
         self._page_ids.of(event.url for event in events)
         self._db.run_many(
-            "INSERT INTO events (run, pageId, fileUrl, at, kind, subject, harmful, base,"
-            " changes, details, rest) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO events (run, pageId, fileUrl, at, kind, subject, harmful, minor,"
+            " base, changes, details, rest) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             list(map(self._row, events)),
         )
 
@@ -72,12 +72,12 @@ class SqliteEventLog:
         given = {condition: value for condition, value in filters.items() if value is not None}
         sql = f"""
             SELECT run, at, coalesce(url, fileUrl) AS subjectUrl,
-                kind, subject, harmful, base, changes, details, rest
+                kind, subject, harmful, minor, base, changes, details, rest
             FROM events e LEFT JOIN pages p ON p.id = e.pageId
             WHERE {" AND ".join(given)} ORDER BY run, e.id
         """
         decoded = lru_cache(maxsize=_EDITS_SHARED)(self._details)  # many pages take the same edit
-        return [_event(row, decoded(*row[6:])) for row in self._db.stream(sql, *given.values())]
+        return [_event(row, decoded(*row[7:])) for row in self._db.stream(sql, *given.values())]
 
     def problems(self) -> Iterator[str]:
         sql = "SELECT base, changes, details, rest FROM events WHERE details NOT NULL"
@@ -127,7 +127,7 @@ class SqliteEventLog:
         columns = encode_event(event, base and self._contents.load(base))
         return (
             *(event.run, page_id, None if page_id else event.url, event.at.isoformat()),
-            *(event.kind.value, event.subject.value, event.harmful),
+            *(event.kind.value, event.subject.value, event.harmful, event.minor),
             *(base if columns.rest else None, *columns),
         )
 
@@ -136,9 +136,10 @@ class SqliteEventLog:
 
 
 def _event(row: Row, details: Details) -> Event:
-    run, at, url, kind, subject, harmful = row[:6]
+    run, at, url, kind, subject, harmful, minor = row[:7]
     event = Event(
         *(run, _time(at), url, EventKind(kind), details.items, Subject(subject), bool(harmful)),
+        minor=bool(minor),
         title=details.title,
         used_by=details.used_by,
         lists=details.lists,

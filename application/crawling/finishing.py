@@ -88,7 +88,10 @@ def _count_broken(work: Workspace, recorder: Recorder) -> int:
 
 def _counts(verdicts: Mapping[str, Verdict], events: list[Event]) -> Counts:
     """A URL has at most one event."""
-    kinds, urls = Counter(event.kind.value for event in events), Counter(verdicts.values())
+    kinds, urls = (
+        Counter("minor" if e.minor else e.kind.value for e in events),
+        Counter(verdicts.values()),
+    )
     quiet = urls - Counter(verdicts[event.url] for event in events if event.url in verdicts)
     failed = {event.url for event in events if event.kind is EventKind.FAILED}
     return Counts(

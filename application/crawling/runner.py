@@ -108,9 +108,7 @@ async def _run(
                     await engine.dispatcher.robots.of(origin)
             if state.follows_links and plan.settings.recursive:
                 await _visit_unlinked(work, plan, engine, reporter)
-            volatility = await find_volatility(
-                state.number, work, engine.dispatcher, recorder, finished
-            )
+            volatility = await find_volatility(state, work, engine.dispatcher, recorder, finished)
             tasks.cancel_scope.cancel()
             engine.close()
     except BaseExceptionGroup as group:

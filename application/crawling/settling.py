@@ -5,8 +5,10 @@ from collections.abc import Container, Sequence
 from nitpicker.application.history.site_state import StoredSite
 from nitpicker.domain.archive.changes import Noise
 from nitpicker.domain.archive.events import Event, EventKind, Subject
+from nitpicker.domain.changes.minor_events import needs_its_version
+from nitpicker.domain.changes.noise.survey import Evidence
 from nitpicker.domain.changes.noise.volatility import Volatility
-from nitpicker.domain.changes.settling import Evidence, settle
+from nitpicker.domain.changes.settling import settle
 from nitpicker.domain.crawling.plan import RunState
 from nitpicker.domain.extraction.content import ContentReader
 from nitpicker.domain.ports.storage import Workspace
@@ -23,33 +25,46 @@ def settle_run(
     visited: Container[str],
 ) -> list[Event]:
     """Return the events that stand."""
-    run, runs, found = state.number, work.log.runs(), work.log.events(state.number)
-    evidence = Evidence(
-        before=StoredSite(work, reader, run - 1),
-        after=StoredSite(work, reader),
-        rules=reader.rules,
-        pages=sum(url in visited for url in work.pages.fine_pages()) if runs and found else 0,
-        last_run=runs[-1].started.date() if runs else None,
-        run=run,
-        at=state.started,
-        reads_more=state.reads_more,
-        is_volatile=volatility.is_noise,
+    run, found, saved = state.number, work.log.events(state.number), work.properties.options()
+    templates = volatility.templates or (work.pages.templates() if found and run > 1 else {})
+    evidence = evidence_of(work, state, reader)._replace(
+        pages=sum(url in visited for url in templates),
+        is_volatile=volatility.covers,
+        streaks=saved.streaks,
+        templates=templates,
     )
-    events, ignored = settle(found, evidence)
+    events, ignored, streaks = settle(found, evidence)
     withdrawn, amended = _differences(found, events)
     work.log.remove(run, [event.url for event in withdrawn])
     work.log.append(amended)
     work.log.ignore(ignored)
 
     kept = {item.url for item in ignored if item.change.noise in _KEEPS_A_VERSION}
-    kept |= {event.url for event in amended}
-    noise = [e for e in withdrawn if e.kind is EventKind.CHANGED and e.url not in kept]
+    kept |= {event.url for event in amended if needs_its_version(event)}
+    edits = (e for e in withdrawn if e.kind in (EventKind.CHANGED, EventKind.REDIRECTED))
+    noise = [event for event in edits if event.url not in kept]
     work.history.forget(run, [event.url for event in noise])
     work.files.forget(run, {event.url for event in noise if event.subject is Subject.FILE})
-    saved = work.properties.options()
     saved.volatile = volatility.to_remember()
+    # A run of a few pages cannot tell that a streak has ended.
+    saved.streaks = dict(streaks) if state.follows_links else saved.streaks | dict(streaks)
     work.properties.save_options(saved)
     return events
+
+
+def evidence_of(work: Workspace, state: RunState, reader: ContentReader) -> Evidence:
+    """The site before a run and as it stands, without what second fetches show."""
+    runs = work.log.runs()
+    return Evidence(
+        before=StoredSite(work, reader, state.number - 1),
+        after=StoredSite(work, reader),
+        rules=reader.rules,
+        pages=0,
+        last_run=runs[-1].started if runs else None,
+        run=state.number,
+        at=state.started,
+        reads_more=state.reads_more,
+    )
 
 
 def _differences(

@@ -81,7 +81,7 @@ class SpotChecks:
         lies = {
             kind: url
             for url, kind in sorted(state.suspects.items(), reverse=True)
-            if work.log.events(state.number, url=url)
+            if any(not event.minor for event in work.log.events(state.number, url=url))
         }
         if not lies:
             return

@@ -14,10 +14,11 @@ from nitpicker.domain.archive.page import Page, Version
 from nitpicker.domain.changes.comparison import compare, with_answers
 from nitpicker.domain.changes.content_comparison import compare_content
 from nitpicker.domain.changes.file_comparison import file_event
+from nitpicker.domain.changes.noise.survey import Evidence
 from nitpicker.domain.changes.noise.volatility import remembered_noise
 from nitpicker.domain.changes.reconcile import event_of
 from nitpicker.domain.changes.same_site import Move
-from nitpicker.domain.changes.settling import Evidence, settle
+from nitpicker.domain.changes.settling import settle
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.config.ignore_rules import IgnoreRules
 from nitpicker.domain.extraction.content import ContentReader
@@ -51,10 +52,12 @@ def diff_archives(
         before, after = sites
         events = list(_page_events(old, new, contents, run, now))
     events += _file_events(files, before, after, run, now)
-    is_volatile = remembered_noise([name for options in saved for name in options.volatile])
-    pages = len(new.pages.fine_pages())
-    evidence = Evidence(
-        before, after, contents.rules, pages, times[0].date(), run, now, is_volatile
+    remembered = [name for options in saved for name in options.volatile]
+    is_volatile = remembered_noise(remembered, {event.url: event.items for event in events})
+    templates = new.pages.templates()
+    evidence = Evidence(before, after, contents.rules, len(templates), times[0], run, times[1])
+    evidence = evidence._replace(
+        is_volatile=is_volatile, streaks=saved[0].streaks, templates=templates
     )
     return ChangeReport(events=settle(events, evidence).events)
 

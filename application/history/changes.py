@@ -17,9 +17,9 @@ class ChangeReport:
 
     events: Sequence[Event] = field(repr=False)
 
-    def causes(self) -> list[Cause]:
-        """Tell each edit once: the harmful first, then the pages' own, then shared ones."""
-        return causes_of(self.events)
+    def causes(self, minor: bool = False) -> list[Cause]:
+        """Tell each edit once, the harmful first. With `minor`, each run's minor causes follow."""
+        return causes_of(self.events, minor)
 
 
 def find_changes(

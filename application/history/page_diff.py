@@ -9,6 +9,7 @@ from nitpicker.domain.archive.events import Event, EventKind
 from nitpicker.domain.archive.page import Version
 from nitpicker.domain.changes.comparison import compare
 from nitpicker.domain.changes.file_comparison import file_event, lines_of
+from nitpicker.domain.changes.minor_events import needs_its_version
 from nitpicker.domain.extraction.content import ContentReader
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.ports.storage import Archive
@@ -45,10 +46,11 @@ def diff_page(
     url, numbers = stored_url(archive, url), run_numbers(archive)
     to_run = numbers[-1] if to_run is None else checked_run(archive, to_run)
     if from_run is None:
-        events = archive.log.events(last_run=to_run, url=url)
+        events = list(filter(needs_its_version, archive.log.events(last_run=to_run, url=url)))
         from_run = max(numbers[0], (events[-1].run if events else to_run) - 1)
     from_run = checked_run(archive, from_run)
     events = archive.log.events(min(from_run, to_run) + 1, max(from_run, to_run), url)
+    events = list(filter(needs_its_version, events))
     contents = ContentReader(reader, archive.properties.options().ignore_rules)
     old, new = version_after(archive, url, from_run), version_after(archive, url, to_run)
     if any(

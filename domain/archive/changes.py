@@ -19,17 +19,21 @@ PAIR_NAMES = {
     "forms": ("url", "method"),
     "hreflang": ("url", "lang"),
     "formFields": ("name", "type"),
+    "formStates": ("name", "state"),
+    "formValues": ("name", "value"),
     "headings": ("text", "level"),
     "structuredData": ("path", "value"),
     "headers": ("name", "value"),
 }
 URL_LISTS = frozenset(field for field, names in PAIR_NAMES.items() if names[0] == "url")
+_CODE = ("scripts", "stylesheets", "formValues", "structuredData", "headers")
+_LISTED = ("links", "images", "media", "frames")
 # Many pages take the same changes, so a judgement is cached for this many of them.
 SHARED_CHANGES = 4096
 
 
 class Noise(StrEnum):
-    """Why a change was set aside."""
+    """The proof on which a change was set aside."""
 
     TOKEN = "token"
     RELATIVE_DATE = "relative-date"
@@ -42,13 +46,24 @@ class Noise(StrEnum):
     IGNORE_SELECTOR = "ignore-selector"
 
 
+class Minor(StrEnum):
+    """Why a change is probably a by-product, though that is not proved."""
+
+    GENERATED = "generated"
+    STAMP = "stamp"
+    COUNTER = "counter"
+    REPEATS = "repeats"
+    OUT_OF_SEARCH = "out-of-search"
+
+
 class Change(NamedTuple):
     """One value that came (`old` is None), went (`new` is None), moved (they are equal) or changed.
 
-    `label` names its table row, or says how its new URL is broken.
+    `label` names its table row or its script, or says how its new URL is broken.
     `region` is its path in the template, which pages share, and
     `place` tells it from its siblings. `about` is the link that it came or went with. If a whole
     list item did so, `edge` says where in the list: "start", "middle", "end" or "all".
+    It `says_more` if it has words that the new page which it is about does not have.
     """
 
     field: str
@@ -61,6 +76,8 @@ class Change(NamedTuple):
     edge: str = ""
     harmful: bool = False
     noise: str = ""
+    minor: str = ""
+    says_more: bool = False
 
     @property
     def urls(self) -> tuple[str, str]:
@@ -83,6 +100,16 @@ class Change(NamedTuple):
     def is_plain(self) -> bool:
         """Whether its field has one value, unlike the text and the lists."""
         return self.field != "text" and self.field not in PAIR_NAMES
+
+    @property
+    def is_code(self) -> bool:
+        """Whether visitors do not read it. The region of a file's text is its content type."""
+        return self.field in _CODE or "/" in self.region
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether it is a link, a picture or the like, or came and went with one."""
+        return bool(self.edge or self.about) or self.field in _LISTED
 
     @property
     def is_replacement(self) -> bool:

@@ -42,8 +42,9 @@ class Subject(StrEnum):
 class Event:
     """What happened to one URL in one run. `items` are its changes, the plain ones first.
 
-    The rest is known for a URL that came, went or broke. `used_by` are the pages that link to it
-    or load it. `lists` are the pages that it lists, if it does nothing else.
+    It is `minor` if all of it is probably a by-product. The rest is known for a URL that came,
+    went or broke. `used_by` are the pages that link to it or load it. `lists` are the pages that
+    it lists, if it does nothing else.
     """
 
     run: int
@@ -53,6 +54,7 @@ class Event:
     items: Sequence[Change] = field(default=(), repr=False)
     subject: Subject = Subject.PAGE
     harmful: bool = False
+    minor: bool = False
     title: str = ""
     used_by: Sequence[str] = field(default=(), compare=False, repr=False)
     lists: Sequence[str] = field(default=(), compare=False, repr=False)
@@ -90,6 +92,7 @@ class Event:
             "changes": self.changes,
             "harmful": self.harmful,
             "subject": self.subject.value,
+            "minor": self.minor,
         }
 
 
@@ -124,7 +127,7 @@ class Counts:
     """How many URLs a run visited, and how many had each kind of event.
 
     `failed` counts every URL that failed in the run, also those that failed before
-    or were new. `newly_failed` counts the `failed` events.
+    or were new. `newly_failed` counts the `failed` events. A `minor` event counts under no kind.
     """
 
     pages: int = 0
@@ -138,6 +141,7 @@ class Counts:
     recovered: int = 0
     failed: int = 0
     newly_failed: int = 0
+    minor: int = 0
 
     @property
     def events(self) -> int:

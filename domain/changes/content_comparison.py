@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, URL_LISTS, Change, Noise, differing
 from nitpicker.domain.archive.page import Metadata
-from nitpicker.domain.changes.noise.patterns import noise_in, steady_pair, steady_text
+from nitpicker.domain.changes.noise.patterns import noise_in, pairing_key
 from nitpicker.domain.changes.pairing import Key, paired
 from nitpicker.domain.changes.whole_items import Whole, whole_items
 from nitpicker.domain.config.ignore_rules import IgnoreRules
 from nitpicker.domain.extraction.content import Content, Part
 from nitpicker.domain.extraction.lists import Item, list_items
 from nitpicker.domain.extraction.outline import HEADINGS, Block, Line
-from nitpicker.domain.text.alignment import gaps
-from nitpicker.domain.text.code import code_lines, without_secrets
+from nitpicker.domain.text.code import code_lines, form_of, is_minified, opening_of
 from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.urls.asset_names import without_version
 
@@ -25,7 +25,7 @@ _LONGEST_LABEL = 80
 
 
 def compare_content(old: Content, new: Content, rules: IgnoreRules) -> list[Change]:
-    """Noise that shows by itself is marked. Of the tokens in a list, one stands for all."""
+    """Noise that has been named is marked. Of the session ids in a list, one stands for all."""
     changes, has_token = [], set()
     for change in _Comparison(old, new, rules).changes():
         noise = noise_in(change, rules)
@@ -66,9 +66,12 @@ class _Comparison:
             return
         anywhere: list[Key[Part]] = [
             lambda part: part.value,
-            lambda part: steady_pair(field, part.value, self._rules),
+            lambda part: pairing_key(field, part.value, self._rules),
         ]
         nearby: list[Key[Part]] = [lambda part: part.value[0]]
+        is_code = PAIR_NAMES[field][1] == "code"
+        if is_code:
+            nearby.insert(0, lambda part: part.value[0] or opening_of(part.value[1]))
         if field in URL_LISTS:
             nearby += (
                 lambda part: without_version(part.value[0]),
@@ -84,15 +87,17 @@ class _Comparison:
                     for is_new, part in ((False, before), (True, after))
                     if part
                 }
-            if PAIR_NAMES[field][1] == "code" and change.is_replacement and not any(change.urls):
+            if is_code and change.old != change.new and not any(change.urls):
                 yield from _differing_code(change)
+            elif field == "formValues":  # one that came or went is told by its field
+                yield from [change] * change.is_replacement
             elif change.old != change.new or field in _ORDERED:
                 yield change
 
     def _of_text(self) -> Iterator[Change]:
         anywhere: list[Key[Line]] = [
             lambda line: line.text,
-            lambda line: steady_text(line.text, self._rules),
+            lambda line: pairing_key("text", line.text, self._rules),
         ]
         nearby: list[Key[Line]] = [
             lambda line: (line.block.region, line.text[:8]),
@@ -182,14 +187,29 @@ def _label(line: Line, content: Content) -> str:
 
 
 def _differing_code(change: Change) -> Iterator[Change]:
-    old, new = map(code_lines, change.texts)
-    found = gaps(*([without_secrets(line.strip()) for line in side] for side in (old, new)))
-    for gap in found or gaps(old, new)[:1]:
-        before, after = (one_line(" ".join(lines)) for lines in (old[gap.old], new[gap.new]))
-        if before != after:
-            yield change._replace(
-                old=("", before) if before else None, new=("", after) if after else None
-            )
+    """One change for each line that differs, so that a nonce does not take its neighbours along."""
+    openings = {opening_of(code) for code in change.texts if code}
+    change = change._replace(label=openings.pop() if len(openings) == 1 else "")
+    if not change.is_replacement:
+        yield change
+        return
+    by_statement = any(map(is_minified, change.texts))
+    old, new = ([(one_line(line),) for line in code_lines(c, by_statement)] for c in change.texts)
+    nearby: list[Key[tuple[str]]] = [lambda line: form_of(line[0]), lambda line: line[0][:8], len]
+    lines = (
+        (before and before[0], after and after[0]) for before, after in paired(old, new, [], nearby)
+    )
+    # Lines that only came, or only went, are one passage.
+    for sides, found in groupby(lines, lambda pair: tuple(map(bool, pair))):
+        pairs = list(found)
+        if not all(sides):
+            went, came = (" ".join(filter(None, side)) for side in zip(*pairs, strict=True))
+            pairs = [(went, came)]
+        for before, after in pairs:
+            if before != after:
+                yield change._replace(
+                    old=("", before) if before else None, new=("", after) if after else None
+                )
 
 
 def _tidy(meta: Metadata) -> dict[str, Any]:

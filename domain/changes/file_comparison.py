@@ -11,7 +11,7 @@ from nitpicker.domain.extraction.decoding import decode
 from nitpicker.domain.extraction.file_loads import loads_of
 from nitpicker.domain.fetching.stand_ins import is_markup, is_page_for_a_file
 from nitpicker.domain.text.alignment import gaps
-from nitpicker.domain.text.code import code_lines
+from nitpicker.domain.text.code import code_lines, is_minified, without_short_names
 
 _TEXT_TYPES = ("javascript", "ecmascript", "json", "xml")
 _MOST_QUOTED = 4000  # characters; `diff` shows a larger edit
@@ -115,7 +115,10 @@ def _quoted(before: FileContent, after: FileContent) -> list[Change]:
     if not (before.text and after.text):
         return []
     old, new = ([line.strip() for line in lines_of(side)] for side in (before, after))
-    sides = [("\n".join(old[gap.old]), "\n".join(new[gap.new])) for gap in gaps(old, new)]
+    found = gaps(old, new)
+    if is_minified(after.text.html()):
+        found = gaps(*(list(map(without_short_names, side)) for side in (old, new))) or found
+    sides = [("\n".join(old[gap.old]), "\n".join(new[gap.new])) for gap in found]
     if sum(len(went) + len(came) for went, came in sides) > _MOST_QUOTED:
         return []
     return [Change("text", went or None, came or None) for went, came in sides]

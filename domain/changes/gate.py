@@ -9,4 +9,5 @@ EVENT_CONDITIONS = (*EventKind, HARMFUL)
 
 
 def events_meet(events: Iterable[Event], conditions: Collection[str]) -> bool:
-    return any(e.kind in conditions or (e.harmful and HARMFUL in conditions) for e in events)
+    counted = (event for event in events if not event.minor)
+    return any(e.kind in conditions or (e.harmful and HARMFUL in conditions) for e in counted)

@@ -49,9 +49,10 @@ def with_harm(event: Event, before: SiteState, after: SiteState) -> Event:
     items, is_error_page = list(event.items), (event.new("status") or 0) >= 400
     for index, change in enumerate(() if is_error_page else items):
         if hurts_by_itself(change, event.url):
-            items[index] = change._replace(harmful=True)
+            items[index] = change._replace(harmful=True, minor="")
         elif _leads_to_broken(change, event, before, after):
-            items[index] = change._replace(harmful=True, label=breakage(change.urls[1], after))
+            label = breakage(change.urls[1], after)
+            items[index] = change._replace(harmful=True, minor="", label=label)
     is_used = bool(event.used_by) or event.url in after.starts
     is_harmful = any(change.harmful for change in items) or (
         is_used and has_broken(event, before, after)
@@ -71,6 +72,8 @@ def hurts_by_itself(change: Change, url: str) -> bool:
 def _leads_to_broken(change: Change, event: Event, before: SiteState, after: SiteState) -> bool:
     old, new = change.urls
     if not new or new == old or change.field not in _FETCHED or not is_broken(new, after):
+        return False
+    if change.minor and is_broken(old, before):  # the same fault with another token
         return False
     if event.kind is EventKind.ADDED or not is_broken(new, before):
         return True

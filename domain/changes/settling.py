@@ -1,60 +1,70 @@
-"""Settles a run's events by what only its end can tell: which are noise, and which do harm."""
+"""Settles a run's events by what only its end can tell: what is noise, minor or harmful."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime
-from functools import lru_cache
 from typing import NamedTuple
 
-from nitpicker.domain.archive.changes import ANSWERS, SHARED_CHANGES, Change, Noise, without_implied
+from nitpicker.domain.archive.changes import ANSWERS, Change, Minor, Noise, without_implied
 from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Ignored, Subject
 from nitpicker.domain.changes.file_comparison import compare_files
 from nitpicker.domain.changes.harm import has_broken, is_broken, with_harm
+from nitpicker.domain.changes.minor_events import with_minor
+from nitpicker.domain.changes.moves import Moves, changes_on_the_way, find_moves
+from nitpicker.domain.changes.new_pages import described, with_own_words
 from nitpicker.domain.changes.newly_read import newly_read
-from nitpicker.domain.changes.noise.date_stamps import date_stamps
-from nitpicker.domain.changes.noise.patterns import noise_in
-from nitpicker.domain.changes.noise.renamed_files import renaming
+from nitpicker.domain.changes.noise.rules import judged
+from nitpicker.domain.changes.noise.survey import Evidence, Survey
 from nitpicker.domain.changes.states import SiteState
-from nitpicker.domain.config.ignore_rules import IgnoreRules
 from nitpicker.domain.extraction.email import is_protected_email
-from nitpicker.domain.extraction.lists import is_main, pages_listed
-from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.urls.asset_names import without_cache_busters
 from nitpicker.domain.urls.tokens import without_tokens
 
 _DEPARTURES = (EventKind.GONE, EventKind.UNLINKED)
+_ONLY_THEIR_CHANGES = (EventKind.CHANGED, EventKind.REDIRECTED)
 # Of more than this many new or lost pages, nobody asks which are listings.
 _MOST_PAGES_READ = 2000
 
 
-class Evidence(NamedTuple):
-    """`pages` is the number of pages that the run read. `last_run` is None for a first crawl."""
-
-    before: SiteState
-    after: SiteState
-    rules: IgnoreRules
-    pages: int
-    last_run: date | None
-    run: int
-    at: datetime
-    is_volatile: Callable[[str, Change], bool] = lambda url, change: False
-    reads_more: bool = False  # than the rules did that last read these pages
-
-
 class Settled(NamedTuple):
+    """`streaks` are those that the next run is given."""
+
     events: list[Event]
     ignored: list[Ignored]
+    streaks: Mapping[str, int] = {}
 
 
 def settle(events: Sequence[Event], evidence: Evidence) -> Settled:
     """An event that needs no amending is returned as the same object."""
     events = _one_for_each_url(events)
-    ignored: list[Ignored] = []
-    if evidence.last_run:
-        events, ignored = _without_noise(events, evidence)
-        new_versions = list(_new_versions(ignored, evidence))
-        events = list(_without_followers(events, ignored, evidence)) + new_versions
-    return Settled(_judged(_one_for_each_url(events), evidence), ignored)
+    if not (evidence.last_run and events):
+        return Settled(_with_harm(events, evidence), [])
+    survey = Survey(events := _with_moves(events, evidence), evidence)
+    events, ignored, _ = _without_noise(events, survey)
+    survey.events |= {event.url: event for event in _new_versions(ignored, evidence)}
+    new_versions = [_with_minor_changes(survey.events[url], survey) for url in _new_names(ignored)]
+    events = _one_for_each_url((*_without_followers(events, ignored, evidence), *new_versions))
+    events = with_minor(with_own_words(_with_harm(events, evidence), evidence), evidence)
+    return Settled(events, ignored, survey.streaks)
+
+
+def moves_in(events: Iterable[Event], unreached: Iterable[str], evidence: Evidence) -> Moves:
+    """The pages that have moved. `unreached` are those that are about to become unlinked."""
+    pages = [event for event in events if event.subject is Subject.PAGE]
+    went = [event.url for event in pages if event.kind in (*_DEPARTURES, EventKind.REDIRECTED)]
+    came = [event.url for event in pages if event.kind is EventKind.ADDED]
+    return find_moves([*went, *unreached], came, evidence.before, evidence.after) if came else {}
+
+
+def _with_moves(events: list[Event], evidence: Evidence) -> list[Event]:
+    moves, sites = moves_in(events, (), evidence), (evidence.before, evidence.after)
+    return [
+        event.with_items(
+            (*event.items, *changes_on_the_way(event.url, moves, *sites, evidence.rules))
+        )
+        if event.url in moves
+        else event
+        for event in events
+    ]
 
 
 def _one_for_each_url(events: Iterable[Event]) -> list[Event]:
@@ -70,42 +80,44 @@ def _one_for_each_url(events: Iterable[Event]) -> list[Event]:
     return list(merged.values())
 
 
-def _without_noise(events: list[Event], evidence: Evidence) -> Settled:
-    before, after, rules, pages, last_run, *_ = evidence
-    assert last_run
-    edited = [event for event in events if event.subject is Subject.PAGE]
-    stamps = set(date_stamps(edited, after, last_run, pages))
-
-    @lru_cache(maxsize=SHARED_CHANGES)
-    def by_rule(change: Change) -> str:
-        return noise_in(change, rules) or renaming(change, before, after)
-
+def _without_noise(events: list[Event], survey: Survey) -> Settled:
     kept, ignored = [], []
     for event in events:
-        real, url = [], event.url
-        for change in event.items:
-            reason = Noise.VOLATILE if evidence.is_volatile(url, change) else by_rule(change)
-            if reason := reason or (Noise.DATE_STAMP if (url, change) in stamps else ""):
-                ignored.append(Ignored(url, change._replace(noise=reason)))
-            else:
-                real.append(change)
-        if len(real) == len(event.items):
+        if event.subject is Subject.SITE:  # each line of a robots.txt counts
             kept.append(event)
-        elif event.kind is not EventKind.CHANGED or not set(real).isdisjoint(
-            without_implied(event.items)
+            continue
+        changes = [judged(survey, event.url, change) for change in event.items]
+        ignored += [Ignored(event.url, change) for change in changes if change.noise]
+        if not any(change.noise or change.minor for change in changes):
+            kept.append(event)
+        elif event.kind not in _ONLY_THEIR_CHANGES or not all(
+            c.noise for c in without_implied(changes)
         ):
-            kept.append(event.with_items(real))
+            kept.append(event.with_items(change for change in changes if not change.noise))
     return Settled(kept, ignored)
+
+
+def _new_names(ignored: Sequence[Ignored]) -> dict[str, str]:
+    renamed = (found.change.urls for found in ignored if found.change.noise == Noise.NEW_VERSION)
+    return {new: old for old, new in renamed}
 
 
 def _new_versions(ignored: Sequence[Ignored], evidence: Evidence) -> Iterator[Event]:
     """New bytes under a new name are one change to one file."""
-    renamed = (found.change.urls for found in ignored if found.change.noise == Noise.NEW_VERSION)
-    for new, old in {new: old for old, new in renamed}.items():
+    for new, old in _new_names(ignored).items():
         old_file, new_file = evidence.before.file(old), evidence.after.file(new)
         assert old_file and new_file
         event = Event(evidence.run, evidence.at, new, EventKind.CHANGED, subject=Subject.FILE)
         yield event.with_items([Change("url", old, new), *compare_files(old_file, new_file)])
+
+
+def _with_minor_changes(event: Event, survey: Survey) -> Event:
+    """A new version has an event in any case, since only that links it to the old one."""
+    changes = (judged(survey, event.url, change) for change in event.items)
+    return event.with_items(
+        change._replace(noise="", minor=Minor.GENERATED) if change.noise else change
+        for change in changes
+    )
 
 
 def _without_followers(
@@ -113,6 +125,7 @@ def _without_followers(
 ) -> Iterator[Event]:
     """A URL that came or went only with noise is noise too."""
     named = {url for event in events for change in event.items for url in change.urls}
+    respelled = {c.urls[1]: c.urls[0] for event in events for c in event.items if c.minor}
     reasons = {url: found.change.noise for found in ignored for url in found.change.urls}
     unseen = newly_read(events, evidence.before, evidence.after) if evidence.reads_more else ()
     files = (e.url for e in events if e.kind is EventKind.ADDED and e.subject is Subject.FILE)
@@ -131,6 +144,11 @@ def _without_followers(
                 reason = Noise.CACHE_BUSTER
             if reason == Noise.VOLATILE and has_broken(event, evidence.before, evidence.after):
                 reason = ""
+        elif event.kind is EventKind.ADDED and url in respelled:
+            is_still_broken = is_broken(respelled[url], evidence.before) and is_broken(
+                url, evidence.after
+            )
+            reason = Noise.CACHE_BUSTER if is_still_broken else ""
         if reason:
             ignored.append(Ignored(url, Change("state", None, event.kind.value, noise=reason)))
         else:
@@ -150,7 +168,7 @@ def _token_in(url: str, evidence: Evidence) -> str:
     return Noise.TOKEN if is_protected_email(url) or (twin and twin.scraped) else ""
 
 
-def _judged(events: Sequence[Event], evidence: Evidence) -> list[Event]:
+def _with_harm(events: Sequence[Event], evidence: Evidence) -> list[Event]:
     before, after = evidence.before, evidence.after
     is_update = evidence.last_run is not None
     wanting_users = [
@@ -163,40 +181,13 @@ def _judged(events: Sequence[Event], evidence: Evidence) -> list[Event]:
         )
         and (is_update or event.change("status") != ANSWERS)
     ]
-    users, judged, read = after.users(wanting_users), [], 0
+    users, weighed, read = after.users(wanting_users), [], 0
     for event in events:
         if event.url in users:
             event = replace(event, used_by=[url for url in users[event.url] if url != event.url])
         if is_update and event.subject is Subject.PAGE and event.kind in (*ARRIVALS, *_DEPARTURES):
             read += 1
-            event = _described(event, evidence, read <= _MOST_PAGES_READ)
+            event = described(event, evidence, read <= _MOST_PAGES_READ)
         is_plain = not is_update and event.change("status") == ANSWERS
-        judged.append(event if is_plain else with_harm(event, before, after))
-    return judged
-
-
-def _described(event: Event, evidence: Evidence, reads: bool) -> Event:
-    site = evidence.after if event.kind in ARRIVALS else evidence.before
-    page = site.page(event.url)
-    if not (page and page.is_fine_page):
-        return event
-    plain = site.page(event.url.partition("?")[0]) if "?" in event.url else None
-    if plain and plain.meta.title == page.meta.title:
-        return event
-    event = replace(event, title=one_line(page.meta.title))
-    content = site.content(event.url) if reads else None
-    if content is None:
-        return event
-    event = replace(event, lists=pages_listed(content))
-    if event.kind is not EventKind.ADDED or event.lists:
-        return event
-    # The faults of its template, and those that a listing quotes, are not the new page's.
-    broken = [
-        Change(field, None, part.value)
-        for field in ("links", "images")
-        for part in content.parts.get(field, ())
-        if is_main(part.block, content)
-        and is_broken(part.value[0].partition("#")[0], evidence.before)
-        and is_broken(part.value[0].partition("#")[0], evidence.after)
-    ]
-    return event.with_items((*event.items, *broken)) if broken else event
+        weighed.append(event if is_plain else with_harm(event, before, after))
+    return weighed

@@ -4,7 +4,7 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from nitpicker.domain.archive.changes import PAIR_NAMES, URL_FIELDS, URL_LISTS, Change, Noise
+from nitpicker.domain.archive.changes import PAIR_NAMES, URL_FIELDS, URL_LISTS, Change, Minor, Noise
 from nitpicker.domain.archive.events import EventKind
 from nitpicker.domain.archive.page import NO_ANSWER
 from nitpicker.domain.text.excerpts import excerpts
@@ -57,6 +57,8 @@ def field_name(field: str, _: Words) -> str:
         "frames": _("frame"),
         "forms": _("form"),
         "formFields": _("form field"),
+        "formStates": _("state of a control"),
+        "formValues": _("form value"),
         "headings": _("heading"),
         "structuredData": _("structured data"),
         "headers": _("header"),
@@ -74,9 +76,9 @@ def field_heading(field: str, _: Words) -> str:
 
 def noise_reason(noise: str, _: Words) -> str:
     reasons: dict[str, str] = {
-        Noise.TOKEN: _("only a session id, nonce or other token differs"),
-        Noise.RELATIVE_DATE: _("only a relative date differs"),
-        Noise.DATE_STAMP: _("a date on most pages moved with the build or the day"),
+        Noise.TOKEN: _("only a session id, or a value in code that is new in each run, differs"),
+        Noise.RELATIVE_DATE: _("a relative date has followed the clock"),
+        Noise.DATE_STAMP: _("a stamp has followed the clock"),
         Noise.VOLATILE: _("it also differs between two fetches a moment apart"),
         Noise.SAME_BYTES: _("a file has a new name and the same bytes"),
         Noise.NEW_VERSION: _("a file has a new name, and is told once as a change to that file"),
@@ -85,6 +87,17 @@ def noise_reason(noise: str, _: Words) -> str:
         Noise.IGNORE_SELECTOR: _("it matches --ignore-selector"),
     }
     return reasons[noise]
+
+
+def minor_reason(minor: str, _: Words) -> str:
+    reasons: dict[str, str] = {
+        Minor.GENERATED: _("it looks like a nonce, a hash or a timing"),
+        Minor.STAMP: _("it looks like the time at which the page was made"),
+        Minor.COUNTER: _("it is a count that rises in every run"),
+        Minor.REPEATS: _("it is code or data that repeats what pages show"),
+        Minor.OUT_OF_SEARCH: _("it belongs to a page that the site keeps out of search"),
+    }
+    return reasons[minor]
 
 
 def described(change: Change, _: Words, whole: bool = False) -> str:

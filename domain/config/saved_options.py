@@ -21,6 +21,9 @@ class SavedOptions:
     ignore_text: list[str] = field(default_factory=list)
     tokens: list[str] = field(default_factory=list)  # which URLs are proved to carry tokens
     volatile: list[str] = field(default_factory=list)  # the places where runs have found noise
+    streaks: dict[str, int] = field(
+        default_factory=dict
+    )  # each place's runs in a row with a change
     certificates: dict[str, str] = field(default_factory=dict)  # when each origin's expires
     distrusted: list[str] = field(default_factory=list)  # the kinds of URL whose 304s have lied
     from_sitemap: bool = False

@@ -18,9 +18,13 @@ from nitpicker.domain.urls import LinkResolver
 
 _PARTS = (
     "a,area,img,script,style,link,iframe,frame,video,audio,source,embed,object,"
-    "form,input,select,textarea"
+    "form,input,select,textarea,button,fieldset[disabled],option[disabled]"
 )
-_RUNNING = re.compile(r"|module|importmap|.*(?:java|ecma)script.*")
+_RUNNING = re.compile(r"|module|importmap|.*(?:java|ecma)script.*|application/json")
+_CONTROLS = ("input", "select", "textarea", "button", "fieldset", "option")
+_BUTTONS = ("submit", "image", "reset", "button")
+_FLAGS = ("disabled", "readonly", "required", "checked", "hidden")
+_LIMITS = ("min", "max", "maxlength", "pattern", "formaction")
 
 Pair = tuple[str, str]
 
@@ -109,11 +113,34 @@ def _parts_of(
         yield "frames", (_url(get("data-src") or get("src"), resolver), get("title") or "")
     elif tag == "form":
         yield "forms", (_url(get("action"), resolver), (get("method") or "get").upper())
-    elif tag in ("input", "select", "textarea"):
-        if name := get("name"):
-            yield "formFields", (name, (get("type") or "text").lower() if tag == "input" else tag)
+    elif tag in _CONTROLS:
+        yield from _parts_of_control(element, attributes)
     elif source := get("src") or get("data"):
         yield "media", (_url(source, resolver), tag or "")
+
+
+def _parts_of_control(
+    element: Element, attributes: Mapping[str, str | None]
+) -> Iterator[tuple[str, Pair]]:
+    """A button without a name goes by its label. The text of a `<button>` is the page's."""
+    tag, name, value = (
+        element.tag or "",
+        attributes.get("name") or "",
+        attributes.get("value") or "",
+    )
+    default = {"input": "text", "button": "submit"}.get(tag)
+    kind = (attributes.get("type") or default).lower() if default else tag
+    if name or (tag == "input" and kind in _BUTTONS):
+        yield "formFields", (name or value, kind)
+    elif kind == "submit":
+        yield "formFields", ("", kind)
+    if name and kind in ("hidden", "radio", "checkbox", *_BUTTONS):
+        yield "formValues", (name, value)
+    states = [flag for flag in _FLAGS if flag in attributes]
+    states += (f"{limit}={attributes[limit]}" for limit in _LIMITS if limit in attributes)
+    if states:
+        label = one_line(element.text()) if tag in ("button", "option") else ""
+        yield "formStates", (label or name or value or kind, " ".join(states))
 
 
 def _url(reference: str | None, resolver: LinkResolver) -> str:

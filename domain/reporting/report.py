@@ -17,6 +17,7 @@ from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.page import Page
 from nitpicker.domain.changes.causes.attribution import causes_of
 from nitpicker.domain.changes.causes.cause import Cause
+from nitpicker.domain.changes.minor_events import without_minor
 from nitpicker.domain.reporting.inventory import Inventory
 from nitpicker.domain.reporting.results import Results, read_results
 from nitpicker.domain.reporting.source import ReportSource
@@ -65,8 +66,8 @@ class Report:
 
     @cached_property
     def events(self) -> list[Event]:
-        period = self.period
-        return self.source.events(period[0].number, period[-1].number) if period else []
+        """Those of the period. A report leaves out the minor ones."""
+        return self._events_of(self.period)
 
     @cached_property
     def causes(self) -> list[Cause]:
@@ -90,8 +91,7 @@ class Report:
 
     @cached_property
     def earlier_events(self) -> list[Event]:
-        runs = self.earlier_runs
-        return self.source.events(runs[-1].number, runs[0].number) if runs else []
+        return self._events_of(self.earlier_runs[::-1])
 
     @cached_property
     def all_causes(self) -> list[Cause]:
@@ -156,6 +156,10 @@ class Report:
     def levels(self) -> Counter[str]:
         """How many findings there are to fix at each level."""
         return Counter(level_of(found.severity.rank) for found in self.to_fix)
+
+    def _events_of(self, runs: Sequence[Run]) -> list[Event]:
+        events = self.source.events(runs[0].number, runs[-1].number) if runs else []
+        return [without_minor(event) for event in events if not event.minor]
 
     @property
     def _last_run(self) -> int:

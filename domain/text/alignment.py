@@ -32,6 +32,12 @@ def gaps(old: Items, new: Items) -> list[Gap]:
     return found
 
 
+def common_start(old: str, new: str) -> int:
+    """The number of characters with which both begin."""
+    differences = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differences, min(len(old), len(new)))
+
+
 def _exact(old: Items, new: Items) -> Iterator[_Match]:
     from rapidfuzz.distance import Indel, Levenshtein  # slow to import
 

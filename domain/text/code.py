@@ -4,30 +4,46 @@ import re
 
 _LONGEST_LINE = 200
 _STATEMENT_END = re.compile(r"(?<=[;}])(?![;}])|(?<=,)(?=\\?\")")
-_SECRET = re.compile(r"""((?:nonce|token|csrf)\w{0,20}\\?["']?\s?[:=]\s?\\?["'])[^"'\\]*""", re.I)
-_HASHED_NAME = re.compile(r"[-.][\w-]{8,32}(?=\.(?:m?js|css)\b)", re.ASCII)
-_WORD = re.compile(r"[\w-]{8,}", re.ASCII)
-_ACCOUNT = re.compile(r"[A-Z]{1,4}-[A-Z\d-]+")  # such as G-4XK2P9 and UA-1234-1
-_RANDOM = re.compile(
-    r"\d{10}|\d{13}|(?=.*[a-f])[\da-f-]+|.*(?:\d[A-Za-z]+\d|[A-Za-z]\d+[A-Za-z]).*"
+_WORD = re.compile(r"[\w-]{6,}|\d+", re.ASCII)
+_HEX = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{8,}")
+_TURN = re.compile(r"(?=\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z])")
+_SHORT_NAME = re.compile(
+    r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|(?<![\w$.#-])[A-Za-z_$][\w$]?(?![\w$-])"""
 )
+_OPENING = 20  # characters
 
 
-def code_lines(code: str) -> list[str]:
+def is_minified(code: str) -> bool:
+    return any(len(line) > _LONGEST_LINE for line in code.splitlines())
+
+
+def code_lines(code: str, by_statement: bool = False) -> list[str]:
+    """Its lines. Long ones are cut into statements, and with `by_statement` all are."""
+    longest = 0 if by_statement else _LONGEST_LINE
     return [
         part
         for line in code.splitlines()
-        for part in (_STATEMENT_END.split(line) if len(line) > _LONGEST_LINE else (line,))
+        for part in (_STATEMENT_END.split(line) if len(line) > longest else (line,))
         if part.strip()
     ]
 
 
-def without_secrets(code: str) -> str:
-    """Blank out nonces, timestamps and build ids. An analytics account is none of these."""
-    return _WORD.sub(_unless_random, _HASHED_NAME.sub("", _SECRET.sub(r"\1", code)))
+def is_random(word: str) -> bool:
+    """Whether it looks like a hash or a token, in which digits and letters take turns."""
+    is_mixed = len(word) >= 6 and len(_TURN.findall(word)) >= max(2, len(word) / 5)
+    return is_mixed or _HEX.fullmatch(word) is not None
 
 
-def _unless_random(word: re.Match[str]) -> str:
-    text = word[0]
-    is_token = len(text) > 100 or (_RANDOM.fullmatch(text) and not _ACCOUNT.fullmatch(text))
-    return "\0" if is_token else text
+def form_of(code: str) -> str:
+    """The code without its numbers and random words. It serves only to pair two versions."""
+    return _WORD.sub(lambda word: "0" if word[0].isdigit() or is_random(word[0]) else word[0], code)
+
+
+def opening_of(code: str) -> str:
+    """How a script begins, which tells it from a page's other scripts."""
+    return "".join(form_of(code[: 10 * _OPENING]).split())[:_OPENING]
+
+
+def without_short_names(line: str) -> str:
+    """A minifier hands out its names anew whenever anything changes."""
+    return _SHORT_NAME.sub(lambda found: found[1] or "_", line)

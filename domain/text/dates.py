@@ -1,65 +1,81 @@
-"""Dates as English and Japanese pages write them."""
+"""Dates and times as pages and scripts write them."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
-_TIME = r"\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: ?[ap]m)?(?: ?(?:Z|[A-Z]{2}T|UTC|[+-]\d\d:?\d\d))*"
+# How their names begin in English, German, French, Spanish, Italian, Portuguese and Dutch.
+_MONTHS = (
+    *("jan|jän|ene|gen", "feb|fév|fev", "mar|mär|maa", "apr|avr|abr", "ma[yi]|mag|mei"),
+    *("jun|juin|giu", "jul|juil|lug", "aug|aoû|ago", "se[pt]", "o[ck]t|ott|out", "nov"),
+    "de[cz]|déc|dic",
+)
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-zé]{{0,7}}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
+_TIME = r"\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: ?[ap]\.?m\b)?(?: ?(?:Z|[A-Z]{2}T|UTC|[+-]\d\d:?\d\d))*"
 _REIWA = 2018
-_YEAR = re.compile(r"\d{4}|令和")
 DATE = re.compile(
-    r"(?:\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
-    r"(?P<day>(?<!\d)\d{4}[-/.]\d\d?[-/.]\d\d?|(?<!\d)\d\d?[-/.]\d\d?[-/.]\d{4}"
-    r"|(?:(?<!\d)\d{4}|令和\d\d?)年 ?\d\d?月 ?\d\d?日"
-    rf"|\b{_MONTH} {_DAY},? \d{{4}}|\b{_DAY} {_MONTH},? \d{{4}})"
+    r"(?:\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?(?P<first>\d\d:\d\d, )?"
+    r"(?P<day>(?<![\w.-])\d{4}[-/.]\d\d?[-/.]\d\d?|(?<![\w.-])\d\d?[-/.]\d\d?[-/.]\d{4}"
+    r"|(?:(?<!\d)\d{4}|令和\d\d?)[年년] ?\d\d?[月월] ?\d\d?[日일]"
+    rf"|\b{_MONTH} {_DAY},? \d{{4}}|\b{_DAY} (?:de )?{_MONTH},? (?:de )?\d{{4}})(?!\d)"
     r"(?: ?[(（]\w{1,3}[)）]| ?.曜日)?"
-    rf"(?:(?:T|,? at |,? ?)(?:{_TIME}|\d\d?時\d\d?分(?:\d\d?秒)?))?",
-    re.IGNORECASE,
+    rf"(?:(?:T|,? (?:at|um|à) |,? ?)(?P<time>{_TIME}|\d\d?時\d\d?分(?:\d\d?秒)?))?",
+    re.IGNORECASE | re.ASCII,
 )
-DATE_OR_TIME = re.compile(f"{DATE.pattern}|{_TIME}", re.IGNORECASE)
-
-# "3日前までに" is a deadline, and "in 3 days" a promise. Neither moves by itself.
-_RELATIVE = re.compile(
-    r"\b(?:(?:about|over|almost|less than) )?"
-    r"(?:(?:(?:\d+|an?|one|a few) ?"
-    r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year|[hdmwy])"
-    r"s?,? )+ago|just now|moments ago)\b"
-    r"|(?:(?<=posted )|(?<=updated )|(?<=published )|(?<=edited )|^)"
-    r"(?:today|yesterday|last (?:week|month|year))(?=$|[.,]| at | by )"
-    r"|約?\d+ ?(?:秒|分|時間|日|週間|[かカヵヶケ]月|年)(?:以上)?前"
-    r"(?!まで|迄|から|より|以|の|に(?!投稿|更新|公開|編集|作成|追加|コメント))"
-    r"|たった今|数秒前|(?:^|(?<=[:： ]))(?:今日|昨日|一昨日)(?=$| )",
-    re.IGNORECASE,
-)
-# Each match has one of these, and looking for them is far quicker.
-_SIGNS = (" ago", "just now", "today", "yesterday", "last ", "前", "今", "昨")
+DATE_OR_TIME = re.compile(rf"{DATE.pattern}|(?<!\d){_TIME}", DATE.flags)
+_UNIX_TIME = re.compile(r"([12]\d{9})(?:\d{3}|\.\d+)?")
+_PACKED = re.compile(r"(20\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?")
+_LENGTHS = {0: timedelta(days=1), 2: timedelta(minutes=1), 3: timedelta(seconds=1)}
+_TIME_ZONES = [timedelta(minutes=30 * step) for step in range(-24, 29)]
 
 
-def has_date(text: str) -> bool:
-    """Most texts have no year, which is quick to see."""
-    return bool(_YEAR.search(text) and DATE.search(text))
+class Moment(NamedTuple):
+    """A day, a minute or a second, in a time zone that is unknown unless it `is_universal`."""
+
+    start: datetime
+    length: timedelta
+    is_universal: bool = False
+
+    def lies_in(self, earliest: datetime, latest: datetime) -> bool:
+        zones = [timedelta()] if self.is_universal else _TIME_ZONES
+        return any(earliest - self.length <= self.start - zone <= latest for zone in zones)
 
 
-def without_relative_dates(text: str) -> str:
-    lowered = text.lower()
-    return _RELATIVE.sub("\0", text) if any(word in lowered for word in _SIGNS) else text
-
-
-def days_meant(written: re.Match[str]) -> list[date]:
-    """Return what a match of DATE may mean: 3/4/2026 has two readings."""
-    text = written["day"].lower()
-    numbers = list(map(int, re.findall(r"\d+", text)))
-    if month := re.search("|".join(_MONTHS), text):
-        readings = [(numbers[1], _MONTHS.index(month[0]) + 1, numbers[0])]
-    else:
-        a, b, c = numbers
-        a += _REIWA if text.startswith("令和") else 0
-        readings = [(a, b, c)] if a > 31 else [(c, a, b), (c, b, a)]
-    days = []
-    for reading in readings:
+def moments_of(written: str) -> list[Moment]:
+    """What a date or a timestamp may mean: 3/4/2026 has two readings."""
+    moments = []
+    if found := _UNIX_TIME.fullmatch(written):
+        moments.append(Moment(datetime.fromtimestamp(int(found[1]), UTC), _LENGTHS[3], True))
+    for numbers in _readings(written):
+        year, month, day, hour, minute, second = (*numbers, 0, 0, 0)[:6]
         with suppress(ValueError):
-            days.append(date(*reading))
-    return days
+            start = datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+            moments += [Moment(start, _LENGTHS[len(numbers) - 3])] * (1970 < year < 3000)
+    return moments
+
+
+def _readings(written: str) -> Iterator[list[int]]:
+    if packed := _PACKED.fullmatch(written):
+        yield [int(part) for part in packed.groups() if part]
+    if not (found := DATE.fullmatch(written)):
+        return
+    day, time = found["day"].lower(), _time_of(found["time"] or found["first"] or "")
+    numbers = list(map(int, re.findall(r"\d+", day)))
+    if len(numbers) == 2:
+        month = next(n for n, name in enumerate(_MONTHS, 1) if re.search(rf"\b(?:{name})", day))
+        yield [numbers[1], month, numbers[0], *time]
+        return
+    a, b, c = numbers
+    a += _REIWA if day.startswith("令和") else 0
+    yield from ([*date, *time] for date in ([(a, b, c)] if a > 31 else [(c, a, b), (c, b, a)]))
+
+
+def _time_of(written: str) -> list[int]:
+    found = re.match(r"(\d+)\D(\d+)(?:[:分](\d+))?", written)
+    numbers = [int(part) for part in found.groups() if part] if found else []
+    if half := re.search(r"([ap])\.?m\b", written, re.IGNORECASE):
+        numbers[0] = numbers[0] % 12 + 12 * (half[1] in "pP")
+    return numbers

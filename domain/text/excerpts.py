@@ -1,5 +1,7 @@
 """Text made to fit: on one line, or cut so that a difference still shows."""
 
+from nitpicker.domain.text.alignment import common_start
+
 _LEAD = 40
 
 
@@ -11,8 +13,7 @@ def excerpts(old: str, new: str, length: int) -> list[str]:
     """Keep `length` characters of each, from a little before where they first part."""
     start = 0
     if max(len(old), len(new)) > length:
-        differences = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-        start = max(0, next(differences, min(len(old), len(new))) - _LEAD)
+        start = max(0, common_start(old, new) - _LEAD)
     end = start + length
     return [
         ("…" if start else "") + text[start:end] + ("…" if len(text) > end else "")

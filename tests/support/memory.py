@@ -116,7 +116,7 @@ class World:
         return self
 
     def update(self, pages=None, selection=None, dry_run=False, **options):
-        """Edit the site, update, and return {path: kind}."""
+        """Edit the site, update, and return {path: kind} without the minor events."""
         self.edit(pages or {})
         self.fetcher.requests.clear()
         self.fetcher.forget_cookies()
@@ -125,7 +125,16 @@ class World:
         self.result = self.service.update_sync(
             self.archive, selection, options=Options(**options), dry_run=dry_run
         )
-        return {short(event.url): event.kind for event in self.result.events}
+        return {short(event.url): event.kind for event in self.result.events if not event.minor}
+
+    def week(self, pages=None, **options):
+        """Update a week later, and return the summaries."""
+        self.clock.time += timedelta(days=7)
+        self.update(pages, **options)
+        return self.summaries()
+
+    def minor(self):
+        return [short(event.url) for event in self.result.events if event.minor]
 
     def changes(self, path):
         return next(event.changes for event in self.result.events if short(event.url) == path)

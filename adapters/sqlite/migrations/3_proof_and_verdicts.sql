@@ -6,3 +6,7 @@ ALTER TABLE page_traces ADD COLUMN template text;
 
 ALTER TABLE events ADD COLUMN base text REFERENCES contents (digest);
 ALTER TABLE events ADD COLUMN rest blob;
+
+-- Whether all of an event is probably a by-product.
+
+ALTER TABLE events ADD COLUMN minor integer NOT NULL DEFAULT 0;

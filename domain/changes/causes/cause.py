@@ -6,7 +6,15 @@ from typing import Any
 
 from nitpicker.domain.archive.changes import ANSWERS, Change
 from nitpicker.domain.archive.events import Event, EventKind, Subject
-from nitpicker.domain.changes.wording import described, kind_name, quoted, short_url, with_the_rest
+from nitpicker.domain.changes.moves import section_of
+from nitpicker.domain.changes.wording import (
+    described,
+    kind_name,
+    minor_reason,
+    quoted,
+    short_url,
+    with_the_rest,
+)
 from nitpicker.domain.text.words import ENGLISH, Words
 
 _MOST_CHANGES = 5
@@ -20,19 +28,22 @@ class Cause:
 
     `changes` tell it, and `urls` are all that it touched. `parts` has each change that it accounts
     for, with its URL, and None for an event's kind. `followers` are the events that only followed
-    from it, such as new listing pages. `shifted` are the pages whose lists moved up or down.
+    from it, such as new listing pages. `shifted` are the pages whose lists moved up or down,
+    and `moved` those that have a new URL. `minor` is empty, or the reason why it is minor.
     """
 
     run: int
     kind: EventKind
     subject: Subject
     harmful: bool
+    minor: str = ""
     urls: Sequence[str]
-    events: Sequence[Event] = field(repr=False)
+    events: Sequence[Event] = field(default=(), repr=False)
     changes: Sequence[Change] = field(repr=False)
-    followers: Sequence[Event] = field(repr=False)
+    followers: Sequence[Event] = field(default=(), repr=False)
     edited: Sequence[str] = field(repr=False)
-    shifted: Sequence[str] = field(repr=False)
+    shifted: Sequence[str] = field(default=(), repr=False)
+    moved: Sequence[str] = field(default=(), repr=False)
     parts: Sequence[tuple[str, Change | None]] = field(repr=False)
 
     @property
@@ -47,6 +58,7 @@ class Cause:
             "summary": self.summary,
             "harmful": self.harmful,
             "urls": list(self.urls),
+            "minor": bool(self.minor),
         }
 
 
@@ -59,6 +71,10 @@ def summary_of(cause: Cause, _: Words) -> str:
 
 
 def headline(cause: Cause, _: Words) -> str:
+    if len(cause.moved) > 1:
+        old, new = section_of(cause.events[0].old("url"), cause.events[0].url)
+        slash = "/" * (old.count("/") > 1 and not cause.events[0].url.startswith(f"{new}?"))
+        return _("{old} moved to {new}", old=short_url(old + slash), new=short_url(new + slash))
     if len(cause.events) == 1:
         return _named(cause.events[0])
     count = len(cause.events or cause.edited)
@@ -68,6 +84,8 @@ def headline(cause: Cause, _: Words) -> str:
         counted = _.plural("{n} external link", "{n} external links", count)
     else:
         counted = _.plural("{n} file", "{n} files", count)
+    if count == 1:
+        return short_url(cause.urls[0])
     return (
         counted
         if cause.events
@@ -82,7 +100,7 @@ def details(cause: Cause, _: Words) -> list[str]:
         lines = with_the_rest(
             [_named(event) for event in cause.events[:_MOST_URLS]], len(cause.events), _
         )
-        changes = [c for c in changes if c.field in ("status", "skipReason", "digest")]
+        changes = [c for c in changes if c.field in ("status", "skipReason", "digest", "text")]
     lines += with_the_rest([described(c, _) for c in changes[:_MOST_CHANGES]], len(changes), _)
     if followed := list(effects(cause, _)):
         lines.append(_("; ").join(followed))
@@ -90,9 +108,15 @@ def details(cause: Cause, _: Words) -> list[str]:
 
 
 def effects(cause: Cause, _: Words) -> Iterator[str]:
+    if cause.minor:
+        yield minor_reason(cause.minor, _)
+    if len(cause.moved) > 1:
+        yield _.plural("{n} page has moved", "{n} pages have moved", len(cause.moved))
+        return
     yield from _use(cause, _)
     for event in cause.followers:
         is_lost = event.kind is EventKind.UNLINKED and event.title and not event.lists
+        is_lost = is_lost or any(event.url == lead.old("url") for lead in cause.events[:1])
         if is_lost or event.change("redirect") and event.subject is Subject.PAGE:
             yield _("moved from {url}", url=short_url(event.url))
             break

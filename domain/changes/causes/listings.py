@@ -2,24 +2,33 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Sequence
 
+from nitpicker.domain.archive.events import ARRIVALS, Subject
+from nitpicker.domain.changes.causes.claims import Claims
 from nitpicker.domain.changes.causes.units import Unit
 
 _NUMBER = re.compile(r"\d{1,9}")
+# What is counted is a page, and no year or yen.
+_COUNTED = re.compile(
+    r"(?:^|(?<=[(（\[]))\d+(?=$|[)）\]])"
+    r"|\b(?:posts?|articles?|entry|entries|items?|pages?|products?|results?|total|seiten?|beiträge"
+    r"|ergebnisse)\b|\d ?(?:of|von|sur|de) ?\d|件|記事|ページ|篇|页",
+    re.IGNORECASE,
+)
 _IN_BRACKETS = re.compile(r"[(（\[]\d+[^()（）\[\]]{0,12}[)）\]]")
 _UP_TO_NAV = re.compile(r"(?:.*>)?nav\b[^>]*")
 
 
-def claim_shifts(units: Sequence[Unit]) -> None:
+def claim_shifts(claims: Claims) -> None:
     """An item pushes another off the far end of its list, and that one enters the next page's."""
     lists: defaultdict[Hashable, list[Unit]] = defaultdict(list)
     places: defaultdict[Hashable, list[Unit]] = defaultdict(list)
-    for unit in units:
-        if unit.is_item and unit.owner is None and unit.lead.edge != "middle":
+    for unit in claims.unclaimed:
+        if unit.is_item and unit.lead.edge != "middle":
             lists[_list_of(unit), unit.came].append(unit)
             places[unit.lead.region, unit.lead.about, unit.came].append(unit)
-    pushing = deque(unit for unit in units if unit.is_item and unit.owner is not None)
+    pushing = deque(unit for unit in claims.units if unit.is_item and unit.owner is not None)
     while pushing:
         unit = pushing.popleft()
         edge = unit.lead.edge
@@ -34,11 +43,32 @@ def claim_shifts(units: Sequence[Unit]) -> None:
                 pushing.append(moved)
 
 
-def claim_counts(page: Sequence[Unit], listings: Collection[str], most: int) -> None:
-    """Give a page's pager and counts to the cause of its lists. `most` pages have come or gone."""
-    owned = [unit for unit in page if unit.owner is not None]
-    if not owned:
-        return
+def follow_listed_pages(claims: Claims) -> None:
+    """A page that only lists others came or went with one of them."""
+    others = [event for event in claims.others.values() if event.url not in claims.moves]
+    owners: dict[str, Hashable] = {max(u.urls): u.owner for u in claims.units if u.is_shift}
+    owners |= {event.url: event.url for event in others if event.title and not event.lists}
+    for event in others:
+        leads = (owners[url] for url in event.lists if url in owners)
+        # A page that it lists for the first time says more than one that was pushed onto it.
+        lead = next((url for url in event.lists if owners.get(url) == url), next(leads, None))
+        if lead and not event.harmful and claims.follow(event.url, lead):
+            claims.listings.add(event.url)
+
+
+def claim_counts(claims: Claims) -> None:
+    """Give a page's pager and counts to the cause of its lists."""
+    pages = [e for e in claims.others.values() if e.subject is Subject.PAGE]
+    came = sum(event.kind in ARRIVALS for event in pages if event.url not in claims.listings)
+    steps = range(came - len(pages) + len(claims.listings), came + 1)
+    for units in claims.pages.values():
+        if owned := [unit for unit in units if unit.owner is not None]:
+            _claim_counts(units, owned, claims.listings, steps)
+
+
+def _claim_counts(
+    page: Sequence[Unit], owned: Sequence[Unit], listings: Collection[str], steps: range
+) -> None:
     pagers = {_pager_of(u): u.owner for u in owned if any(url in listings for url in u.urls)}
     pagers.pop(None, None)
     shifted = next((unit.owner for unit in owned if unit.is_shift), None)
@@ -46,16 +76,20 @@ def claim_counts(page: Sequence[Unit], listings: Collection[str], most: int) -> 
         if unit.owner is not None or unit.is_harmful:
             continue
         old, new = unit.lead.texts
-        if _counts_on(old, new, most):
+        if _counts_on(old, new, steps):
             if _IN_BRACKETS.sub("", old) == _IN_BRACKETS.sub("", new):
-                unit.owner = owned[0].owner
+                counts = set(_IN_BRACKETS.findall(new)).difference(_IN_BRACKETS.findall(old))
+                unit.owner = owned[0].owner if all(map(_COUNTED.search, counts)) else None
             elif unit.lead.field == "title":
                 unit.owner = shifted
+            elif unit.lead.field == "text" and not new.isdigit() and _COUNTED.search(new):
+                unit.owner, unit.is_quoted = shifted or owned[0].owner, True
         unit.owner = unit.owner or pagers.get(_pager_of(unit))
 
 
-def claim_reorders(pages: Mapping[str, Sequence[Unit]]) -> None:
+def claim_reorders(claims: Claims) -> None:
     """A list that is sorted by the last change moves a page up when that page gets a new item."""
+    pages = claims.pages
     causes = {url: next((u.owner for u in units if u.owner), None) for url, units in pages.items()}
     for units in pages.values():
         moved = [unit for unit in units if unit.owner is None and unit.lead.old == unit.lead.new]
@@ -79,8 +113,9 @@ def _pager_of(unit: Unit) -> str | None:
     return nav[0] if nav else unit.lead.region.removesuffix(">li") if is_number else None
 
 
-def _counts_on(old: str, new: str, most: int) -> bool:
+def _counts_on(old: str, new: str, steps: range) -> bool:
+    """Whether only its numbers have moved, and by no more than the pages that came or went."""
     if old == new or _NUMBER.sub("0", old) != _NUMBER.sub("0", new):
         return False
     pairs = zip(_NUMBER.findall(old), _NUMBER.findall(new), strict=True)
-    return all(abs(int(before) - int(after)) <= most for before, after in pairs)
+    return all(int(after) - int(before) in steps for before, after in pairs)

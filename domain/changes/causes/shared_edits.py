@@ -2,18 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from itertools import chain
 from operator import attrgetter
 
+from nitpicker.domain.changes.causes.claims import Claims
 from nitpicker.domain.changes.causes.units import Unit
+from nitpicker.domain.changes.keys import figure_key, place_key, word_key
+from nitpicker.domain.changes.swaps import swaps_of
+from nitpicker.domain.text.ages import age_of
+from nitpicker.domain.text.dates import moments_of
 
 _FEWEST_WITH_THE_SAME_WORDS = 3
+_FEWEST_WITH_OTHER_FIGURES = 5
+_FEWEST_IN_THE_SAME_PLACES = 10
 _MOST_ON_THE_SAME_PAGES = 5  # more are one redesign
 
 
-def claim_shared(units: Sequence[Unit]) -> None:
-    groups = _groups(units, attrgetter("word_key"), _FEWEST_WITH_THE_SAME_WORDS)
+def claim_shared(claims: Claims) -> None:
+    """The same words on three pages, or the very same change on two."""
+    units = claims.unclaimed
+    groups = _groups(units, lambda unit: word_key(unit.lead), _FEWEST_WITH_THE_SAME_WORDS)
     claimed = {unit for group in groups for unit in group}
     groups += _groups([u for u in units if u not in claimed], attrgetter("exact_key"), fewest=2)
+    # Figures that moved in several ways between the same words are one counter or one column.
+    figures = _groups(units, lambda unit: figure_key(unit.lead), _FEWEST_WITH_OTHER_FIGURES)
+    figures = [group for group in figures if len({unit.lead.texts for unit in group}) > 1]
+    for number, group in enumerate(figures):
+        for unit in group:
+            unit.owner = "figures", number
+    groups = [rest for group in groups if (rest := [u for u in group if u.owner is None])]
+    groups = _without_last_edited(groups, claims)
 
     on_same_pages: defaultdict[Hashable, defaultdict[Hashable, list[Unit]]] = defaultdict(
         lambda: defaultdict(list)
@@ -26,6 +44,35 @@ def claim_shared(units: Sequence[Unit]) -> None:
             owner = ("shared", number, area if len(areas) <= _MOST_ON_THE_SAME_PAGES else None)
             for unit in group:
                 unit.owner = owner
+
+
+def claim_same_places(claims: Claims) -> None:
+    """Many pages changed, each in its own words, in the very same places and nowhere else."""
+    alike = defaultdict(list)
+    for units in claims.pages.values():
+        own = [unit for unit in units if unit.owner is None]
+        if own and not any(unit.is_harmful for unit in own):
+            alike[frozenset(place_key(unit.lead) for unit in own)].append(own)
+    for number, pages in enumerate(alike.values()):
+        for unit in chain(*pages) if len(pages) >= _FEWEST_IN_THE_SAME_PLACES else ():
+            unit.owner = "places", number
+
+
+def claim_own_edits(claims: Claims) -> None:
+    for unit in claims.unclaimed:
+        unit.owner = "own", unit.page
+
+
+def _without_last_edited(groups: list[list[Unit]], claims: Claims) -> list[list[Unit]]:
+    """A date that moved only on pages with an edit of their own is the date of that edit."""
+    shared = set(chain(*groups))
+    edited = {unit.page for unit in claims.unclaimed if unit not in shared}
+
+    def is_last_edited(unit: Unit) -> bool:
+        swaps = swaps_of(unit.lead) if unit.page in edited else ()
+        return bool(swaps) and all(moments_of(swap.new) or age_of(swap.new) for swap in swaps)
+
+    return [group for group in groups if not all(map(is_last_edited, group))]
 
 
 def _groups(
@@ -46,6 +93,8 @@ def _area_of(unit: Unit) -> Hashable:
         return "main"
     if lead.field in ("scripts", "stylesheets", "structuredData", "headers", "hreflang"):
         return lead.field
+    if forms := [n for n, step in enumerate(steps) if step.startswith("form")]:
+        return tuple(steps[: forms[0]])
     if lead.is_replacement or not lead.region:
         return None
     return tuple(steps if unit.is_item else steps[:-1] or steps)

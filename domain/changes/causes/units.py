@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.events import Event
-from nitpicker.domain.changes.keys import exact_key, word_key
+from nitpicker.domain.changes.keys import exact_key
 
 
 @dataclass(slots=True, eq=False)
@@ -17,6 +17,7 @@ class Unit:
     changes: list[Change]
     owner: Hashable = None
     is_shift: bool = False
+    is_quoted: bool = False  # under a cause that probably explains it
 
     @property
     def lead(self) -> Change:
@@ -52,16 +53,14 @@ class Unit:
             return self.came, texts or lead.about, self.is_harmful
         return exact_key(lead)
 
-    @property
-    def word_key(self) -> Hashable:
-        return word_key(self.lead)
-
 
 def units_of(event: Event) -> Iterator[Unit]:
     items: defaultdict[Hashable, list[Change]] = defaultdict(list)
     links: dict[str, Unit] = {}
     echoes = []
     for change in event.items:
+        if change.minor:
+            continue
         if change.edge and not change.harmful:
             items[change.region, change.place, change.about, change.old is None].append(change)
         elif change.about and change.field == "text":

@@ -1,12 +1,14 @@
-"""The noise that one change shows by itself."""
+"""The noise that has been named: by the user, or by the proof that a parameter is a session id."""
 
 import re
+from collections.abc import Hashable
 from functools import lru_cache
+from typing import Any
 
-from nitpicker.domain.archive.changes import URL_LISTS, Change, Noise
+from nitpicker.domain.archive.changes import URL_FIELDS, URL_LISTS, Change, Noise
 from nitpicker.domain.config.ignore_rules import IgnoreRules
-from nitpicker.domain.text.code import without_secrets
-from nitpicker.domain.text.dates import without_relative_dates
+from nitpicker.domain.text.ages import without_ages
+from nitpicker.domain.text.code import form_of
 from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.urls.tokens import without_tokens
 
@@ -14,39 +16,46 @@ _CODE = ("scripts", "stylesheets")
 _compiled = lru_cache(maxsize=256)(re.compile)
 
 
-def steady_text(text: str, rules: IgnoreRules) -> str:
-    return without_relative_dates(_without_ignored(text, rules))
+def without_ignored(change: Change, rules: IgnoreRules) -> Change:
+    """The change without the text that the user has named, and without proved session ids."""
+    old, new = (_steady(change.field, side, rules) for side in (change.old, change.new))
+    return change._replace(old=old, new=new)
 
 
-def steady_pair(field: str, pair: tuple[str, str], rules: IgnoreRules) -> tuple[str, str]:
-    key, text = pair
-    if field in URL_LISTS:
-        key = _without_ignored(without_tokens(key, rules.tokens), rules)
-    return key, steady_text(without_secrets(text) if field in _CODE else text, rules)
+def pairing_key(field: str, value: Any, rules: IgnoreRules) -> Hashable:
+    """It is equal for two versions of one thing, wherever they stand. It proves nothing."""
+    value = _steady(field, value, rules)
+    if isinstance(value, str):
+        return without_ages(value)
+    return value[0], form_of(value[1]) if field in _CODE else without_ages(value[1])
 
 
 def noise_in(change: Change, rules: IgnoreRules) -> str:
     """Return the reason to set a change aside, or nothing."""
-    old, new = change.old, change.new
-    if old == new:
+    field, old, new = change[:3]
+    if old == new or not (rules.patterns or any(change.urls)):
         return ""
     if old is None or new is None:
         text = max(change.texts)
         is_ignored = rules.patterns and text and not _without_ignored(text, rules)
         return Noise.IGNORE_TEXT if is_ignored else ""
-    if isinstance(old, str) and isinstance(new, str):
-        field = "links" if any(change.urls) else "text"
-        old, new = ((side, "") if field == "links" else ("", side) for side in (old, new))
-    elif isinstance(old, tuple):
-        field = change.field
-    else:
-        return ""
-    if steady_pair(field, old, rules) != steady_pair(field, new, rules):
-        return ""
-    built_in = rules._replace(patterns=())
-    if rules.patterns and steady_pair(field, old, built_in) != steady_pair(field, new, built_in):
-        return Noise.IGNORE_TEXT
-    return Noise.TOKEN if old[1] == new[1] or field in _CODE else Noise.RELATIVE_DATE
+    for reason, applied in ((Noise.TOKEN, rules._replace(patterns=())), (Noise.IGNORE_TEXT, rules)):
+        if _steady(field, old, applied) == _steady(field, new, applied):
+            return reason
+    return ""
+
+
+def _steady(field: str, value: Any, rules: IgnoreRules) -> Any:
+    if isinstance(value, str):
+        return _without_ignored(
+            without_tokens(value, rules.tokens) if field in URL_FIELDS else value, rules
+        )
+    if not isinstance(value, tuple):
+        return value
+    key, text = value
+    if field in URL_LISTS:
+        key = _without_ignored(without_tokens(key, rules.tokens), rules)
+    return key, _without_ignored(text, rules)
 
 
 def _without_ignored(text: str, rules: IgnoreRules) -> str:

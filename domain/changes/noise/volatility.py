@@ -1,130 +1,190 @@
 """What differs between two fetches a moment apart is not an edit.
 
-A change has shapes, which say where it happens and how, but not with which values. It is noise if
-a second fetch shows changes of the same shapes.
+A later copy of a page proves that only for the very values that differ in it. A copy that merely
+shows the old version again proves nothing yet, since a stale cache does the same.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
-from functools import partial
-from math import ceil
-from zlib import crc32
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
 
-from nitpicker.domain.archive.changes import URL_LISTS, Change
-from nitpicker.domain.changes.keys import Shape, list_around, shapes_of
+from nitpicker.domain.archive.changes import Change
+from nitpicker.domain.changes.keys import order_key, place_key, region_key, stored_key
+from nitpicker.domain.changes.noise.copies import Copies, Variation, variations_of
+from nitpicker.domain.changes.swaps import Swap, swaps_of
+from nitpicker.domain.text.code import is_random
 
-_PAGES_IN_A_SAMPLE = 8
-_DRAWS = 4  # for each shape; two draws can be equal by chance
-_DRAWS_WHERE_NOISE_WAS = 8  # for each page
-_MOST_FETCHES = 150
 _MOST_REMEMBERED = 500
+
+Edits = Mapping[str, Sequence[Change]]
+# Whether a change to a URL, or one swap of it, is shown to be volatile.
+Covers = Callable[[str, Change, Swap | None], bool]
 
 
 class Volatility:
-    """Chooses which URLs to fetch again, and then judges their changes.
-
-    `remembered` names the shapes that earlier runs found volatile. They get more draws.
-    A static file needs only one. What a resumed run had `finished` is fetched again last.
-    """
+    """The evidence of a run's second fetches. `remembered` is that of earlier runs."""
 
     def __init__(
-        self,
-        changes: Iterable[tuple[str, Iterable[Change]]],
-        remembered: Sequence[str],
-        is_static: Callable[[str], bool],
-        finished: Container[str],
+        self, edits: Edits, templates: Mapping[str, str | None], remembered: Sequence[str]
     ) -> None:
-        self._finished = finished
-        self._is_static = is_static
+        self.edits = edits
+        self.templates = templates
+        self.trusts_lists = False  # whether a list that varies on most pages does so on all
         self._remembered = dict.fromkeys(remembered)
-        self._urls: defaultdict[Shape, dict[str, None]] = defaultdict(dict)
-        for url, found in changes:
-            for change in found:
-                for shape in shapes_of(change)[-1:]:
-                    self._urls[shape][url] = None
-        self._seen: defaultdict[str, set[Shape]] = defaultdict(set)
-        self._seen_anywhere: set[Shape] = set()
-        self._draws: defaultdict[str, int] = defaultdict(int)
-        self._samples = dict(self._choose_samples())
-        self._everywhere: dict[Shape, bool] = {}
+        self._learned: dict[Hashable, None] = {}
+        self._own_places: dict[Hashable, None] = {}
+        self._spent: set[str] = set()
+        self._copies: dict[str, Copies] = {}
+        self._places: set[Hashable] = set()
+        self._pool: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
+        self._votes: defaultdict[Hashable, tuple[set[str], set[str]]] = defaultdict(
+            lambda: (set(), set())
+        )
 
-    def next_round(self) -> list[str]:
-        """Return the URLs to fetch once more. None are left when the evidence is in."""
-        wanted: dict[str, None] = {}
-        for shape, sample in self._samples.items():
-            is_suspect = shape in self._seen_anywhere or _name(shape) in self._remembered
-            draws = _DRAWS_WHERE_NOISE_WAS if is_suspect else ceil(_DRAWS / len(sample))
-            for url in sample:
-                done = self._draws[url]
-                is_settled = shape in self._seen[url] or (
-                    done and not is_suspect and self._is_static(url)
-                )
-                if done < draws and not is_settled:
-                    wanted[url] = None
-        urls = list(wanted)[: max(0, _MOST_FETCHES - sum(self._draws.values()))]
-        for url in urls:
-            self._draws[url] += 1
-        return urls
+    def __bool__(self) -> bool:
+        return bool(self._places)
 
-    def note(self, url: str, changes: Iterable[Change]) -> None:
+    def note(self, url: str, changes: Iterable[Change], first_visit: bool = False) -> None:
         """Take in what differed between the run's fetch of a URL and a later one."""
-        for change in changes:
-            shapes = shapes_of(change)
-            found = set(shapes[1:] or shapes)
-            if len(shapes) == 1 and (
-                change.edge or change.field in URL_LISTS
-            ):  # in a list whose members vary, so does their order
-                found.add((change.field, list_around(change.region), "order"))
-            self._seen[url] |= found
-            self._seen_anywhere |= found
+        copies = self._copies.setdefault(url, Copies(self.edits[url]))
+        returns = defaultdict(set)
+        for seen in (found for change in changes for found in variations_of(change)):
+            copies.items.add(seen.change.about)
+            if copies.is_return(seen):
+                returns[seen.place].add(seen)
+            elif not first_visit or (seen.swap and is_random(seen.swap.new)):
+                copies.varying.add(seen.place)
+                self._accept(url, seen)
+            else:  # a newcomer may simply be shown less, such as no prices
+                continue
+            self._places |= {seen.place, region_key(seen.change), place_key(seen.change)}
+            if not (first_visit or seen.swap) and seen.change.old not in (None, seen.change.new):
+                copies.departures[seen.place][seen.change[:2]] += 1
+        for place, state in returns.items():
+            copies.returns[place].add(frozenset(state))
+        self._weigh_returns(url)
+
+    def close(self, url: str) -> None:
+        """No more copies of this URL will come, so it can speak for pages like it."""
+        copies = self._copies[url]
+        copies.is_done = True
+        self._weigh_returns(url)
+        for found in (
+            (v for change in self.edits[url] for v in variations_of(change)) if self else ()
+        ):
+            asked, proved = self._votes[self.templates.get(url), found.kind]
+            asked.add(url)
+            if copies.proves(found) or copies.proves(Variation(found.change, None)):
+                proved.add(url)
+
+    def covers(self, url: str, change: Change, swap: Swap | None) -> bool:
+        """A page that was fetched again speaks for itself. Others need values like its values."""
+        if not (self._places or self._remembered) or not variations_of(change):
+            return False
+        found, copies = Variation(change, swap), self._copies.get(url)
+        if copies and self._is_told(url, found.kind, found.values):
+            return True
+        if not copies:
+            return self._is_alike(url, found)
+        # An item of a random list may stay by chance.
+        may_stay = change.is_listed and change.new and not swap and found.place in copies.varying
+        return copies.proves(found) or bool(may_stay and change.new in self._pool[found.kind])
 
     def is_noise(self, url: str, change: Change) -> bool:
-        is_volatile = partial(self._is_volatile, url)
-        return bool(self._seen_anywhere) and _is_covered(shapes_of(change), is_volatile)
+        swaps = swaps_of(change)
+        return self.covers(url, change, None) or (
+            bool(swaps) and all(self.covers(url, change, swap) for swap in swaps)
+        )
+
+    def is_suspect(self, change: Change) -> bool:
+        """Whether something has differed by itself at its place, in this run or an earlier one."""
+        places = {place_key(change), *(found.place for found in variations_of(change))}
+        if change.old == change.new:
+            places.add(region_key(change))
+        return any(p in self._places or stored_key(p) in self._remembered for p in places)
+
+    def is_near_noise(self, change: Change) -> bool:
+        return region_key(change) in self._places
 
     def to_remember(self) -> list[str]:
-        found = dict.fromkeys(sorted(map(_name, self._seen_anywhere)))
-        return list(found | self._remembered)[:_MOST_REMEMBERED]
+        """The places and pairs that have varied, and then the pages on which words did."""
+        earlier = (name for name in self._remembered if name not in self._spent)
+        names = (*map(stored_key, self._learned), *earlier, *map(stored_key, self._own_places))
+        return list(dict.fromkeys(names))[:_MOST_REMEMBERED]
 
-    def _is_volatile(self, url: str, shape: Shape) -> bool:
-        """A page that was fetched again speaks for itself. The others follow most of the sample."""
-        if self._draws.get(url):
-            return shape in self._seen[url]
-        if shape not in self._everywhere:
-            pages = sum(shape in seen for seen in self._seen.values())
-            asked = len(self._samples.get(shape, ())) or _PAGES_IN_A_SAMPLE
-            self._everywhere[shape] = 2 * pages > asked
-        return self._everywhere[shape]
+    def _accept(self, url: str, seen: Variation) -> None:
+        self._copies[url].accept(seen)
+        if seen.change.field != "redirect":
+            self._pool[seen.kind].update(seen.values)
+        self._learned[seen.place] = None
+        if seen.change.is_listed and not seen.swap:
+            self._learned[order_key(seen.change)] = None
+        elif not (seen.swap and seen.swap.is_figure):
+            self._own_places[url, seen.place] = None
 
-    def _choose_samples(self) -> Iterator[tuple[Shape, list[str]]]:
-        """The commonest shapes first. A page that is in one sample serves in the next."""
-        chosen: dict[str, None] = {}
-        for shape, urls in sorted(self._urls.items(), key=lambda item: -len(item[1])):
-            if len(chosen) >= _MOST_FETCHES:
-                return
-            candidates = dict.fromkeys([*(url for url in chosen if url in urls), *sorted(urls)])
-            recent = [url for url in candidates if url not in self._finished]
-            sample = (recent or list(candidates))[:_PAGES_IN_A_SAMPLE]
-            chosen |= dict.fromkeys(sample)
-            yield shape, sample
+    def _weigh_returns(self, url: str) -> None:
+        copies = self._copies[url]
+        copies.varying |= {place for place, states in copies.returns.items() if len(states) > 1}
+        for place, states in copies.returns.items():
+            for seen in (seen for state in states for seen in state):
+                if (
+                    place in copies.varying
+                    or self._rotates(seen)
+                    or copies.frames_a_varying_list(seen.change)
+                ):
+                    self._accept(url, seen)
+                elif stored_key(("pair", seen.pair)) in self._remembered:
+                    copies.accept(seen)
+                    # If this is a stale cache, the value that was told is yet to come back.
+                    if not self._is_told(url, seen.kind, seen.values[::-1]):
+                        self._learned["told", url, seen.kind, seen.values] = None
+                self._learned |= {("pair", seen.pair): None, place: None}
+
+    def _rotates(self, seen: Variation) -> bool:
+        """Whether other pages show that its two values take turns."""
+        return (seen.kind, seen.values) in self._run_values or (
+            None not in seen.values and self._pool[seen.kind].issuperset(seen.values)
+        )
+
+    @cached_property
+    def _run_values(self) -> set[Hashable]:
+        changes = (change for changes in self.edits.values() for change in changes)
+        return {(found.kind, found.values) for c in changes for found in variations_of(c)}
+
+    def _is_told(self, url: str, kind: Hashable, values: Hashable) -> bool:
+        """Whether it was told before a stale cache took it back. That excuses it once."""
+        name = stored_key(("told", url, kind, values))
+        if name in self._remembered:
+            self._spent.add(name)
+        return name in self._remembered
+
+    def _is_alike(self, url: str, found: Variation) -> bool:
+        change, swap = found
+        asked, proved = self._votes.get((self.templates.get(url), found.kind), (set(), set()))
+        if 2 * len(proved) <= len(asked):
+            return False
+        if change.old == change.new:
+            return order_key(change) in self._learned or found.place in self._places
+        is_trusted = swap.is_figure if swap else self.trusts_lists and change.is_listed
+        return is_trusted or self._pool[found.kind].issuperset(found.values)
 
 
-def remembered_noise(remembered: Collection[str]) -> Callable[[str, Change], bool]:
+def remembered_noise(remembered: Collection[str], edits: Edits) -> Covers:
     """Judge by memory alone, where nothing can be fetched."""
     names = set(remembered)
+    went = {
+        (region_key(change), change.old)
+        for changes in (edits.values() if names else ())
+        for change in changes
+        if change.old and stored_key(place_key(change)) in names
+    }
 
-    def is_noise(_url: str, change: Change) -> bool:
-        return bool(names) and _is_covered(shapes_of(change), lambda shape: _name(shape) in names)
+    def covers(url: str, change: Change, swap: Swap | None) -> bool:
+        if not (names and variations_of(change)):
+            return False
+        place = Variation(change, swap).place
+        if swap.is_figure if swap else change.is_listed or change.old == change.new:
+            return stored_key(place) in names
+        return stored_key((url, place)) in names or (region_key(change), change.new) in went
 
-    return is_noise
-
-
-def _is_covered(shapes: Sequence[Shape], is_volatile: Callable[[Shape], bool]) -> bool:
-    if not shapes:
-        return False
-    whole, *parts = map(is_volatile, shapes)
-    return whole or (bool(parts) and all(parts))
-
-
-def _name(shape: Shape) -> str:
-    return f"{crc32(repr(shape).encode(errors='replace')):08x}"
+    return covers

@@ -21,8 +21,8 @@ from nitpicker.entrypoints.cli.flags.run import (
 )
 from nitpicker.entrypoints.cli.flags.target import TargetFlags
 from nitpicker.entrypoints.cli.output.change_lines import (
-    NO_CHANGES,
     print_causes,
+    print_report,
     tally,
 )
 from nitpicker.entrypoints.cli.output.progress import showing_progress
@@ -93,10 +93,8 @@ def crawl(
         events = report.events
         if json:
             say_json_lines(events)
-        elif events:
-            print_causes(report.causes())
         else:
-            say(NO_CHANGES)
+            print_report(report, with_runs=False, lister="--json")
     else:
         with showing_progress(verbose, silent) as show:
             if resume:

@@ -16,9 +16,9 @@ from nitpicker.domain.text.words import ENGLISH
 from nitpicker.domain.urls import readable
 from nitpicker.entrypoints.cli.output.change_lines import (
     NO_CHANGES,
-    print_causes,
     print_events,
     print_ignored,
+    print_report,
     tally,
 )
 from nitpicker.entrypoints.cli.output.terminal import counted, inert, say, say_json, say_json_lines
@@ -79,7 +79,7 @@ def changes(
     kind
         Show only these comma-separated kinds of event.
     all_events
-        List every event, instead of one entry for each cause.
+        List every event, the minor too, instead of one entry for each cause.
     by_cause
         With --json, print one cause per line.
     ignored
@@ -98,12 +98,12 @@ def changes(
         return say_json_lines(noise) if json else print_ignored(noise)
     report = service.changes(archive, run=run, since=since, url=url, kinds=kinds)
     if json:
-        return say_json_lines(report.causes() if by_cause else report.events)
+        return say_json_lines(report.causes(minor=True) if by_cause else report.events)
     if not report.events:
         return say(NO_CHANGES)
     if all_events or (url and not by_cause):
         return print_events(report.events)
-    return print_causes(report.causes(), report.events)
+    return print_report(report, with_runs=True, lister="--all")
 
 
 def diff(

@@ -7,6 +7,8 @@ from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 
+from nitpicker.application.history.changes import ChangeReport
+from nitpicker.domain.archive.changes import ANSWERS, Change
 from nitpicker.domain.archive.events import Counts, Event, EventKind, Ignored
 from nitpicker.domain.changes import wording
 from nitpicker.domain.changes.causes.cause import Cause, details, headline
@@ -22,6 +24,7 @@ NO_CHANGES = "No changes."
 def tally(counts: Counts) -> str:
     numbers = asdict(counts)
     others = [kind.value for kind in EventKind if kind not in _ALWAYS_COUNTED and numbers[kind]]
+    others += ["minor"] * bool(counts.minor)
     return ", ".join(f"{numbers[name]:,} {name}" for name in (*_ALWAYS_COUNTED, *others))
 
 
@@ -38,15 +41,24 @@ def print_causes(causes: Sequence[Cause], events: Iterable[Event] = ()) -> None:
             _print_entry(cause, headline(cause, ENGLISH), details(cause, ENGLISH))
 
 
+def print_report(report: ChangeReport, with_runs: bool, lister: str) -> None:
+    """`lister` is what lists the minor changes, which get only a closing line here."""
+    causes = report.causes()
+    print_causes(causes, report.events if with_runs else ())
+    if not causes:
+        say(NO_CHANGES)
+    if count := len({event.url for event in report.events if event.minor}):
+        say(f"Minor differences on {counted(count, 'URL')} are not counted; {lister} lists them.")
+
+
 def print_events(events: Sequence[Event]) -> None:
     for run, found in groupby(events, attrgetter("run")):
-        of_run = sorted(found, key=lambda event: (not event.harmful, event.url))
+        of_run = sorted(found, key=lambda event: (not event.harmful, event.minor, event.url))
         say(_heading(run, of_run[0].at))
         for event in of_run:
-            changes = (change for change in event.items if change[:3] != ("status", None, 200))
-            _print_entry(
-                event, readable(event.url), (wording.described(c, ENGLISH) for c in changes)
-            )
+            changes = (change for change in event.items if change != ANSWERS)
+            head = readable(event.url) + " (minor)" * event.minor
+            _print_entry(event, head, map(_described, changes))
 
 
 def print_ignored(ignored: Sequence[Ignored]) -> None:
@@ -60,6 +72,11 @@ def print_ignored(ignored: Sequence[Ignored]) -> None:
             say(f"  {readable(urls[0])}{others}: {change}")
     if not ignored:
         say("The latest run set nothing aside.")
+
+
+def _described(change: Change) -> str:
+    reason = change.minor and f" (minor: {wording.minor_reason(change.minor, ENGLISH)})"
+    return wording.described(change, ENGLISH) + reason
 
 
 def _heading(run: int, at: datetime) -> str:

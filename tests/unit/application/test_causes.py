@@ -161,3 +161,86 @@ def test_a_sliding_pager_and_a_reordered_list_of_tags_follow_the_new_post():
     world.update(edition(11))
     [summary] = world.summaries()
     assert summary.startswith('added /post/11 "Post 11"')
+
+
+def guides(folder, refund="Refunds in 30 days.", redirects=None):
+    posts = {
+        f"/{folder}/{name}": html(name, f"<p>On {name}.</p>", f"/{folder}/") for name in "abcde"
+    }
+    posts[f"/{folder}/e"] = html("e", f"<p>{refund}</p>", f"/{folder}/")
+    posts = {url: page.replace(f"to /{folder}", "to") for url, page in posts.items()}
+    index = "".join(f'<li><a href="{url}">{url[-1]}</a></li>' for url in posts)
+    pages = posts | {f"/{folder}/": html("Guides", f"<ul>{index}</ul>")}
+    old = {url.replace(folder, redirects): moved(url) for url in pages} if redirects else {}
+    return pages | old | {"/": html("Home", f'<a href="/{folder}/">Guides</a>')}
+
+
+@pytest.mark.parametrize("redirects", ["blog", None])
+def test_a_moved_section_is_one_entry_and_an_edit_in_it_another(redirects):
+    world = World(guides("blog")).crawl()
+    assert world.week(guides("guides", "No refunds.", redirects)) == [
+        "changed /blog/ moved to /guides/: 6 pages have moved",
+        'changed /guides/e: text: "Refunds in 30 days." -> "No refunds."',
+    ]
+
+
+def test_a_page_that_moves_and_is_hidden_on_the_way_is_harmful():
+    world = World({"/": html("Home", "", "/old"), "/old": html("Tea")}).crawl()
+    hidden = html("Tea", head='<meta name="robots" content="noindex">')
+    told = world.week({"/old": moved("/new"), "/new": hidden})
+    assert told[0] == "changed /new: noindex: off -> on" and world.result.causes[0].harmful
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Warranty (3 years)", "Warranty (2 years)"),
+        ("Warranty (2 years)", "Warranty (3 years)"),
+        ("Seats left (3)", "Seats left (2)"),
+        ("Delivery takes 3 days", "Delivery takes 4 days"),
+        ("At most 3 items in an order", "At most 4 items in an order"),
+    ],
+)
+def test_a_new_page_does_not_swallow_a_number(before, after):
+    world = World({"/": html("Home", f"<p>{before}</p>")}).crawl()
+    told = world.week({"/": html("Home", f"<p>{after}</p>", "/new"), "/new": html("New")})
+    assert after in "\n".join(told)
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        '<ul><li>All prices rise by 20% in April. <a href="/new">More</a></li></ul>',
+        '<p><a href="/new">All prices rise by 20% in April.</a></p>',
+        '<ul><li><a href="/new">4月から全商品を値上げします。All prices rise</a></li></ul>',
+    ],
+)
+def test_a_new_page_does_not_swallow_the_notice_that_links_to_it(notice):
+    world = World({"/": html("Home", "<p>Welcome</p>")}).crawl()
+    told = world.week({"/": html("Home", f"<p>Welcome</p>{notice}"), "/new": html("News")})
+    assert "All prices rise" in "\n".join(told)
+
+
+def test_a_pager_that_says_how_many_pages_there_are_follows_the_new_post():
+    def edition(count):
+        posts = [f"/post/{n}" for n in range(count, 0, -1)]
+        lists = [posts[start : start + 2] for start in range(0, count, 2)]
+        pages = {url: html(url) for url in posts}
+        for n, listed in enumerate(lists):
+            items = "".join(f'<li><a href="{url}">{url}</a></li>' for url in listed)
+            older = f'<a href="/?page={n + 2}">Older</a>' * (n + 1 < len(lists))
+            body = f"<ul>{items}</ul><p>Page {n + 1} of {len(lists)}</p>{older}"
+            pages[f"/?page={n + 1}" if n else "/"] = html("Blog", body)
+        return pages
+
+    [summary] = World(edition(6)).crawl().week(edition(7))
+    assert summary.startswith("added /post/7")
+
+
+def test_the_date_of_an_edit_follows_that_edit():
+    def edition(day, *texts):
+        pages = {f"/{n}": f"<p>{t}</p><p>Last edited on {day}</p>" for n, t in enumerate(texts)}
+        return pages | {"/": html("Home", "", *pages)}
+
+    world = World(edition("1 May 2025", "Green tea", "Open daily")).crawl()
+    assert len(world.week(edition("5 March 2026", "Black leaves", "Closed for now"))) == 2

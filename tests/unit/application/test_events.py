@@ -86,8 +86,8 @@ def test_without_a_good_state_the_error_page_is_stored():
     ("before", "after"),
     [
         (
-            '<script nonce="1">var t=1712000001</script><p>A</p>',
-            '<script nonce="2">var t=1712999992</script><p>A</p>',
+            '<script nonce="1">var nonce="a81f03"</script><p>A</p>',
+            '<script nonce="2">var nonce="77c0de"</script><p>A</p>',
         ),
         ('<input type="hidden" value="1">', '<input type="hidden" value="2">'),
         ('<link rel="stylesheet" href="/s.css?v=1">', '<link rel="stylesheet" href="/s.css?v=2">'),

@@ -2,7 +2,6 @@
 
 import itertools
 import random
-from datetime import timedelta
 
 import pytest
 
@@ -125,38 +124,6 @@ def test_the_second_fetches_follow_the_templates_not_the_pages():
     world = World(pages | {"/": html("Home", "", *paths)}).crawl()
     assert world.update() == {}
     assert len(world.fetcher.requests) < 220
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("Posted 3 days ago", "Posted 1 week ago"),
-        ("Posted just now by us", "Posted about an hour ago by us"),
-        ("Updated yesterday", "Updated 8 days ago"),
-        ("3日前に投稿", "1週間前に投稿"),
-        ("更新: 昨日", "更新: 約1ヶ月前"),
-    ],
-)
-def test_a_relative_date_is_no_change(before, after):
-    world = World({"/": f"<p>{before}</p>"}).crawl()
-    assert (world.update({"/": f"<p>{after}</p>"}), world.reasons()) == ({}, {"relative-date"})
-
-
-@pytest.mark.parametrize(
-    "form", ["%Y-%m-%d", "%Y年%m月%d日", "%A, %B %d, %Y", "%d/%m/%Y %H:%M UTC"]
-)
-def test_a_date_counts_unless_most_pages_have_the_day_of_the_build(form):
-    def built(days, paths=PATHS):
-        day = world.clock.time + timedelta(days=days)
-        return {p: html(p, f"<footer>Built {day.strftime(form)}</footer>", *PATHS) for p in paths}
-
-    world = World({})
-    world.edit(built(0))
-    world.crawl()
-    world.clock.time += timedelta(days=7)
-    assert (world.update(built(-2)), world.reasons()) == ({}, {"date-stamp"})
-    assert world.update(built(0, ["/Matcha"])) == {"/Matcha": "changed"}
-    assert len(world.update(built(30))) == len(PATHS)
 
 
 class Sessions:

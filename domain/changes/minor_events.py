@@ -1,0 +1,148 @@
+"""Decides which whole events are minor, once their changes and their harm are known."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from nitpicker.domain.archive.changes import Change, Minor, without_implied
+from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Subject
+from nitpicker.domain.archive.indexing import is_noindex
+from nitpicker.domain.changes.keys import word_key
+from nitpicker.domain.changes.noise.survey import Evidence
+from nitpicker.domain.changes.swaps import swaps_of
+
+_PAGES_ASKED = 20
+_LARGEST_STEP = 10  # by which a page's statistics of the site move
+
+
+def with_minor(events: Sequence[Event], evidence: Evidence) -> list[Event]:
+    """An event that needs no amending is returned as the same object. Harm is never minor."""
+    hidden = _out_of_search(events, evidence)
+    if hidden:
+        shown = (c for event in events if event.url not in hidden for c in event.items)
+        shared = {key for change in shown if not change.minor for key in _keys(change)}
+        events = [
+            _hidden_page(event, shared)
+            if event.url in hidden and event.kind is EventKind.CHANGED
+            else event
+            for event in events
+        ]
+    events = [replace(event, minor=True) if _has_only_minor(event) else event for event in events]
+    if not hidden and not any(change.minor for event in events for change in event.items):
+        return events
+    return _with_followers(events, hidden, evidence)
+
+
+def needs_its_version(event: Event) -> bool:
+    """A page of which only a token or a stamp has changed is not worth a version in history."""
+    if not (event.minor and event.subject is Subject.PAGE and event.kind is EventKind.CHANGED):
+        return True
+    return any(
+        change.minor in (Minor.COUNTER, Minor.OUT_OF_SEARCH) or any(change.urls)
+        for change in event.items
+    )
+
+
+def without_minor(event: Event) -> Event:
+    if not any(change.minor for change in event.items):
+        return event
+    return event.with_items(change for change in event.items if not change.minor)
+
+
+def reason_of(event: Event) -> str:
+    return next((change.minor for change in event.items if change.minor), Minor.OUT_OF_SEARCH)
+
+
+def _has_only_minor(event: Event) -> bool:
+    if (
+        event.kind not in (EventKind.CHANGED, EventKind.REDIRECTED)
+        or event.harmful
+        or not event.items
+    ):
+        return False
+    if event.subject is not Subject.FILE:
+        return all(change.minor for change in event.items)
+    return all(change.minor for change in without_implied(event.items) if change.field != "url")
+
+
+def _out_of_search(events: Sequence[Event], evidence: Evidence) -> set[str]:
+    """The pages that the site keeps out of search, unless it does so with most, as staging does."""
+    before, after = evidence.before, evidence.after
+    hidden = set()
+    for event in events:
+        if event.subject is Subject.PAGE and not event.change("url"):
+            sides = (after.page(event.url), before.page(event.url))
+            if sides[0] and not is_noindex(sides[0]) and sides[0].is_fine_page:
+                continue
+            pages = [page for page in sides if page and page.is_fine_page]
+            if pages and all(map(is_noindex, pages)):
+                hidden.add(event.url)
+    starts = (after.page(url) for url in after.starts)
+    others = map(after.page, (url for url in evidence.templates if "?" not in url))
+    asked = (
+        page for page in (*starts, *islice(others, _PAGES_ASKED)) if page and page.is_fine_page
+    )
+    shown = [not is_noindex(page) for page in asked] if hidden else []
+    return hidden if 4 * sum(shown) > len(shown) else set()
+
+
+def _hidden_page(event: Event, shared: set[Hashable]) -> Event:
+    """What other pages took too is no minor change, and nor is prose at a URL without a query."""
+    own = [c for c in event.items if not (c.minor or c.harmful or shared.intersection(_keys(c)))]
+    is_written = "?" not in event.url and not any(map(_is_a_record, own))
+    if is_written or not own:
+        return event
+    minor = set(own)
+    return event.with_items(
+        change._replace(minor=Minor.OUT_OF_SEARCH) if change in minor else change
+        for change in event.items
+    )
+
+
+def _is_a_record(change: Change) -> bool:
+    """Whether it is an entry of a list, as in a log, or a small count that has moved a little."""
+    if change.edge or (change.old == change.new and change.is_listed):
+        return True
+    swaps = swaps_of(change)
+    is_bare = len(swaps) == 1 and change.texts == swaps[0][:2]
+    return (
+        is_bare
+        and all(map(str.isdecimal, change.texts))
+        and (
+            len(change.texts[1]) < 8
+            and len(change.texts[0]) < 8
+            and abs(int(change.texts[1]) - int(change.texts[0])) <= _LARGEST_STEP
+        )
+    )
+
+
+def _keys(change: Change) -> Iterator[Hashable]:
+    yield change[:3]
+    if key := word_key(change):
+        yield key
+
+
+def _with_followers(events: list[Event], hidden: set[str], evidence: Evidence) -> list[Event]:
+    """What came or went is minor if no page for visitors is behind it, and no edit names it."""
+    named: dict[str, set[str]] = {}
+    for change in (change for event in events for change in event.items if change.field != "url"):
+        for url in filter(None, change.urls):
+            named.setdefault(url, set()).add(change.minor)
+    minor = {event.url for event in events if event.minor}
+
+    def follows(event: Event) -> bool:
+        reasons = named.get(event.url, set())
+        if event.url in hidden and "?" in event.url and event.kind is not EventKind.CHANGED:
+            return True
+        site = evidence.after if event.kind in ARRIVALS else evidence.before
+        page = site.page(event.url)
+        is_content = page and page.is_fine_page and event.url not in hidden
+        if "" in reasons or event.kind not in (*ARRIVALS, EventKind.UNLINKED):
+            return False
+        if is_content:
+            return False
+        return bool(reasons) or (bool(event.used_by) and minor.issuperset(event.used_by))
+
+    while found := {e.url for e in events if e.url not in minor and not e.harmful and follows(e)}:
+        minor |= found
+    return [replace(e, minor=True) if e.url in minor and not e.minor else e for e in events]
