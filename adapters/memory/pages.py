@@ -231,6 +231,9 @@ class MemoryFrontier:
         for table in (self._reached, self._verdicts, self._resources_done):
             table.clear()
 
+    def index_links(self) -> None:
+        pass
+
     def _waiting_pages(self, urls: Collection[str]) -> list[Reached]:
         known = MemoryPages(self._contents).known(
             [url for url in urls if url not in self._verdicts]

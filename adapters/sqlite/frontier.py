@@ -123,6 +123,9 @@ class SqliteFrontier:
     def close(self) -> None:
         self._db.run("DROP TABLE frontier_pages")
         self._db.run("DROP TABLE frontier_resources")
+        self.index_links()
+
+    def index_links(self) -> None:
         self._db.run("CREATE INDEX IF NOT EXISTS anchors_hrefid_index ON anchors (hrefId)")
 
     def _pages(self, condition: str, *parameters: str) -> list[Reached]:

@@ -15,16 +15,25 @@ from nitpicker.application.crawling.recorder import Recorder, verdict_of
 from nitpicker.application.crawling.stand_ins import StandIns
 from nitpicker.application.crawling.start_check import check_start
 from nitpicker.application.crawling.token_probe import TokenProbe
+from nitpicker.application.crawling.traps import Traps
 from nitpicker.application.environment import Environment
 from nitpicker.application.fetching.address_guard import AddressGuard
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.fetching.jobs import Job
+from nitpicker.application.fetching.sitemap_reader import SitemapReader
 from nitpicker.application.results import Reporter
 from nitpicker.domain.archive.page import Relation, State
 from nitpicker.domain.config.credentials import HOW_TO_AUTHENTICATE
 from nitpicker.domain.crawling.frontier import Known, Reached, Verdict
 from nitpicker.domain.crawling.plan import Plan
-from nitpicker.domain.fetching.visits import Fetched, Outcome, OverLimit, Purpose, Untouched
+from nitpicker.domain.fetching.visits import (
+    Fetched,
+    Outcome,
+    OverLimit,
+    Purpose,
+    Skipped,
+    Untouched,
+)
 from nitpicker.domain.ports.network import Visitor
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls import readable
@@ -70,6 +79,10 @@ class Engine:
         )
         self._stand_ins = StandIns(work, plan, recorder.reader, self.dispatcher, self._arrived)
         self.probe = TokenProbe(plan, recorder, self.dispatcher, self._stand_ins.arrived)
+        self.sitemaps = SitemapReader(plan, self.dispatcher, reporter)
+        self.traps = Traps(
+            work, plan, self._settled, recorder.contents, self.dispatcher, self.sitemaps
+        )
         self.guard = Guard(
             work, plan, self.dispatcher, self._settled, recorder.replacement, is_resumed
         )
@@ -78,13 +91,16 @@ class Engine:
         """Visit all that waits in the frontier, and all that it leads to."""
         self._settled.update(self._work.frontier.verdicts())
         self.guard.start()
+        self.traps.start()
         self._reporter.done = self._reporter.total = len(self._settled)
         await self.visit(*self._work.frontier.waiting())
 
     async def visit(self, pages: Iterable[Reached], resources: Iterable[Known] = ()) -> None:
         self._take_on(pages, resources)
         commit_at = anyio.current_time() + _SECONDS_PER_COMMIT
-        while self._under_way or self._batch.size or self._admission.holding or self.guard.held:
+        while self._under_way or self._batch.size or self._is_holding:
+            if self.traps.holding and not (self._is_busy or self._admission.has_ready):
+                await self._take_back_from_traps()
             self._start_admitted()
             if self._under_way:
                 with anyio.CancelScope(deadline=commit_at):
@@ -113,6 +129,15 @@ class Engine:
         self._work.commit()
 
     @property
+    def _is_holding(self) -> bool:
+        return self._admission.holding or self.traps.holding or bool(self.guard.held)
+
+    @property
+    def _is_busy(self) -> bool:
+        """A page counts as under way until its links are written."""
+        return bool(self._pages_under_way or self._batch.size)
+
+    @property
     def _has_work(self) -> bool:
         """Whether anything can go on without the outcomes that the guard holds."""
         return bool(self._under_way or self._admission.has_ready)
@@ -125,21 +150,32 @@ class Engine:
         return len(batch.observations) >= enough or batch.size >= _OUTCOMES_PER_WRITE
 
     def _take_on(self, pages: Iterable[Reached], resources: Iterable[Known] = ()) -> None:
-        plan = self._plan
+        plan, pages = self._plan, list(pages)
+        self.traps.note_reached(page.known.url for page in pages)
         for known, depth, chosen_for in pages:
             purpose = chosen_for or plan.purpose_of_link(known)
             if purpose and known.url not in self._settled:
                 self._reporter.total += 1
-                self._admission.hold(known, purpose, depth)
+                if not self.traps.holds(known, purpose, depth, is_chosen=chosen_for is not None):
+                    self._admission.hold(known, purpose, depth)
         for known in resources:
             if plan.may_request(known.url):
                 self._reporter.total += 1
                 self._under_way += 1
                 self.dispatcher.submit(Job(known, Purpose.RESOURCE, self._stand_ins.arrived))
 
+    async def _take_back_from_traps(self) -> None:
+        for (known, purpose, depth), reason in await self.traps.release(
+            is_last=not self._admission.holding
+        ):
+            if reason is None:
+                self._admission.hold(known, purpose, depth)
+            else:
+                self._under_way += 1
+                self._arrived(Job(known, purpose, self._arrived, depth), Skipped(reason))
+
     def _start_admitted(self) -> None:
-        # A page counts as under way until its links are written.
-        is_busy = bool(self._pages_under_way or self._batch.size)
+        is_busy = self._is_busy or self._admission.has_ready
         room = _MOST_PAGES_UNDER_WAY - len(self._pages_under_way)
         for known, purpose, depth in self._admission.release(is_busy, room):
             is_start = depth == 0 and self._plan.state.follows_links
@@ -201,6 +237,8 @@ class Engine:
         verdicts = dict.fromkeys(batch.confirmations, Verdict.SAME)
         verdicts |= {url: verdict_of(step) for url, step in transitions.items()}
         work.frontier.finish(verdicts, plan.state.started)
+        for step in transitions.values():
+            self.traps.note_links(step.page.references)
         if plan.state.follows_links and not plan.settings.from_list:
             for root in filter(verdicts.__contains__, plan.roots):
                 check_start(work.pages, plan, root, self._reporter)

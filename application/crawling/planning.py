@@ -57,6 +57,8 @@ def plan_new_run(
         saved.ignore_selectors = list(options.ignore_selectors)
     if options.ignore_text is not None:
         saved.ignore_text = list(options.ignore_text)
+    if options.includes is not None:
+        saved.includes = list(options.includes)
     work.log.forget_ignored()
     render = _choose_render(saved, mode, options, environment, reporter)
     work.properties.save_options(saved)
@@ -74,6 +76,7 @@ def plan_new_run(
         scope=scope,
         render=render,
         ignore_selectors=saved.ignore_selectors,
+        includes=saved.includes,
         twins=saved.twins,
         narrowed=narrows(stored, stored.overridden_by(options), site, Site(starts, scope)),
         was_narrowed=narrows(earlier, stored, Site(starts, _scope_of(earlier, saved)), site)
@@ -120,6 +123,7 @@ def plan_outside_a_run(archive: Archive, options: Options, environment: Environm
         starts=starts_of(archive),
         scope=_scope_of(saved.settings_over(archive.settings), saved),
         twins=saved.twins,
+        includes=saved.includes,
     )
     return plan_for(state, archive, options, environment, Reporter(None))
 

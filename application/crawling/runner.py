@@ -10,10 +10,10 @@ from nitpicker.application.crawling.finishing import finish_run
 from nitpicker.application.crawling.recorder import Recorder
 from nitpicker.application.crawling.second_fetch import find_volatility
 from nitpicker.application.crawling.spot_checks import SpotChecks
+from nitpicker.application.crawling.trap_events import LeftOut
 from nitpicker.application.crawling.unlinked_sources import choose_unlinked, served_orphans
 from nitpicker.application.environment import Environment
 from nitpicker.application.fetching.dispatcher import Dispatcher
-from nitpicker.application.fetching.sitemap_reader import SitemapReader
 from nitpicker.application.results import Reporter, RunResult
 from nitpicker.application.threads import in_thread
 from nitpicker.domain.crawling.plan import Plan
@@ -107,7 +107,11 @@ async def _run(
                 if has_work and state.follows_links:  # its robots.txt brings its certificate
                     await engine.dispatcher.robots.of(origin)
             if state.follows_links and plan.settings.recursive:
-                await _visit_unlinked(work, plan, engine, reporter)
+                await _visit_unlinked(work, plan, engine)
+            if has_work:
+                left_out = LeftOut(work, plan, engine.traps, recorder)
+                left_out.withdraw_events()
+                left_out.tell(reporter)
             volatility = await find_volatility(state, work, engine.dispatcher, recorder, finished)
             tasks.cancel_scope.cancel()
             engine.close()
@@ -120,9 +124,8 @@ async def _run(
     return has_work
 
 
-async def _visit_unlinked(work: Workspace, plan: Plan, engine: Engine, reporter: Reporter) -> None:
-    reader = SitemapReader(plan, engine.dispatcher, reporter)
-    sitemaps = await reader.read() if plan.state.is_complete else None
+async def _visit_unlinked(work: Workspace, plan: Plan, engine: Engine) -> None:
+    sitemaps = await engine.sitemaps.read() if plan.state.is_complete else None
     await engine.visit(choose_unlinked(work, plan, sitemaps))
     if sitemaps:
         work.sitemap.update(sitemaps.lastmods, left_urls(sitemaps, work.sitemap.urls()))

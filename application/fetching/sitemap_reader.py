@@ -20,13 +20,14 @@ class SitemapReader:
         self._reporter = reporter
         self._lastmods: dict[str, str | None] = {}
         self._seen: set[str] = set()
+        self._origins = list(dict.fromkeys(map(urls.origin_of, plan.roots)))
         self._any_read = False
         self._whole = True
 
     async def read(self) -> SiteSitemaps | None:
         """Return the entries within the scope, or None if no sitemap could be read."""
-        for origin in dict.fromkeys(map(urls.origin_of, self._plan.roots)):
-            await self._read_origin(origin)
+        while self._origins:  # a second call requests nothing
+            await self._read_origin(self._origins.pop(0))
         return SiteSitemaps(self._lastmods, self._whole) if self._any_read else None
 
     async def _read_origin(self, origin: str) -> None:

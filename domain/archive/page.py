@@ -89,10 +89,11 @@ class Relation(StrEnum):
     HREFLANG = "hreflang"
     FRAME = "frame"
     RELATED = "related"  # the next or previous page, or the AMP version
+    ACTION = "action"  # what the page links to only as a button, such as "Delete"
 
 
 class Reference(NamedTuple):
-    """Another page that a page names without linking to it. It is visited as a link is."""
+    """A URL that a page names other than by a plain link. It is followed as a link is."""
 
     url: str
     relation: Relation

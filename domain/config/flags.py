@@ -50,6 +50,13 @@ class SettingFlags:
         list[str] | None, Flag("Skip pages whose HTML holds this text or /regex/i. Repeatable.")
     ] = None
     exclude_url: Annotated[list[str] | None, Flag("Skip URLs with this prefix. Repeatable.")] = None
+    include: Annotated[
+        list[str] | None,
+        Flag(
+            "Request URLs that match a pattern, such as '/calendar/*', even if they look like an "
+            "action or a trap. Repeatable, and an update remembers it too."
+        ),
+    ] = None
     disable_queries: Annotated[
         bool | None, Flag("Drop the query from every page's URL.", short="-Q", has_negative=True)
     ] = None
@@ -189,6 +196,7 @@ def options_from(
         exclude_urls=settings.exclude_url,
         max_excluded_depth=settings.max_excluded_depth,
         from_sitemap=settings.from_sitemap,
+        includes=settings.include,
         base_url=settings.base_url,
         ignore_selectors=reading.ignore_selector,
         ignore_text=reading.ignore_text,

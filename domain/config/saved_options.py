@@ -29,6 +29,8 @@ class SavedOptions:
     from_sitemap: bool = False
     folder: str | None = None  # relative to the archive
     standing: dict[str, Any] = field(default_factory=dict)  # a site file's options, by name
+    includes: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # the reasons that runs have told of
 
     def settings_over(self, stored: Settings) -> Settings:
         """The `info` row never changes, so a site file's settings are laid over it."""

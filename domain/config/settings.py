@@ -38,6 +38,7 @@ _LISTS = (
     "exclude_urls",
     "ignore_selectors",
     "ignore_text",
+    "includes",
 )
 
 
@@ -102,6 +103,7 @@ class Options:
     max_excluded_depth: int | None = None
 
     from_sitemap: bool | None = None
+    includes: Sequence[str] | None = None
     base_url: str | None = None
     folder: str | None = None
     ignore_selectors: Sequence[str] | None = None
@@ -135,6 +137,9 @@ class Options:
             raise UsageError("--user-agent must be one line of printable text")
         for keyword in self.exclude_keywords or ():
             keyword_pattern(keyword)
+        for pattern in self.includes or ():
+            if not pattern.startswith(("/", "*", "http://", "https://")):
+                raise UsageError(f"--include must begin with / or *, as in '/{pattern}'")
         for pattern in self.ignore_text or ():
             check_pattern(pattern)
 

@@ -16,9 +16,10 @@ _DEFAULTS = {
     "from_sitemap": False,
     "ignore_selectors": [],
     "ignore_text": [],
+    "includes": [],
     "render": "never",
 }
-_KEPT_ELSEWHERE = ("from_sitemap", "ignore_selectors", "ignore_text", "render")
+_KEPT_ELSEWHERE = ("from_sitemap", "ignore_selectors", "ignore_text", "includes", "render")
 
 
 def take_standing(saved: SavedOptions, file: Options, given: Options, is_first: bool) -> Options:

@@ -13,11 +13,14 @@ from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options, RenderMode, Settings
 from nitpicker.domain.crawling.access import Access
 from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.left_out import Why
 from nitpicker.domain.extraction.reading import RULES_VERSION
 from nitpicker.domain.fetching.trust import believed
 from nitpicker.domain.fetching.visits import Purpose, ReadingRules, Request, Visit
+from nitpicker.domain.urls.actions import action_pattern, surely_acts
 from nitpicker.domain.urls.exclusions import Exclusions
 from nitpicker.domain.urls.logout import LOGIN_PAGE, LOGOUT_LINK, is_logout, is_same_page
+from nitpicker.domain.urls.patterns import UrlPatterns
 from nitpicker.domain.urls.site import Site, nearest_root
 
 _NO_VALIDATORS = Validators()
@@ -51,6 +54,8 @@ class RunState:
     is_spot_checked: bool = False
     distrusted: list[str] = field(default_factory=list)  # origins and kinds whose 304s may lie
     suspects: dict[str, str] = field(default_factory=dict)  # URLs whose 304 did, with their kinds
+    includes: list[str] = field(default_factory=list)
+    samples: dict[str, list[str]] = field(default_factory=dict)  # read for each family of views
 
     @property
     def follows_links(self) -> bool:
@@ -78,6 +83,8 @@ class Plan:
         self.site = Site(state.starts, state.scope)
         self.site.adopt_twins(state.twins)
         self._exclusions = Exclusions(settings.excludes, settings.exclude_urls)
+        self._starts = frozenset(state.starts)
+        self._includes = UrlPatterns(state.includes)
         credentials = options.credentials
         self._avoids_logout = credentials.hold_a_session and not options.follow_logout
         self.roots = state.starts[:1] if settings.from_list else state.starts
@@ -111,11 +118,17 @@ class Plan:
     def skip_reason(self, url: str) -> str | None:
         if self._exclusions.cover(url):
             return "excluded"
+        if surely_acts(url) and not self.includes(url):
+            return Why.ACTS.reason(action_pattern(url))
         if not self._avoids_logout or self.site.is_external(url):
             return None
         # Some sites end a session when its login page is asked for again.
         is_login = self.is_login_page(url) and not any(map(self.is_login_page, self.roots))
         return LOGOUT_LINK if is_logout(url) else LOGIN_PAGE if is_login else None
+
+    def includes(self, url: str) -> bool:
+        """Whether the user wants it requested, even if it looks like an action or a trap."""
+        return self._includes.match(url) or url in self._starts
 
     def is_login_page(self, url: str) -> bool:
         login = self.options.credentials.login

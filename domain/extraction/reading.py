@@ -1,6 +1,7 @@
 """The rules that take metadata, links, images and resources from a document."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 
@@ -14,6 +15,7 @@ from nitpicker.domain.extraction.templates import template_of
 from nitpicker.domain.fetching.headers import canonicals_in
 from nitpicker.domain.fetching.visits import Reading, ReadingRules
 from nitpicker.domain.urls import Address, LinkResolver
+from nitpicker.domain.urls.actions import link_acts
 
 # Raise it when these rules change, so that stored links are extracted again.
 RULES_VERSION = 3
@@ -103,6 +105,7 @@ class _Extraction:
         self._resolver = LinkResolver(self._base, encoding, rules.drop_query)
         self._named: dict[str, str] = {}
         self._links: list[Link] = []
+        self._actions: list[str] = []
         self._images: list[Image] = []
         self._resources: dict[str, None] = {}
         self._references: dict[Reference, None] = {}
@@ -141,7 +144,7 @@ class _Extraction:
             tuple(self._resources),
             self._spellings,
             refresh_target(self._named.get("refresh", ""), self._base),
-            tuple(self._references),
+            (*self._references, *self._buttons()),
             template,
         )
 
@@ -150,6 +153,16 @@ class _Extraction:
         if address and not is_protected_email(address.url):
             text = link_text(element, attributes)
             self._links.append(make_link((self._url_of(address), address.fragment, text)))
+            if link_acts(address.url, attributes):
+                self._actions.append(address.url)
+
+    def _buttons(self) -> Iterator[Reference]:
+        """The links "Show" and "Delete" may share a URL, which is then a page."""
+        if self._actions:
+            links = Counter(link.url for link in self._links)
+            for url, count in Counter(self._actions).items():
+                if count == links[url] and url != self._url:
+                    yield Reference(url, Relation.ACTION)
 
     def _add_meta(self, attributes: Mapping[str, str | None]) -> None:
         content = attributes.get("content") or ""

@@ -131,6 +131,9 @@ class Frontier(Protocol):
     def choose(self, purposes: Mapping[str, Purpose], depth: int) -> list[Reached]:
         """Add URLs that have rows. One that was merely linked so far is returned again."""
 
+    def index_links(self) -> None:
+        """The run is about to ask which pages link to a URL."""
+
     def follow_links(self, urls: Collection[str], depth: int) -> list[Reached]:
         """Add the stored links and references of these pages."""
 

@@ -1,0 +1,301 @@
+"""Views: the edit, history, login and filter pages that a site makes for each of its pages.
+
+A URL is taken for a view by how it is linked, and a few of each family are read. The family is
+left out only if the site keeps those out of search and they lead to nothing new.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import chain, zip_longest
+from typing import NamedTuple
+from urllib.parse import unquote_plus
+
+from nitpicker.domain import urls
+from nitpicker.domain.archive.page import Page
+from nitpicker.domain.crawling.left_out import Coverage, Why, coverage_of
+from nitpicker.domain.crawling.read_so_far import ReadSoFar, Ruling, end_of
+from nitpicker.domain.crawling.series import is_next_page
+from nitpicker.domain.urls import path_of
+from nitpicker.domain.urls.patterns import parameters_of, pattern_of
+
+_SAMPLE = 5
+_SAMPLE_OF_ONE_PATTERN = 2
+_FEWEST_OF_A_LIST = 5
+_MANY = 20
+_FEWEST_LISTED = 3
+_TOOLS = {"edit", "history", "revisions", "diff", "source", "raw", "print", "backlinks", "info"}
+_SEPARATORS = re.compile(r"[/:]")
+
+
+class _Place(NamedTuple):
+    """How a URL is linked."""
+
+    pattern: str
+    tool: tuple[str, str] | None = None  # its link's text, and the page that it belongs to
+    is_of_a_source: bool = False  # it carries the name of a hidden page that links to it
+    is_behind_views: bool = False
+
+
+def last_segment(url: str) -> str:
+    return url.partition("?")[0].rstrip("/").rpartition("/")[2]
+
+
+def may_be_a_view(url: str, depths: Mapping[str, int], reached: Container[str]) -> bool:
+    """A quick first look. `depths` has the fewest slashes that each last segment came after."""
+    bare, _, query = url.partition("?")
+    if query:
+        value = query.partition("=")[2]
+        return "&" in query or "%2F" in value or value in depths or bare in reached
+    name, slashes = last_segment(url), url.rstrip("/").count("/")
+    return name in _TOOLS or depths.get(name, slashes) < slashes
+
+
+def says_noindex(page: Page) -> bool:
+    header = page.answer.headers.get("x-robots-tag", "") if page.answer else ""
+    return bool(page.meta.noindex) or "noindex" in header.lower()
+
+
+class Views:
+    """`samples` has the URLs that were read for each family. It is kept for a resumed run.
+
+    A *tool* is linked from the page that it is about, as "View history" is. A *variant* is linked
+    only from hidden pages, as one more combination of filters is.
+    """
+
+    def __init__(self, site: ReadSoFar, start: str, samples: dict[str, list[str]]) -> None:
+        self._site = site
+        self._start = start
+        self._samples = samples
+
+    @property
+    def site_is_hidden(self) -> bool:
+        """Where every page says `noindex`, the word tells nothing of any one."""
+        start = end_of(self._start, self._site)
+        return start is None or says_noindex(start)
+
+    def is_hidden(self, page: Page | None) -> bool:
+        """Whether the site itself says that this is no page of its own."""
+        if page is None:
+            return False
+        if says_noindex(page):
+            return not self.site_is_hidden
+        named = urls.parse(page.meta.canonical) if "?" in page.url and page.meta.canonical else None
+        original = self._site.page(named.url) if named and named.url != page.url else None
+        return original is not None and original.meta.title == page.meta.title
+
+    def families(self, held: Iterable[str]) -> dict[str, list[str]]:
+        """Group those that are linked as views. The others are ordinary pages."""
+        sampled = (url for sample in self._samples.values() for url in sample)
+        views = {end.url for url in sampled if (end := end_of(url, self._site))}
+        real = {_pattern(url) for url in views if self._is_real(self._site.page(url))}
+        places = {url: place for url in held if (place := self._place_of(url, views))}
+        sizes, families = Counter(places.values()), defaultdict(list)
+        for url, place in places.items():
+            if (place.tool or place.pattern not in real) and (
+                family := _family_of(place, sizes[place])
+            ):
+                families[family].append(url)
+        return families
+
+    def rule(self, family: str, held: Sequence[str], read_before: Container[str]) -> Ruling:
+        """An update reads the same samples as the run before it."""
+        sample = self._samples.setdefault(family, [])
+        if self._shows_real_pages(family):
+            return Ruling(list(held), {})
+        answered = self._answered(family)
+        size = _SAMPLE_OF_ONE_PATTERN if _is_of_one_pattern(family) else _SAMPLE
+        room = size + 2 * self._count_leads(family, answered) - len(answered)
+        if room <= 0:
+            return Ruling([], dict.fromkeys(held, Why.VIEW.reason(family.partition(" ")[0])))
+        room = max(room, len(sample) - len(answered))  # a family that fails is soon read whole
+        chosen = _spread(sorted(held), read_before, room)
+        sample += chosen
+        return Ruling(chosen, {})
+
+    def mere_views(self) -> set[str]:
+        """The samples that proved to be mere views, and where they redirect to."""
+        found = set()
+        for family in self._samples:
+            if not self._shows_real_pages(family):
+                for url in self._answered(family):
+                    page, end = self._site.page(url), end_of(url, self._site)
+                    found |= set() if self._is_real(page) else {url}
+                    found |= {end.url} if end and self.is_hidden(end) else set()
+        return found
+
+    def hangs_on_views(self, url: str) -> bool:
+        """Whether it is no real page, and only hidden pages link to it."""
+        sources = map(self._site.page, self._site.sources(url))
+        page = self._site.page(url)
+        return page is not None and not self._is_real(page) and all(map(self.is_hidden, sources))
+
+    def was_a_view(self, stored: Page) -> bool:
+        """Judge a row that the run has not reached, by the patterns of today's views."""
+        is_real = stored.is_fine_page and not self.is_hidden(stored)
+        patterns = {family.partition(" ")[0] for family in self._samples}
+        pattern = _pattern(stored.url)
+        own = {pattern, f"{pattern.partition('?')[0]}?*"} if "?" in pattern else {pattern}
+        return not is_real and not own.isdisjoint(patterns)
+
+    def _place_of(self, url: str, views: Container[str]) -> _Place | None:
+        sources, owners = self._site.sources(url), []
+        for source in sources:
+            if is_next_page(source, url) and self._is_worth_turning(source):
+                return None
+            if not self.is_hidden(self._site.page(source)):
+                if not _names(url, source):
+                    return None
+                owners.append(source)
+        if owners:
+            return _Place(_pattern(url), (sources[min(owners)], min(owners)))
+        is_named = any(_names(url, source) for source in sources)
+        is_behind_views = all(source in views for source in sources)
+        return _Place(_pattern(url), None, is_named, is_behind_views) if sources else None
+
+    def _is_worth_turning(self, url: str) -> bool:
+        """A list is followed to its end, unless it says `nofollow` and lists no page of its own."""
+        page = self._site.page(url)
+        if not (page and page.meta.nofollow and self.is_hidden(page)):
+            return True
+        own = self._links(url).difference(*map(self._links, self._before([url])))
+        return self._are_pages(link for link in own if not is_next_page(url, link))
+
+    def _are_pages(self, links: Iterable[str]) -> bool:
+        """Whether one is a real page, or several are hidden ones with titles of their own."""
+        pages = [page for page in map(self._site.page, links) if page and page.is_fine_page]
+        titles = {p.meta.title for p in pages if "?" not in p.url or not p.meta.nofollow}
+        return len(titles) >= _FEWEST_LISTED or any(map(self._is_real, pages))
+
+    def _before(self, sample: Sequence[str]) -> set[str]:
+        """The start page, and the pages that lead to these."""
+        start = end_of(self._start, self._site)
+        sources = {source for url in sample for source in self._site.sources(url)}
+        return sources.difference(sample) | ({start.url} if start else set())
+
+    def _answered(self, family: str) -> list[str]:
+        """A sample that failed or was skipped shows nothing."""
+        ends = {url: end_of(url, self._site) for url in self._samples[family]}
+        return [url for url, end in ends.items() if end and coverage_of(end) is Coverage.READ]
+
+    def _shows_real_pages(self, family: str) -> bool:
+        sample = self._answered(family)
+        if _is_of_tools(family):
+            return not all(map(self._is_a_tool, sample))
+        if not _is_of_one_pattern(family):
+            return False
+        pages = [page for url in sample if (page := self._site.page(url))]
+        if any(map(self._is_real, pages)):
+            return True
+        # Hidden pages with titles of their own are documents, not variants of one page.
+        titles = {page.meta.title for page in pages if self._may_be_a_document(page)}
+        return len(titles) == len(sample) > 1
+
+    def _is_a_tool(self, url: str) -> bool:
+        """A missing or untranslated page says `noindex` too, so those take `nofollow` as well."""
+        end = end_of(url, self._site)
+        assert end
+        is_plain = "?" in url and end.is_fine_page
+        return self.is_hidden(end) and (is_plain or bool(end.meta.nofollow))
+
+    def _may_be_a_document(self, page: Page) -> bool:
+        sources, title = self._site.sources(page.url), page.meta.title or ""
+        before = (self._site.page(source) for source in sources)
+        if not page.is_fine_page or any(other and other.meta.title == title for other in before):
+            return False
+        if "?" in page.url and any(_has_all_of(page.url, source) for source in sources):
+            return False
+        return not page.meta.nofollow or any(len(t) > 2 and t in title for t in sources.values())
+
+    def _is_real(self, page: Page | None) -> bool:
+        return page is not None and page.is_fine_page and not self.is_hidden(page)
+
+    def _count_leads(self, family: str, sample: Sequence[str]) -> int:
+        """Count the samples that link to a real page which the pages before them do not."""
+        site, leads = self._site, 0
+        before = self._before(sample)
+        seen = before.union(*map(self._links, before))
+        for url in sample:
+            new = self._links(url) - seen
+            seen |= new
+            if _is_of_tools(family):
+                real = (link for link in new if self._is_real(site.page(link)))
+                leads += not all(map(self._is_linked_openly, real))
+            else:
+                leads += self._are_pages(new)
+        return leads
+
+    def _is_linked_openly(self, url: str) -> bool:
+        return any(self._is_real(self._site.page(source)) for source in self._site.sources(url))
+
+    def _links(self, url: str) -> set[str]:
+        page = self._site.page(url)
+        if page and page.redirect:
+            return {page.redirect.destination}
+        return {link.url for link in page.links} if page else set()
+
+
+def _family_of(place: _Place, size: int) -> str | None:
+    """`size` is the number of URLs that are linked in the same way."""
+    pattern, tool, is_of_a_source, is_behind_views = place
+    if tool:
+        # The text tells "Edit" from "History". Several with one text are a list, as of products.
+        return f"{pattern} {tool[0]}" if size == 1 else None
+    path, _, query = pattern.partition("?")
+    if not query:
+        return pattern if is_of_a_source or (is_behind_views and size >= _MANY) else None
+    if not (is_of_a_source or is_behind_views or "&" in query):
+        return None
+    is_a_list = size >= _FEWEST_OF_A_LIST and not (is_of_a_source and is_behind_views)
+    # Parameters combine without end, so the rest are one family.
+    return pattern if is_a_list or not (is_of_a_source or is_behind_views) else f"{path}?*"
+
+
+def _spread(held: Sequence[str], read_before: Container[str], most: int) -> list[str]:
+    """Choose from each pattern in turn, the commonest first, and evenly within each."""
+    patterns = defaultdict(list)
+    for url in held:
+        patterns[_pattern(url)].append(url)
+    groups = sorted(patterns.values(), key=len, reverse=True)
+    turns = zip_longest(*(group[:: max(1, len(group) // most)] for group in groups))
+    fresh = filter(None, chain.from_iterable(turns))
+    return list(dict.fromkeys(chain((url for url in held if url in read_before), fresh)))[:most]
+
+
+def _is_of_one_pattern(family: str) -> bool:
+    return not (_is_of_tools(family) or family.endswith("?*"))
+
+
+def _is_of_tools(family: str) -> bool:
+    return " " in family
+
+
+def _pattern(url: str) -> str:
+    tool = last_segment(url)
+    if tool not in _TOOLS or "?" in url:
+        return pattern_of(url)
+    return f"/*/{tool}{'/' * url.endswith('/')}"
+
+
+def _names(url: str, page: str) -> bool:
+    """Whether a URL carries the name of a page: its last segment, or one of its values."""
+    if "?" in url and path_of(url) == path_of(page) and "?" not in page:
+        return True
+    own = [value for _, value in parameters_of(page)] or [last_segment(page)]
+    tail = path_of(url).rstrip("/").split("/")[-2 if last_segment(url) in _TOOLS else -1]
+    carried = [tail, *(value for _, value in parameters_of(url))]
+    return not {_name_in(text) for text in own if text}.isdisjoint(map(_name_in, carried))
+
+
+def _has_all_of(url: str, page: str) -> bool:
+    """Whether it is that page with one more filter."""
+    return (
+        path_of(url) == path_of(page)
+        and {*parameters_of(page)} < {*parameters_of(url)}
+        and "&" in url
+    )
+
+
+def _name_in(text: str) -> str:
+    """`Talk:Green_tea`, `Green+tea` and `%2Fwiki%2FGreen_tea` all name one page."""
+    return _SEPARATORS.split(unquote_plus(text).rstrip("/"))[-1].replace("_", " ")
