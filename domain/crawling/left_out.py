@@ -2,12 +2,13 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Iterable
 from enum import StrEnum
 
 from nitpicker.domain.archive.page import Page, State
 
 _PATTERNS_NAMED = 3
+_FEW = 20
 # The reason of each limit names its flag. A path that repeats itself is a trap, and no loss.
 _LIMITS = ("--max-pages", "--max-depth", "--max-url-length")
 
@@ -44,9 +45,11 @@ def why_left_out(page: Page) -> Why | None:
     return next((why for why in Why if reason.startswith(why)), None)
 
 
-def notices(reasons: Iterable[str], told: Container[str]) -> list[str]:
+def notices(reasons: Iterable[str], told: Collection[str]) -> list[str]:
     """One line for each kind, given the reason of each URL. A pattern is told once."""
     counts, lines = Counter(reason for reason in reasons if reason not in told), []
+    if any(reason.startswith(Why.VIEW) for reason in told):  # each edit brings a few new ones
+        counts -= Counter({r: n for r, n in counts.items() if r.startswith(Why.VIEW) and n < _FEW})
     for why in Why:
         own = sorted((r for r in counts if r.startswith(why)), key=lambda r: (-counts[r], r))
         if own:

@@ -14,7 +14,12 @@ from nitpicker.domain.crawling.read_so_far import ReadSoFar, Ruling, end_of
 from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.extraction.lists import is_main
 from nitpicker.domain.urls import origin_of, path_of
-from nitpicker.domain.urls.patterns import local_part, parameters_of, with_months_as_numbers, without_numbers
+from nitpicker.domain.urls.patterns import (
+    local_part,
+    parameters_of,
+    with_months_as_numbers,
+    without_numbers,
+)
 
 # So many empty pages in a row are read, since a calendar may have events after a gap.
 LONGEST_GAP = 24
@@ -149,8 +154,8 @@ class Series:
         return self._is_empty[url]
 
     def looks_empty(self, url: str, content: Content | None) -> bool:
-        blank = self._blanks.get(series_of(url))
-        return blank is not None and content is not None and _look_of(content, series_of(url)) == blank
+        series = series_of(url)
+        return content is not None and _look_of(content, series) == self._blanks.get(series)
 
     def _gap_before(self, url: str) -> int:
         """Count the empty pages on the shortest way here from a page that has something."""

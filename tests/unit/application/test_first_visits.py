@@ -11,8 +11,8 @@ from tests.support.memory import World, full, with_cookie
 def test_a_check_can_come_without_the_cookies_of_the_run(monkeypatch, sets_cookies):
     seen, visit_unlinked = [], runner._visit_unlinked
 
-    async def check_too(work, plan, engine, reporter):
-        await visit_unlinked(work, plan, engine, reporter)
+    async def check_too(work, plan, engine):
+        await visit_unlinked(work, plan, engine)
         seen.append(engine.dispatcher.site_has_set_cookies)
         for first_visit in (True, False):
             known = Known(full("/a"), full("/a"))
