@@ -130,7 +130,7 @@ RUN_STATE = Layout(
     "number mode started overrides starts scope render ignore_selectors twins narrowed cut_short"
     " needs_credentials start_was_fine pages_taken reads_more was_narrowed fine_roots down_roots"
     " has_found_orphans has_cookies is_spot_checked distrusted suspects"
-    " includes samples",
+    " includes samples endless",
 )
 
 

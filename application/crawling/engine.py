@@ -91,7 +91,7 @@ class Engine:
         """Visit all that waits in the frontier, and all that it leads to."""
         self._settled.update(self._work.frontier.verdicts())
         self.guard.start()
-        self.traps.start()
+        await self.traps.start()
         self._reporter.done = self._reporter.total = len(self._settled)
         await self.visit(*self._work.frontier.waiting())
 

@@ -13,7 +13,7 @@ from nitpicker.domain.crawling.frontier import Known
 from nitpicker.domain.crawling.left_out import Why, why_left_out
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.read_so_far import Ruling
-from nitpicker.domain.crawling.series import LONGEST_GAP, Series, is_dated
+from nitpicker.domain.crawling.series import LONGEST_GAP, Series, is_dated, series_of
 from nitpicker.domain.crawling.views import Views, last_segment, may_be_a_view
 from nitpicker.domain.extraction.content import Content, ContentReader
 from nitpicker.domain.fetching.visits import Fetched, Purpose
@@ -100,12 +100,16 @@ class Traps:
         self._in_series: set[str] = set()
         self._listed: set[str] | None = None
 
-    def start(self) -> None:
+    async def start(self) -> None:
+        """Take up what the archive, and the run before an interruption, have found."""
         for references in self._work.pages.references().values():
             self.note_links(references)
         self.note_reached(self._settled)
-        for url in filter(is_dated, self._settled):
-            self._add_to_series(url)
+        for far in self._plan.state.endless:
+            self.series.learn(series_of(far), far, await self._probe(far))
+        for url in self._settled:
+            if is_dated(url) or self.series.is_endless(url):
+                self._add_to_series(url)
 
     def note_links(self, references: Iterable[Reference]) -> None:
         self._buttons.update(url for url, relation in references if relation is Relation.ACTION)
@@ -191,6 +195,8 @@ class Traps:
         in_series = sorted(ordinary & self._in_series)
         for series, far in self.series.probes(in_series).items():
             self.series.learn(series, far, await self._probe(far))
+            if self.series.is_endless(far):
+                self._plan.state.endless.append(far)
         rulings.append(self.series.rule(in_series))
         to_read = list(ordinary.difference(in_series))
         for ruling in rulings:

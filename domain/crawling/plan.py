@@ -56,6 +56,7 @@ class RunState:
     suspects: dict[str, str] = field(default_factory=dict)  # URLs whose 304 did, with their kinds
     includes: list[str] = field(default_factory=list)
     samples: dict[str, list[str]] = field(default_factory=dict)  # read for each family of views
+    endless: list[str] = field(default_factory=list)  # the far URLs that proved a series so
 
     @property
     def follows_links(self) -> bool:
