@@ -14,6 +14,7 @@ from typing import Any, Generic, TypeVar
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.events import Counts, Run, RunMode
 from nitpicker.domain.archive.file import File
+from nitpicker.domain.archive.harms import Harm
 from nitpicker.domain.archive.ledger import Analysed, Entry
 from nitpicker.domain.archive.page import (
     Answer,
@@ -98,8 +99,9 @@ ANALYSED = Layout(Analysed, "run analyzer current=is_current")
 ENTRY = Layout(
     Entry,
     "id firstRun=first_run lastRun=last_run closedIn=closed_in outcome baseline=is_baseline"
-    " analyzer rule subject severity message code urls unchecked",
+    " analyzer rule subject severity message code urls unchecked harmSince=harm_since",
 )
+HARM = Layout(Harm, "kind url quote proof cause")
 
 # These are JSON lists.
 LINK = Layout(Link, "url fragment text")
@@ -177,6 +179,10 @@ def encode_change(change: Change) -> list[Any]:
 
 def decode_change(row: Iterable[Any]) -> Change:
     return CHANGE.from_row(tuple(value) if isinstance(value, list) else value for value in row)
+
+
+def decode_harm(row: Iterable[Any]) -> Harm:
+    return HARM.from_row(tuple(value) if isinstance(value, list) else value for value in row)
 
 
 def encode_run_state(state: RunState) -> dict[str, Any]:

@@ -1,12 +1,13 @@
-"""The LedgerRepository port: `findings`, `analyses` and `acceptances`."""
+"""The LedgerRepository port: `findings`, `analyses`, `acceptances` and `harms`."""
 
 import json
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from nitpicker.adapters.sqlite.codec import ANALYSED, ENTRY
+from nitpicker.adapters.sqlite.codec import ANALYSED, ENTRY, HARM, decode_harm
 from nitpicker.adapters.sqlite.database import Database, as_json
+from nitpicker.domain.archive.harms import FollowedHarm
 from nitpicker.domain.archive.ledger import Acceptance, Entry, Ledger, Outcome
 
 
@@ -26,7 +27,9 @@ class SqliteLedger:
                 )
                 for row in table.all()
             }
-        return Ledger(entries, analyses, acceptances)
+        with self._db.table("harms") as table:
+            harms = [_followed(row) for row in table.all()]
+        return Ledger(entries, analyses, acceptances, harms)
 
     def save(self, ledger: Ledger) -> None:
         rows = {
@@ -35,6 +38,10 @@ class SqliteLedger:
             "acceptances": [
                 {"id": key, "reason": _storable(reason), "until": until and until.isoformat()}
                 for key, (reason, until) in ledger.acceptances.items()
+            ],
+            "harms": [
+                {"harm": as_json(HARM.to_row(harm)), "run": run, "enteredIn": at, "mendedIn": end}
+                for harm, run, at, end in ledger.harms
             ],
         }
         for name in rows:
@@ -60,6 +67,11 @@ def _entry(row: Mapping[str, Any]) -> Entry:
         urls=json.loads(row["urls"]),
         unchecked=json.loads(row["unchecked"]),
     )
+
+
+def _followed(row: Mapping[str, Any]) -> FollowedHarm:
+    harm = decode_harm(json.loads(row["harm"]))
+    return FollowedHarm(harm, row["run"], row["enteredIn"], row["mendedIn"])
 
 
 def _storable(text: str) -> str:

@@ -6,6 +6,8 @@ from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
+from nitpicker.domain.archive.harms import FollowedHarm
+
 
 class Outcome(StrEnum):
     """What the latest analysis by its analyzer made of a finding."""
@@ -20,6 +22,7 @@ class Entry(NamedTuple):
     """A finding from the run in which it arose. One that comes back gets a second entry.
 
     `unchecked` are the pages that had it and could not be looked at again.
+    `harm_since` is the run whose harmful change it stands for, if there is one.
     """
 
     id: str
@@ -36,6 +39,7 @@ class Entry(NamedTuple):
     outcome: Outcome = Outcome.SEEN
     closed_in: int | None = None
     unchecked: Sequence[str] = ()
+    harm_since: int | None = None
 
 
 class Analysed(NamedTuple):
@@ -56,6 +60,7 @@ class Ledger:
     entries: list[Entry] = field(default_factory=list)
     analyses: list[Analysed] = field(default_factory=list)
     acceptances: dict[str, Acceptance] = field(default_factory=dict)
+    harms: list[FollowedHarm] = field(default_factory=list)
 
     def analyzers_of(self, run: int) -> list[str]:
         """Those whose results stand, if `run` is the latest."""
@@ -73,9 +78,15 @@ class Ledger:
                 last_run=min(entry.last_run, last_analysed.get(entry.analyzer, run)),
                 outcome=Outcome.UNCHECKED,
                 closed_in=None,
+                harm_since=entry.harm_since if (entry.harm_since or 0) <= run else None,
             )
             for entry in self.entries
             if entry.first_run <= run
+        ]
+        self.harms = [
+            one._replace(mended_in=None) if (one.mended_in or 0) > run else one
+            for one in self.harms
+            if one.entered_in <= run
         ]
         self._drop_idle_acceptances()
 
@@ -84,6 +95,7 @@ class Ledger:
         last_before = {done.analyzer: done for done in sorted(self.analyses) if done.run < run}
         self.analyses = [*last_before.values(), *(d for d in self.analyses if d.run >= run)]
         self.entries = [e for e in self.entries if e.closed_in is None or e.closed_in >= run]
+        self.harms = [one for one in self.harms if (one.mended_in or run) >= run]
         self._drop_idle_acceptances()
 
     def problems(self, runs: Collection[int]) -> Iterator[str]:

@@ -10,3 +10,10 @@ ALTER TABLE events ADD COLUMN rest blob;
 -- Whether all of an event is probably a by-product.
 
 ALTER TABLE events ADD COLUMN minor integer NOT NULL DEFAULT 0;
+
+-- Each harm is followed until it is mended, and a finding knows the run whose harm it stands for.
+
+CREATE TABLE harms (
+    harm text NOT NULL, run integer NOT NULL, enteredIn integer NOT NULL, mendedIn integer
+);
+ALTER TABLE findings ADD COLUMN harmSince integer;

@@ -26,7 +26,7 @@ class TrackedFinding:
     """One thing to fix, with all its pages. `message` and `code` are those of the first page.
 
     `why` and `fix` are empty for a rule that is not built in. `reason` and `until` belong to an
-    accepted finding.
+    accepted finding. `harm_since` is the run of the harmful change that it stands for, or None.
     """
 
     id: str
@@ -43,10 +43,16 @@ class TrackedFinding:
     fix: str = field(default="", repr=False)
     reason: str | None = None
     until: date | None = None
+    harm_since: int | None = None
 
     @property
     def needs_action(self) -> bool:
         return self.state in (FindingState.NEW, FindingState.OPEN)
+
+    @property
+    def is_open_harm(self) -> bool:
+        """Whether a harmful change is behind it, and it is neither mended nor accepted."""
+        return self.needs_action and self.harm_since is not None
 
     def as_json(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in self.__slots__}
@@ -130,4 +136,5 @@ def _tracked(
         fix=rule.fix if rule else "",
         reason=acceptance.reason if acceptance else None,
         until=acceptance.until if acceptance else None,
+        harm_since=entry.harm_since,
     )
