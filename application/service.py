@@ -29,6 +29,7 @@ if TYPE_CHECKING:  # each command imports only the use cases that it runs
     from nitpicker.domain.analysis.findings.tracked import TrackedFinding
     from nitpicker.domain.analysis.options import AnalysisOptions
     from nitpicker.domain.reporting.query import Query, Record
+    from nitpicker.domain.reporting.verdict import Verdict
     from nitpicker.domain.sites.site_file import SiteFile
     from nitpicker.domain.urls.url_lists import UrlList
 
@@ -242,6 +243,24 @@ class NitpickerService:
 
         with self._read(archive) as opened:
             return list_findings(opened, self._today(), rule, url)
+
+    def verdict(
+        self,
+        archive: StrPath,
+        *,
+        error: str | None = None,
+        checks: Collection[str] = (),
+        lang: str = "en",
+    ) -> "Verdict":
+        """Say from the archive alone whether all is well, and why not.
+
+        `error` says why a job could not finish. `checks` are the analyzers that must have run.
+        """
+        from nitpicker.application.reporting.judging import judge
+
+        words, now = self._environment.words_in(lang), self._environment.clock.now()
+        with self._read(archive) as opened:
+            return judge(opened, now, words, error, checks)
 
     def accept(
         self, archive: StrPath, ids: Sequence[str], reason: str, *, until: date | None = None

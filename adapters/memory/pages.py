@@ -86,6 +86,10 @@ class MemoryPages:
             and not 0 <= (page.status or 0) < 400
         ]
 
+    def skipped(self) -> dict[str, str]:
+        own = (page for page in self._pages.values() if not page.is_external)
+        return {page.url: page.skip_reason or "" for page in own if page.state is State.SKIPPED}
+
     def fine_pages(self) -> list[str]:
         return [url for url, page in self._pages.items() if page.is_fine_page]
 

@@ -29,6 +29,7 @@ from nitpicker.domain.archive.page import (
     Trace,
     Validators,
 )
+from nitpicker.domain.archive.reach import Reach
 from nitpicker.domain.config.saved_options import SavedOptions
 from nitpicker.domain.config.settings import Settings
 from nitpicker.domain.crawling.plan import RunState
@@ -94,7 +95,8 @@ SETTINGS = Layout(
     " maxExcludedDepth=max_excluded_depth retry fromList=from_list disableQueries=disable_queries"
     " userAgent=user_agent ignoreRobots=ignore_robots",
 )
-RUN = Layout(Run, "id=number mode started finished complete overrides counts broken")
+RUN = Layout(Run, "id=number mode started finished complete overrides counts broken reach")
+REACH = Layout(Reach, "read missed starts")
 ANALYSED = Layout(Analysed, "run analyzer current=is_current")
 ENTRY = Layout(
     Entry,

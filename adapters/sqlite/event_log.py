@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from nitpicker.adapters.sqlite.codec import COUNTS, RUN, decode_change, encode_change
+from nitpicker.adapters.sqlite.codec import COUNTS, REACH, RUN, decode_change, encode_change
 from nitpicker.adapters.sqlite.contents import Contents
 from nitpicker.adapters.sqlite.database import EACH, Database, Row, as_json, each, from_json
 from nitpicker.adapters.sqlite.event_rows import (
@@ -97,6 +97,7 @@ class SqliteEventLog:
             "finished": run.finished.isoformat(),
             "overrides": as_json(run.overrides),
             "counts": as_json(COUNTS.to_object(run.counts)),
+            "reach": run.reach and as_json(REACH.to_object(run.reach)),
             # Ids only grow, so the highest ones tell which rows existed after this run.
             "lastPageId": self._db.value("SELECT max(id) FROM pages") or 0,
             "lastResourceId": self._db.value("SELECT max(id) FROM resources") or 0,
@@ -115,6 +116,7 @@ class SqliteEventLog:
                     complete=bool(row["complete"]),
                     overrides=json.loads(row["overrides"]),
                     counts=COUNTS.from_object(json.loads(row["counts"])),
+                    reach=REACH.from_object(json.loads(row["reach"])) if row["reach"] else None,
                 )
                 for row in rows
             ]

@@ -1,4 +1,4 @@
-"""The LedgerRepository port: `findings`, `analyses`, `acceptances` and `harms`."""
+"""The LedgerRepository port: `findings`, `analyses`, `acceptances`, `harms` and `absences`."""
 
 import json
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from typing import Any
 from nitpicker.adapters.sqlite.codec import ANALYSED, ENTRY, HARM, decode_harm
 from nitpicker.adapters.sqlite.database import Database, as_json
 from nitpicker.domain.archive.harms import FollowedHarm
-from nitpicker.domain.archive.ledger import Acceptance, Entry, Ledger, Outcome
+from nitpicker.domain.archive.ledger import Absence, Acceptance, Entry, Ledger, Outcome
 
 
 class SqliteLedger:
@@ -29,7 +29,9 @@ class SqliteLedger:
             }
         with self._db.table("harms") as table:
             harms = [_followed(row) for row in table.all()]
-        return Ledger(entries, analyses, acceptances, harms)
+        with self._db.table("absences") as table:
+            absences = {row["analyzer"]: Absence(row["why"]) for row in table.all()}
+        return Ledger(entries, analyses, acceptances, harms, absences)
 
     def save(self, ledger: Ledger) -> None:
         rows = {
@@ -42,6 +44,9 @@ class SqliteLedger:
             "harms": [
                 {"harm": as_json(HARM.to_row(harm)), "run": run, "enteredIn": at, "mendedIn": end}
                 for harm, run, at, end in ledger.harms
+            ],
+            "absences": [
+                {"analyzer": name, "why": why.value} for name, why in ledger.absences.items()
             ],
         }
         for name in rows:

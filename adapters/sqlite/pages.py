@@ -79,6 +79,10 @@ class SqlitePages:
             " AND (status >= 400 OR status < 0)"
         )
 
+    def skipped(self) -> dict[str, str]:
+        sql = "SELECT url, skipReason FROM pages WHERE scraped AND isSkipped AND NOT isExternal"
+        return {url: reason or "" for url, reason in self._db.rows(sql)}
+
     def fine_pages(self) -> list[str]:
         return self._db.column(f"SELECT url FROM pages p WHERE {page_rows.IS_FINE} ORDER BY id")
 

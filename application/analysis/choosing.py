@@ -16,6 +16,7 @@ from nitpicker.domain.analysis.rules.main_contents import MainContents
 from nitpicker.domain.analysis.rules.search import Search
 from nitpicker.domain.analysis.rules.seo import Seo
 from nitpicker.domain.analysis.stored import is_free_name
+from nitpicker.domain.archive.ledger import Absence
 from nitpicker.domain.config.unknown_keys import refuse_unknown
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.ports.analysis import AnalysisTools, Factory, Plugin, Recipe
@@ -45,13 +46,16 @@ class Choice:
     chosen: dict[str, Chosen] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    absent: dict[str, Absence] = field(default_factory=dict)
+    is_by_name: bool = False
 
 
 def choose(analysis: AnalysisOptions, browser_path: str | None, environment: Environment) -> Choice:
     """What is asked for by name must be able to run. Under "all", the rest goes on without it."""
     tools, choice = environment.analysis_tools(), Choice(RuleSettings(analysis.rules))
     plugins = _usable_plugins(tools, choice)
-    by_name = analysis.plugins is not None
+    by_name = choice.is_by_name = analysis.plugins is not None
+    choice.absent = {name: Absence.OFF for name, on in analysis.config.items() if on is False}
     for name in _wanted(analysis, [*BUILT_IN, *sorted(plugins)], choice):
         if name in plugins:
             _add_plugin(name, plugins[name], analysis, choice)
@@ -62,6 +66,8 @@ def choose(analysis: AnalysisOptions, browser_path: str | None, environment: Env
             if by_name:
                 raise NitpickerError(f"axe {axe}")
             choice.warnings.append(f"axe is skipped: it {axe}")
+            if name in analysis.config:
+                choice.absent[name] = Absence.FAILED
         else:
             recipe = Recipe(axe, analysis.options_of(name), uses_browser=True)
             choice.chosen[name] = _prepared(name, recipe, tools.release)

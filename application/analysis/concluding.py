@@ -25,6 +25,7 @@ from nitpicker.domain.analysis.findings.tracked import current_findings
 from nitpicker.domain.analysis.rule_settings import OFF
 from nitpicker.domain.analysis.rules.axe import RULES_ON_STYLE
 from nitpicker.domain.analysis.stored import StoredAnalysis, Violation
+from nitpicker.domain.archive.ledger import Absence
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls import readable
 
@@ -67,7 +68,15 @@ def conclude(
         found = [(url, one) for url, one in found if not (url in results and results[url].parts)]
         found += choice.rules.applied(name, parts)
         has_run = partial(_has_run, choice, name, results)
-        record(ledger, run, name, found, Coverage(site, results, has_run))
+        record(
+            ledger,
+            run,
+            name,
+            found,
+            Coverage(site, results, has_run, partial(_is_off, choice, name)),
+        )
+    absences = ledger.absences | choice.absent | dict.fromkeys(failed, Absence.FAILED)
+    ledger.absences = {name: why for name, why in absences.items() if name not in saved}
     if saved:
         work.set_analysis(files | stored.files())
         work.ledger.save(ledger)
@@ -81,7 +90,7 @@ def conclude(
         violations=tuple(violation for violations in saved.values() for violation in violations),
         notes=tuple(notes),
         warnings=tuple(reporter.warnings),
-        findings=current_findings(ledger, run, today, saved),
+        findings=current_findings(ledger, run, today, saved if choice.is_by_name else None),
         is_baseline=is_baseline,
     )
 
@@ -111,4 +120,8 @@ def _has_run(
     is_idle = isinstance(analyzer, SiteAnalyzer) and rule in analyzer.idle_rules
     if isinstance(analyzer, BrowserAnalyzer):  # its facts are the stylesheets that a page lacked
         is_idle = rule in RULES_ON_STYLE and url in results and bool(results[url].facts)
-    return not is_idle and choice.rules.level(name, rule, url) != OFF
+    return not is_idle
+
+
+def _is_off(choice: Choice, name: str, rule: str, url: str) -> bool:
+    return choice.rules.level(name, rule, url) == OFF

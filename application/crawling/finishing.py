@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from nitpicker.application.crawling.reach import measure_reach
 from nitpicker.application.crawling.recorder import Recorder
 from nitpicker.application.crawling.settling import settle_run
 from nitpicker.application.crawling.start_check import count_unreached, refusal
@@ -48,6 +49,8 @@ def finish_run(
     recorder.repoint(repointed(work.pages.redirects()))
     work.pages.number_in_order()
     verdicts = work.frontier.verdicts()
+    is_cut = state.cut_short and state.covers_site
+    unvisited = frozenset(work.frontier.unreached() if is_cut else ())
     work.frontier.close()
     events = settle_run(work, state, recorder.contents, volatility, verdicts)
     if state.cut_short and state.mode is RunMode.FULL:
@@ -65,6 +68,7 @@ def finish_run(
         overrides=state.overrides,
         counts=_counts(verdicts, events),
         broken=_count_broken(work, recorder),
+        reach=measure_reach(work, unvisited),
     )
     work.log.add_run(run)
     work.properties.save_unfinished_run(None)

@@ -5,11 +5,13 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+from nitpicker.application.crawling.reach import latest_reach
 from nitpicker.application.history.lookup import checked_since, starts_of
 from nitpicker.domain.archive.events import Event
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.page import Answer, Metadata, Page, Validators
+from nitpicker.domain.archive.reach import Reach
 from nitpicker.domain.archive.uses import Listed, Referrer
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.reporting.inventory import Inventory
@@ -83,6 +85,9 @@ class _ArchiveSource:
 
     def analysis(self) -> bytes | None:
         return self._archive.analysis(["report.json"]).get("report.json")
+
+    def reach(self) -> Reach:
+        return latest_reach(self._archive)
 
     def ledger(self) -> Ledger:
         return self._archive.ledger.load()

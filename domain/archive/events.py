@@ -8,6 +8,7 @@ from typing import Any
 
 from nitpicker.domain.archive.changes import Change, Changes, by_field, plain_first
 from nitpicker.domain.archive.page import Page
+from nitpicker.domain.archive.reach import Reach
 
 
 class EventKind(StrEnum):
@@ -153,7 +154,8 @@ class Counts:
 class Run:
     """A `complete` run covered the whole site, so it could tell what is unlinked.
 
-    `broken` counts the URLs that were broken after it. Format 1 has not recorded that.
+    `broken` counts the URLs that were broken after it. Format 1 has not recorded that, nor
+    format 2 its `reach`.
     """
 
     number: int
@@ -164,6 +166,7 @@ class Run:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     counts: Counts = field(default_factory=Counts)
     broken: int | None = None
+    reach: Reach | None = None
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -174,4 +177,5 @@ class Run:
             "complete": self.complete,
             "overrides": dict(self.overrides),
             "counts": asdict(self.counts),
+            "reach": self.reach and self.reach._asdict(),
         }

@@ -14,6 +14,7 @@ class Outcome(StrEnum):
 
     SEEN = "seen"
     UNCHECKED = "unchecked"  # its rule could not run on all of its pages
+    OFF = "off"  # the user has turned its rule off
     FIXED = "fixed"
     DROPPED = "dropped"  # its pages are no more
 
@@ -50,6 +51,13 @@ class Analysed(NamedTuple):
     is_current: bool = True  # false in an export, which has lost the results
 
 
+class Absence(StrEnum):
+    """Why an analyzer gave no result, the last time that it could have."""
+
+    FAILED = "failed"
+    OFF = "off"
+
+
 class Acceptance(NamedTuple):
     reason: str
     until: date | None = None
@@ -61,10 +69,16 @@ class Ledger:
     analyses: list[Analysed] = field(default_factory=list)
     acceptances: dict[str, Acceptance] = field(default_factory=dict)
     harms: list[FollowedHarm] = field(default_factory=list)
+    absences: dict[str, Absence] = field(default_factory=dict)
 
     def analyzers_of(self, run: int) -> list[str]:
         """Those whose results stand, if `run` is the latest."""
         return [done.analyzer for done in self.analyses if done.run == run and done.is_current]
+
+    def expected(self) -> list[str]:
+        """The analyzers that have run or tried to, and have not been turned off since."""
+        names = dict.fromkeys((*(done.analyzer for done in self.analyses), *self.absences))
+        return [name for name in names if self.absences.get(name) is not Absence.OFF]
 
     def drop_after(self, run: int) -> None:
         self.analyses = [
@@ -76,7 +90,7 @@ class Ledger:
             if entry.closed_in is not None and entry.closed_in <= run
             else entry._replace(
                 last_run=min(entry.last_run, last_analysed.get(entry.analyzer, run)),
-                outcome=Outcome.UNCHECKED,
+                outcome=Outcome.OFF if entry.outcome is Outcome.OFF else Outcome.UNCHECKED,
                 closed_in=None,
                 harm_since=entry.harm_since if (entry.harm_since or 0) <= run else None,
             )

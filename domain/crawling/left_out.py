@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterable
 from enum import StrEnum
 
 from nitpicker.domain.archive.page import Page, State
+from nitpicker.domain.archive.reach import Obstacle
 
 _PATTERNS_NAMED = 3
 _FEW = 20
 # The reason of each limit names its flag. A path that repeats itself is a trap, and no loss.
-_LIMITS = ("--max-pages", "--max-depth", "--max-url-length")
+_LIMITS = (Obstacle.MAX_PAGES, Obstacle.MAX_DEPTH, Obstacle.MAX_URL_LENGTH)
 
 
 class Why(StrEnum):
@@ -36,8 +37,14 @@ def coverage_of(page: Page) -> Coverage:
     if page.state in (State.PRESENT, State.REDIRECTING, State.GONE):
         return Coverage.READ
     reason = page.skip_reason if page.state is State.SKIPPED else None
-    is_missed = reason is None or (not why_left_out(page) and any(f in reason for f in _LIMITS))
+    is_missed = reason is None or limit_in(reason)
     return Coverage.NOT_READ if is_missed else Coverage.LEFT_OUT
+
+
+def limit_in(reason: str) -> Obstacle | None:
+    """Return the limit that a skip reason names, if it is one that costs pages."""
+    named = (limit for limit in _LIMITS if f"--{limit}" in reason)
+    return None if reason.startswith(tuple(Why)) else next(named, None)
 
 
 def why_left_out(page: Page) -> Why | None:

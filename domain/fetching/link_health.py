@@ -49,6 +49,11 @@ def diagnose_page(page: Page | None) -> Diagnosis:
     return diagnose(page.answer, page.is_external, page.trace.error)
 
 
+def is_refused(page: Page) -> bool:
+    """Whether the server has kept a page from us, which says nothing of the page."""
+    return diagnose_page(page).health is Health.UNVERIFIED
+
+
 def diagnose(answer: Answer | None, is_external: bool, error: str | None = None) -> Diagnosis:
     if answer is None:
         return Diagnosis(Health.NOT_REQUESTED)

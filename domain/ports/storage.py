@@ -55,6 +55,9 @@ class PageRepository(Protocol):
     def failing(self) -> list[str]:
         """Return the reached URLs whose last answer was an error, 4xx included."""
 
+    def skipped(self) -> dict[str, str]:
+        """Return the skip reason of each of the site's own URLs that has one."""
+
     def fine_pages(self) -> list[str]:
         """Return the URLs for which `Page.is_fine_page` holds, oldest row first."""
 

@@ -13,7 +13,7 @@ from nitpicker.domain.analysis.findings.tracked import (
     current_findings,
 )
 from nitpicker.domain.archive.events import Event, Run, RunMode
-from nitpicker.domain.archive.ledger import Ledger
+from nitpicker.domain.archive.ledger import Analysed, Entry, Ledger
 from nitpicker.domain.archive.page import Page
 from nitpicker.domain.changes.causes.attribution import causes_of
 from nitpicker.domain.changes.causes.cause import Cause
@@ -23,6 +23,7 @@ from nitpicker.domain.reporting.results import Results, read_results
 from nitpicker.domain.reporting.source import ReportSource
 from nitpicker.domain.reporting.targets import Condition
 from nitpicker.domain.reporting.untracked import untracked_entries
+from nitpicker.domain.reporting.verdict import Situation, Verdict, verdict_of
 from nitpicker.domain.text.words import Words
 
 # The limits on the past that an HTML report embeds.
@@ -52,6 +53,7 @@ class Report:
     words: Words
     since: int | None = None
     error_pages: bool = False
+    ledger_only: bool = False  # spares reading the results of an analysis that the ledger knows
 
     @property
     def site(self) -> str:
@@ -123,18 +125,38 @@ class Report:
     @cached_property
     def analyzers(self) -> list[str]:
         """Those whose results stand."""
-        others = (found.validator for found in (self.results or Results()).violations)
-        return list(dict.fromkeys((*self.ledger.analyzers_of(self._last_run), *others)))
+        tracked = self.ledger.analyzers_of(self._last_run)
+        return list(dict.fromkeys((*tracked, *(entry.analyzer for entry in self._untracked))))
+
+    @cached_property
+    def situation(self) -> Situation:
+        """It reads the pages' events only if an update has not been analyzed."""
+        ran, broken = self.analyzers, self.runs[-1].broken if self.runs else None
+        if "links" in (*ran, *self.ledger.expected()):
+            broken = 0
+        return Situation(
+            reach=self.source.reach(),
+            findings=self.findings,
+            ran=ran,
+            expected=self.ledger.expected(),
+            broken=len(self.inventory.broken) if broken is None else broken,
+            harmful=0 if ran else len(self.harmful),
+        )
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return verdict_of(self.situation, self.words)
 
     @cached_property
     def findings(self) -> list[TrackedFinding]:
         """In every state, and in the report's language."""
         run, _ = self._last_run, self.words
-        tracked = self.ledger.analyzers_of(run)
-        entries = [entry for entry in self.ledger.entries if entry.analyzer in tracked]
-        entries += untracked_entries(self.results or Results(), tracked, run)
+        others = dict.fromkeys(entry.analyzer for entry in self._untracked)
+        entries = [entry for entry in self.ledger.entries if entry.analyzer not in others]
+        analyses = [*self.ledger.analyses, *(Analysed(run, name) for name in others)]
         first_run = self.period[0].number if self.period else run + (self.since is not None)
-        ledger, today = replace(self.ledger, entries=entries), self.written.astimezone().date()
+        ledger = replace(self.ledger, entries=entries + self._untracked, analyses=analyses)
+        today = self.written.astimezone().date()
         return [
             replace(
                 found,
@@ -142,7 +164,7 @@ class Report:
                 why=_.term(found.why),
                 fix=_.term(found.fix),
             )
-            for found in current_findings(ledger, run, today, self.analyzers, first_run)
+            for found in current_findings(ledger, run, today, first_run=first_run)
         ]
 
     def findings_in(self, *states: FindingState | str) -> list[TrackedFinding]:
@@ -156,6 +178,14 @@ class Report:
     def levels(self) -> Counter[str]:
         """How many findings there are to fix at each level."""
         return Counter(level_of(found.severity.rank) for found in self.to_fix)
+
+    @cached_property
+    def _untracked(self) -> list[Entry]:
+        run = self._last_run
+        tracked = self.ledger.analyzers_of(run)
+        if tracked and self.ledger_only:
+            return []
+        return list(untracked_entries(self.results or Results(), tracked, run))
 
     def _events_of(self, runs: Sequence[Run]) -> list[Event]:
         events = self.source.events(runs[0].number, runs[-1].number) if runs else []

@@ -6,6 +6,7 @@ from typing import Protocol
 from nitpicker.domain.archive.events import Event
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.page import Page
+from nitpicker.domain.archive.reach import Reach
 from nitpicker.domain.archive.uses import Referrer
 from nitpicker.domain.reporting.inventory import Inventory
 
@@ -25,5 +26,7 @@ class ReportSource(Protocol):
 
     def analysis(self) -> bytes | None:
         """Return `report.json`."""
+
+    def reach(self) -> Reach: ...
 
     def ledger(self) -> Ledger: ...

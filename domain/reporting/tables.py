@@ -12,13 +12,13 @@ from nitpicker.domain.changes import wording
 from nitpicker.domain.changes.causes.cause import summary_of
 from nitpicker.domain.reporting import link_tables
 from nitpicker.domain.reporting.diffs import side_of
+from nitpicker.domain.reporting.headline import remarks_of
 from nitpicker.domain.reporting.page_list import page_list
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.results import Results
 from nitpicker.domain.reporting.table import Row, Table
 from nitpicker.domain.reporting.targets import Condition
 from nitpicker.domain.reporting.text import shown_time, shown_url
-from nitpicker.domain.reporting.verdict import limits_of, verdict_of
 from nitpicker.domain.text.words import Words
 
 
@@ -132,7 +132,7 @@ def _summary_rows(report: Report) -> Iterator[Row]:
     _, now = report.words, report.words("Now")
     yield from ((_("Report"), _("Site"), shown_url(url)) for url in report.starts)
     yield _("Report"), _("Written"), shown_time(report.written)
-    yield _("Report"), _("Verdict"), " ".join((verdict_of(report).sentence, *limits_of(report)))
+    yield _("Report"), _("Verdict"), " ".join((report.verdict.headline, *remarks_of(report)))
     yield now, _("Pages"), len(report.pages)
     for condition in Condition:
         name = _("Links and resources: {condition}", condition=_.term(condition.value))

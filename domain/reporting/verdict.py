@@ -1,56 +1,143 @@
-"""The sentence that a report opens with, and what limits it."""
+"""Whether all is well with a site. The terminal, the message and the report say what this says."""
 
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple
 
-from nitpicker.domain.reporting.report import Report, level_of
-from nitpicker.domain.reporting.targets import Condition
+from nitpicker.domain.analysis.findings.tracked import TrackedFinding
+from nitpicker.domain.archive.reach import Obstacle, Reach
+from nitpicker.domain.text.words import Words
+from nitpicker.domain.urls import readable
+
+_ONLY_COUNTING = ("main-contents", "search")
+
+
+class Standing(StrEnum):
+    ACTION = "action"
+    INCOMPLETE = "incomplete"
+    OK = "ok"
+
+
+class Situation(NamedTuple):
+    """What is known of a site now. `reach` is None if there is no archive to tell.
+
+    `ran` are the analyzers that have seen the latest run, `expected` those that have run before,
+    and `named` those that the site file asks for. `error` says why the job could not finish.
+    `broken` and `harmful` count the broken URLs and harmful changes that no analysis has judged.
+    """
+
+    reach: Reach | None = None
+    findings: Sequence[TrackedFinding] = ()
+    ran: Collection[str] = ()
+    expected: Collection[str] = ()
+    named: Collection[str] = ()
+    error: str | None = None
+    broken: int = 0
+    harmful: int = 0
 
 
 class Verdict(NamedTuple):
-    tone: Literal["bad", "warn", "good"]
-    sentence: str
+    """`faults` name what needs action. `gaps` are sentences on what is not known.
+
+    `nothing_read` is the gap which says that no page could be read, and why.
+    """
+
+    standing: Standing
+    headline: str
+    faults: Sequence[str] = ()
+    gaps: Sequence[str] = ()
+    nothing_read: str | None = None
+
+    @property
+    def reasons(self) -> list[str]:
+        """Sentences that say why it is not `ok`."""
+        return [*([self.headline] if self.faults else []), *self.gaps]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"verdict": self.standing.value, "reasons": self.reasons}
 
 
-def verdict_of(report: Report) -> Verdict:
-    _, harmful, broken = report.words, len(report.harmful), len(report.inventory.broken)
-    new = sum(level_of(found.severity.rank) == "error" for found in report.findings_in("new"))
-    news = [
-        harmful and _.plural("{n} harmful change", "{n} harmful changes", harmful),
-        new and _.plural("{n} new error", "{n} new errors", new),
-    ]
-    if any(news):
-        return Verdict("bad", _("Action is needed: {what}.", what=_listed(news, report)))
-    errors = report.levels["error"]
-    if errors or broken:
-        what = _.plural("{n} error", "{n} errors", errors)
-        what = what if errors else _.plural("{n} broken URL", "{n} broken URLs", broken)
-        if not report.period:
-            return Verdict("bad", _("Action is needed: {what}.", what=what))
-        return Verdict("warn", _("Nothing harmful is new. Still to fix: {what}.", what=what))
-    if not {"links", "seo"} <= set(report.analyzers):
-        return Verdict("warn", _("No harm was found, but the pages were not fully checked."))
-    return Verdict("good", _("Nothing needs urgent action."))
+def verdict_of(situation: Situation, _: Words) -> Verdict:
+    reach, faults = situation.reach, list(_faults(situation, _))
+    nothing_read = _nothing_read(reach, _) if reach and not reach.read else None
+    gaps = [nothing_read] if nothing_read else []
+    if situation.error:
+        gaps.append(_("The job could not finish: {error}", error=situation.error))
+    if reach and reach.read:
+        gaps += _unread(reach, _)
+        gaps += _missing_checks(situation, _)
+    if not (reach or gaps):
+        gaps.append(_("The site has not been crawled."))
+    if faults:
+        headline = _("Action is needed: {what}.", what=_(", ").join(faults))
+        return Verdict(Standing.ACTION, headline, faults, gaps, nothing_read)
+    if gaps:
+        headline = _("The site was not fully checked.")
+        return Verdict(Standing.INCOMPLETE, headline, faults, gaps, nothing_read)
+    return Verdict(Standing.OK, _("Nothing needs urgent action."))
 
 
-def limits_of(report: Report) -> Iterator[str]:
-    """Say what was not checked."""
-    _ = report.words
-    checks = {"links": _("links"), "seo": _("SEO"), "axe": _("accessibility")}
-    if missing := [checks[name] for name in checks if name not in report.analyzers]:
-        yield _("Not checked: {what}.", what=_(", ").join(missing))
-    for run in report.period[-3:]:
-        if not run.complete:
-            urls = _.plural("{n} URL", "{n} URLs", run.counts.pages)
-            yield _("Run {run} was partial: it visited only {urls}.", run=run.number, urls=urls)
-    if count := report.conditions[Condition.UNVERIFIED]:
-        yield _.plural(
-            "{n} URL turned the crawler away.", "{n} URLs turned the crawler away.", count
-        )
-    if count := report.conditions[Condition.UNCHECKED]:
-        yield _.plural("{n} URL was not requested.", "{n} URLs were not requested.", count)
+def share_read(reach: Reach, _: Words) -> str:
+    causes = (
+        _("{cause}: {n}", cause=_obstacle(cause, _), n=f"{count:,}")
+        for cause, count in reach.missed.items()
+    )
+    return _(
+        "Pages read: {read} of {known} ({causes}).",
+        read=f"{reach.read:,}",
+        known=f"{reach.read + reach.unread:,}",
+        causes=_(", ").join(causes),
+    )
 
 
-def _listed(parts: Sequence[str | int], report: Report) -> str:
-    _ = report.words
-    return _(", ").join(str(part) for part in parts if part)
+def check_name(analyzer: str, _: Words) -> str:
+    return {"links": _("links"), "seo": _("SEO"), "axe": _("accessibility")}.get(analyzer, analyzer)
+
+
+def _faults(situation: Situation, _: Words) -> Iterator[str]:
+    errors = [found for found in situation.findings if found.needs_action and found.is_error]
+    if situation.harmful:
+        yield _.plural("{n} harmful change", "{n} harmful changes", situation.harmful)
+    if errors:
+        yield _.plural("{n} error", "{n} errors", len(errors))
+    elif situation.broken and not situation.harmful:
+        yield _.plural("{n} broken URL", "{n} broken URLs", situation.broken)
+
+
+def _nothing_read(reach: Reach, _: Words) -> str:
+    causes = dict.fromkeys(reach.starts.values() or reach.missed or [Obstacle.NO_PAGE])
+    said = _(", ").join(_obstacle(cause, _) for cause in causes)
+    return _("No page of the site could be read: {cause}.", cause=said)
+
+
+def _unread(reach: Reach, _: Words) -> Iterator[str]:
+    for url, cause in reach.starts.items():
+        if cause != Obstacle.LEFT_OUT:
+            said = {"url": readable(url), "cause": _obstacle(cause, _)}
+            yield _("The start page {url} could not be read: {cause}.", **said)
+    if reach.misses_a_real_share:
+        yield share_read(reach, _)
+
+
+def _missing_checks(situation: Situation, _: Words) -> Iterator[str]:
+    expected = (name for name in situation.expected if name not in _ONLY_COUNTING)
+    wanted = dict.fromkeys((*situation.named, *expected))
+    if not (situation.named or set(situation.ran).difference(_ONLY_COUNTING)):
+        yield _("The pages of the latest run were not analyzed.")
+    elif missing := [check_name(name, _) for name in wanted if name not in situation.ran]:
+        yield _("These checks did not run: {what}.", what=_(", ").join(missing))
+
+
+def _obstacle(cause: str, _: Words) -> str:
+    if cause.isdigit():
+        return f"HTTP {cause}"
+    words: dict[str, str] = {
+        Obstacle.ROBOTS: _("forbidden by robots.txt"),
+        Obstacle.CHALLENGE: _("a challenge for robots"),
+        Obstacle.NO_ANSWER: _("no answer"),
+        Obstacle.BEYOND_LIMIT: _("behind pages that a limit kept out"),
+        Obstacle.LEFT_OUT: _("the start URL is excluded"),
+        Obstacle.OFF_SITE: _("a redirect out of the site"),
+        Obstacle.NO_PAGE: _("the answer is no web page"),
+    }
+    return words.get(cause) or _("past the limit {name}", name=cause)

@@ -22,10 +22,10 @@ from nitpicker.domain.changes import wording
 from nitpicker.domain.changes.causes.cause import effects
 from nitpicker.domain.reporting import diffs
 from nitpicker.domain.reporting import report as limits
+from nitpicker.domain.reporting.headline import remarks_of
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.text import plain, shortened, shown_day, shown_time, shown_url
 from nitpicker.domain.reporting.trend import trend_of
-from nitpicker.domain.reporting.verdict import limits_of, verdict_of
 from nitpicker.domain.urls import origin_of
 
 _PACKAGE = "nitpicker.adapters.reports.html"
@@ -53,8 +53,8 @@ class HtmlWriter:
         }
         style, script = _joined(_STYLES), _joined(_SCRIPTS)
         page = templates.get_template("report.jinja").generate(
-            verdict=verdict_of(report),
-            caveats=list(limits_of(report)),
+            verdict=report.verdict,
+            caveats=list(remarks_of(report)),
             trend=trend_of(report),
             causes_in=Counter(cause.run for cause in report.all_causes),
             harmful_in=Counter(cause.run for cause in report.all_causes if cause.harmful),

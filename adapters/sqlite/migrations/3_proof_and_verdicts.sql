@@ -17,3 +17,8 @@ CREATE TABLE harms (
     harm text NOT NULL, run integer NOT NULL, enteredIn integer NOT NULL, mendedIn integer
 );
 ALTER TABLE findings ADD COLUMN harmSince integer;
+
+-- How much of the site a run has read, and the analyzers that have failed or been turned off.
+
+ALTER TABLE runs ADD COLUMN reach text;
+CREATE TABLE absences (analyzer text PRIMARY KEY, why text NOT NULL);

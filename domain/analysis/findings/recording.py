@@ -13,14 +13,16 @@ from nitpicker.domain.fetching.link_health import Health
 from nitpicker.domain.urls.asset_names import without_cache_busters
 
 _LEFT = (State.GONE, State.UNLINKED, State.REDIRECTING)
+_OPEN = (Outcome.UNCHECKED, Outcome.OFF)
 
 
 class Coverage(NamedTuple):
-    """What one analyzer has looked at. `has_run` takes a rule's name and a page."""
+    """What one analyzer has looked at. The callables take a rule's name and a page."""
 
     site: CrawledSite
     pages: Collection[str]
     has_run: Callable[[str, str], bool]
+    is_off: Callable[[str, str], bool] = lambda rule, url: False
 
     def outcome(self, entry: Entry, url: str) -> Outcome:
         """Say why a page does not have a finding any more."""
@@ -32,6 +34,8 @@ class Coverage(NamedTuple):
         else:
             is_read = url in self.pages and not is_stale(page)
             is_clear = is_read and not (rule and self._names_doubtful_target(url, entry.subject))
+        if self.is_off(entry.rule, url):
+            return Outcome.OFF
         return Outcome.FIXED if is_clear and self.has_run(entry.rule, url) else Outcome.UNCHECKED
 
     def _names_doubtful_target(self, url: str, subject: str) -> bool:
@@ -73,9 +77,7 @@ def record(
                 first_run=old.first_run if old else run,
                 last_run=run,
                 is_baseline=old.is_baseline if old else is_baseline,
-                unchecked=[
-                    u for u in others if old and coverage.outcome(old, u) is Outcome.UNCHECKED
-                ],
+                unchecked=[u for u in others if old and coverage.outcome(old, u) in _OPEN],
             )
         )
     entries += (
@@ -88,5 +90,5 @@ def record(
 
 def _not_seen(entry: Entry, run: int, coverage: Coverage) -> Entry:
     outcomes = {coverage.outcome(entry, url) for url in (*entry.urls, *entry.unchecked)}
-    outcome = next(o for o in (Outcome.UNCHECKED, Outcome.FIXED, Outcome.DROPPED) if o in outcomes)
-    return entry._replace(outcome=outcome, closed_in=None if outcome is Outcome.UNCHECKED else run)
+    outcome = next(o for o in (*_OPEN, Outcome.FIXED, Outcome.DROPPED) if o in outcomes)
+    return entry._replace(outcome=outcome, closed_in=None if outcome in _OPEN else run)

@@ -27,6 +27,7 @@ class TrackedFinding:
 
     `why` and `fix` are empty for a rule that is not built in. `reason` and `until` belong to an
     accepted finding. `harm_since` is the run of the harmful change that it stands for, or None.
+    One that is not `checked` could not be looked at again after the latest run.
     """
 
     id: str
@@ -44,6 +45,7 @@ class TrackedFinding:
     reason: str | None = None
     until: date | None = None
     harm_since: int | None = None
+    checked: bool = True
 
     @property
     def needs_action(self) -> bool:
@@ -53,6 +55,11 @@ class TrackedFinding:
     def is_open_harm(self) -> bool:
         """Whether a harmful change is behind it, and it is neither mended nor accepted."""
         return self.needs_action and self.harm_since is not None
+
+    @property
+    def is_error(self) -> bool:
+        """axe's serious and critical faults count too."""
+        return self.severity.rank >= Severity.ERROR.rank
 
     def as_json(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in self.__slots__}
@@ -69,13 +76,15 @@ def current_findings(
 ) -> list[TrackedFinding]:
     """The new come first, then the most severe, then those with the most pages.
 
-    What has arisen or been fixed from `first_run` on counts as new or as fixed.
+    What has arisen or been fixed from `first_run` on counts as new or as fixed. Without
+    `analyzers`, those that have not run this time keep their open findings.
     """
     period = range(first_run or run, run + 1)
-    analyzers = ledger.analyzers_of(run) if analyzers is None else analyzers
+    current = ledger.analyzers_of(run)
+    analyzers = ledger.expected() if analyzers is None else analyzers
     back = {entry.id for entry in ledger.entries if entry.closed_in is None}
     entries = [entry for entry in ledger.entries if entry.analyzer in analyzers]
-    seen = [entry for entry in entries if entry.outcome is Outcome.SEEN]
+    seen = [entry for entry in entries if entry.outcome in (Outcome.SEEN, Outcome.UNCHECKED)]
     fixed = [
         entry
         for entry in entries
@@ -83,7 +92,7 @@ def current_findings(
     ]
     repeats = set() if with_repeats else repeats_among(seen) | repeats_among(fixed)
     findings = [
-        _tracked(entry, period, ledger.acceptances.get(entry.id), today)
+        _tracked(entry, period, ledger.acceptances.get(entry.id), today, current)
         for entry in (*seen, *fixed)
         if entry.id not in repeats or entry.id in ledger.acceptances
     ]
@@ -109,7 +118,11 @@ def tally(findings: Iterable[TrackedFinding], _: Words) -> str:
 
 
 def _tracked(
-    entry: Entry, period: range, acceptance: Acceptance | None, today: date
+    entry: Entry,
+    period: range,
+    acceptance: Acceptance | None,
+    today: date,
+    current: Collection[str],
 ) -> TrackedFinding:
     if acceptance and acceptance.until and acceptance.until < today:
         acceptance = None
@@ -121,6 +134,7 @@ def _tracked(
         is_new = entry.first_run in period and not entry.is_baseline
         state = FindingState.NEW if is_new else FindingState.OPEN
     rule = rule_of(entry.analyzer, entry.rule)
+    is_seen = entry.outcome is Outcome.SEEN and entry.analyzer in current
     return TrackedFinding(
         id=entry.id,
         analyzer=entry.analyzer,
@@ -137,4 +151,5 @@ def _tracked(
         reason=acceptance.reason if acceptance else None,
         until=acceptance.until if acceptance else None,
         harm_since=entry.harm_since,
+        checked=is_seen or state is FindingState.FIXED,
     )

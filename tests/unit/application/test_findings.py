@@ -119,7 +119,7 @@ def test_nothing_is_current_after_an_update_and_a_partial_analysis_fixes_nothing
     world.update()
     assert listed(world) is None
     analyze(world, "seo")
-    assert listed(world) == []
+    assert [(found.rule, found.checked) for found in listed(world)] == [("broken-link", False)]
     assert week(world) == [("open", "broken-link", 6)]
 
 
@@ -135,7 +135,8 @@ def test_nothing_is_current_after_an_update_and_a_partial_analysis_fixes_nothing
 def test_what_could_not_be_checked_is_neither_fixed_nor_new_afterwards(doubt):
     pages = edition() | {"/a": page("/a", DEAD)}
     world = analyzed(pages)
-    assert all(rule != "broken-link" for _, rule, _ in week(world, doubt))
+    assert ("open", "broken-link", 1) in week(world, doubt)
+    assert [found.checked for found in listed(world, rule="broken-link")] == [False]
     assert ("open", "broken-link", 1) in week(world, dict.fromkeys(doubt) | pages)
 
 
@@ -160,7 +161,8 @@ def test_an_analyzer_s_first_run_is_its_baseline_and_its_failure_fixes_nothing(m
     assert week(world, **ours) == [("open", "price", 6)]
     with monkeypatch.context() as patch:
         patch.setattr(Prices, "fails", True)
-        assert week(world, **ours) == listed(world) == []
+        assert week(world, **ours) == [("open", "price", 6)]
+        assert [found.checked for found in listed(world)] == [False]
     assert week(world, **ours) == [("open", "price", 6)]
 
 

@@ -1,0 +1,22 @@
+"""Gives the verdict on an archive. It sends no request, and reads no page."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+
+from nitpicker.application.reporting.gathering import gather
+from nitpicker.domain.ports.storage import Archive
+from nitpicker.domain.reporting.verdict import Verdict, verdict_of
+from nitpicker.domain.text.words import Words
+
+
+def judge(
+    archive: Archive,
+    now: datetime,
+    words: Words,
+    error: str | None = None,
+    checks: Collection[str] = (),
+) -> Verdict:
+    """`error` says why the job could not finish. `checks` are the analyzers that must have run."""
+    situation = replace(gather(archive, now, words), ledger_only=True).situation
+    return verdict_of(situation._replace(error=error, named=checks), words)
