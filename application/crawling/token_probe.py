@@ -11,7 +11,7 @@ from nitpicker.application.crawling.stored_pages import has_parameters
 from nitpicker.application.crawling.token_trial import Trial
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.fetching.jobs import Job
-from nitpicker.domain.archive.page import Page
+from nitpicker.domain.archive.page import Page, Reference, Relation
 from nitpicker.domain.crawling.frontier import Known
 from nitpicker.domain.crawling.likeness import Shown
 from nitpicker.domain.crawling.plan import Plan
@@ -38,6 +38,7 @@ class _Case(NamedTuple):
     """One page's links on trial. `pending` has the proofs that other links may yet vouch for."""
 
     reading: Reading
+    depth: int
     page: PageLinks
     pending: list[tuple[Suspect, Shown, list[str]]]
 
@@ -75,7 +76,7 @@ class TokenProbe:
 
     async def _probe(self, job: Job, outcome: Fetched, page: PageLinks) -> None:
         async with self._turn:
-            await self._judge_links(job, _Case(outcome.reading, page, []))
+            await self._judge_links(job, _Case(outcome.reading, job.depth, page, []))
         if job.hops and (row := self._stored.row_of(job.known.url)) != job.known.url:
             known = self._stored.known(row) or Known(row, "")
             job.known = known._replace(request=job.known.request)
@@ -244,11 +245,17 @@ class TokenProbe:
         purpose = Purpose.RESOURCE if url in reading.resources else None
         if plan.site.in_scope(url) or (not purpose and plan.purpose_of_link(link)):
             purpose = Purpose.PAGE
-        # The limit on pages also bounds the links that are tried.
-        if url not in self._tried and len(self._tried) >= plan.limits.max_pages:
+        if Reference(url, Relation.ACTION) in reading.references and not plan.includes(url):
             purpose = None
-        self._tried.add(url)
-        return Trial(plan, self._dispatcher, self._recorder.contents, link, purpose, tokens)
+        limits = plan.limits
+        is_too_deep = limits.max_depth is not None and case.depth >= limits.max_depth
+        is_too_many = url not in self._tried and len(self._tried) >= limits.max_pages
+        is_over_limit = is_too_many or (is_too_deep and purpose is Purpose.PAGE)
+        if not is_over_limit:
+            self._tried.add(url)
+        return Trial(
+            plan, self._dispatcher, self._recorder.contents, link, purpose, tokens, is_over_limit
+        )
 
     def _links(self, job: Job, outcome: Outcome) -> list[tuple[str, str]]:
         if not isinstance(outcome, Fetched):

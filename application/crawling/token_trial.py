@@ -24,6 +24,7 @@ class Trial:
         link: Known,
         purpose: Purpose | None,
         tokens: Parameters,
+        is_over_limit: bool,
     ) -> None:
         self._plan = plan
         self._dispatcher = dispatcher
@@ -31,6 +32,7 @@ class Trial:
         self._link = link
         self._purpose = purpose
         self._tokens = tokens
+        self._is_over_limit = is_over_limit
         self._copies: defaultdict[str, list[Copy]] = defaultdict(list)
         # Cookies would let the bare URL show what the link has just chosen.
         self._without_cookies = True
@@ -70,6 +72,8 @@ class Trial:
         is_barred = url != link.url and (await self.copy(link.url)).shown is Shown.NOT_REQUESTED
         if self._purpose is None or is_barred:
             return Copy(Shown.NOT_REQUESTED)
+        if self._is_over_limit:
+            return Copy(Shown.NO_ANSWER)
         address = parse(url)
         known = link if url == link.url or not address else Known(url, address.request)
         job, outcome = await self._dispatcher.check(known, self._purpose, self._without_cookies)

@@ -253,3 +253,24 @@ def test_many_stories_are_not_each_tried():
 
     world = world_of(answer).crawl()
     assert (len(world.pages()), len(world.fetcher.requests) < 250) == (201, True)
+
+
+def test_trials_keep_to_the_limit_on_depth(token):
+    def answer(path, _):
+        value = str(token)
+        return html(path, links(*(f"{path}{step}/?sid={value}" for step in "ab")))
+
+    world = world_of(answer).crawl(limits=Limits(max_depth=1))
+    assert {path.partition("?")[0] for path in world.requested()} == {"/", "/a/", "/b/"}
+
+
+@pytest.mark.parametrize("button", ["/?add-to-cart=7&_wpnonce=", "/items/7?csrf="])
+def test_a_link_that_acts_is_not_tried(button, token):
+    def answer(path, _):
+        return html("Home", f'<a data-method="post" href="{button}{token}">Buy</a>')
+
+    world = world_of(answer).crawl()
+    requested = world.requested()
+    token.renew()
+    assert (world.update(), len(world.pages())) == ({}, 2)
+    assert requested == world.requested() == ["/"]
