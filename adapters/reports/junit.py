@@ -23,7 +23,8 @@ class JunitWriter:
                 element = SubElement(suite, "testcase", classname=name, name=plain(case.name))
                 if case.verdict:
                     verdict = SubElement(element, case.verdict, message=plain(case.message))
-                    verdict.text = plain(case.details)
+                    # GitLab shows only the text.
+                    verdict.text = plain(f"{case.message}\n{case.details}".strip())
                     if case.kind:
                         verdict.set("type", case.kind)
         indent(root)

@@ -35,11 +35,23 @@ def credentials_from(file: Path | None) -> Any:
         raise UsageError(f"{file} is no service account's key and no OAuth client's file") from None
 
 
+def how_to_renew(file: Path | None) -> str:
+    """Say what to do when Google no longer takes these credentials."""
+    file = file or _DEFAULT
+    if _read(file).keys() & {"installed", "web"} and (kept := _token_files(file)):
+        return f"delete {' and '.join(map(str, kept))}, and run this command once in a terminal"
+    return f"replace {file} with a new key"
+
+
+def _token_files(file: Path) -> list[Path]:
+    """The original keeps its token in the current folder."""
+    places = (file.with_name(_TOKEN).absolute(), Path(_TOKEN).absolute())
+    return [place for place in dict.fromkeys(places) if place.is_file()]
+
+
 def _refresh_token(file: Path, client: dict[str, Any]) -> Any:
-    """The original keeps it in the current folder."""
-    for kept in (file.with_name(_TOKEN), Path(_TOKEN)):
-        if kept.is_file():
-            return _read(kept)["refresh_token"]
+    if kept := _token_files(file):
+        return _read(kept[0])["refresh_token"]
     if not sys.stdin.isatty():
         raise NitpickerError(
             f"{file} is an OAuth client that nobody has consented to; run this command once in a "

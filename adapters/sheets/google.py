@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from google.auth.exceptions import GoogleAuthError, TransportError
 from gspread.exceptions import APIError
 from gspread.http_client import HTTPClient
 
-from nitpicker.adapters.sheets.access import credentials_from
+from nitpicker.adapters.sheets.access import credentials_from, how_to_renew
 from nitpicker.adapters.sheets.tabs import Replacement, Request, Tab, batches, deleting
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.reporting.table import Table
@@ -21,7 +21,7 @@ API = "https://sheets.googleapis.com/v4/spreadsheets"
 WAITS = (1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
 _SECONDS_FOR_A_REQUEST = 200
 _ADDRESS = re.compile(r"https://docs\.google\.com/spreadsheets/(?:u/\d+/)?d/([\w-]+)", re.ASCII)
-_ADVICE = {403: "; share it with the account as an editor", 404: "; check its URL"}
+_LONGEST_MESSAGE = 2000
 
 
 class GoogleSheets:
@@ -30,7 +30,7 @@ class GoogleSheets:
         credentials_from(credentials)
 
     def write(self, tables: Sequence[Table], url: str, credentials: Path | None) -> None:
-        sheet = _Spreadsheet(_key_of(url), credentials_from(credentials))
+        sheet = _Spreadsheet(_key_of(url), credentials)
         replacement = Replacement(tables, sheet.tabs())
         drafts = [draft.id for draft in replacement.drafts]
         try:
@@ -43,16 +43,21 @@ class GoogleSheets:
             with suppress(NitpickerError):  # else the next report removes them
                 sheet.send("post", ":batchUpdate", (), json={"requests": deleting(drafts)})
             raise
+        if filters := replacement.filtering():
+            with suppress(NitpickerError):  # the rows are in place, and a filter may no longer fit
+                sheet.send("post", ":batchUpdate", json={"requests": filters})
 
 
 class _Spreadsheet:
-    def __init__(self, key: str, credentials: Any) -> None:
+    def __init__(self, key: str, credentials: Path | None) -> None:
+        self._credentials = credentials
         self._url = f"{API}/{key}"
-        self._client = HTTPClient(credentials)
+        self._client = HTTPClient(credentials_from(credentials))
         self._client.set_timeout(_SECONDS_FOR_A_REQUEST)
 
     def tabs(self) -> list[Tab]:
-        answer = self.send("get", "", params={"fields": "sheets(properties,developerMetadata)"})
+        fields = "sheets(properties,developerMetadata,basicFilter)"
+        answer = self.send("get", "", params={"fields": fields})
         return [Tab.of(sheet) for sheet in answer.get("sheets", ())]
 
     def change(self, requests: list[Request], has_worked: Callable[[set[int]], bool]) -> None:
@@ -71,16 +76,27 @@ class _Spreadsheet:
                 return self._client.request(method, self._url + path, **parts).json()
             except APIError as error:
                 status = error.response.status_code
-                cause = f"{status} {str(error.error.get('message'))[:200]}{_ADVICE.get(status, '')}"
+                message = str(error.error.get("message"))[:_LONGEST_MESSAGE]
+                cause = f"{status} {message}{self._advice(status, error.error)}"
                 if status != 429 and status < 500:
                     raise _Refused(f"Google refused to change the spreadsheet: {cause}") from None
             except (OSError, TransportError) as error:
                 cause = f"no answer ({type(error).__name__})"
             except GoogleAuthError as error:
-                raise NitpickerError(f"Google refused the credentials: {error.args[0]}") from None
+                cause = f"{error.args[0]}; {how_to_renew(self._credentials)}"
+                raise NitpickerError(f"Google refused the credentials: {cause}") from None
             if wait is not None:
                 time.sleep(wait)
         raise NitpickerError(f"Google Sheets keeps failing, and the tabs are as they were: {cause}")
+
+    def _advice(self, status: int, error: Mapping[str, Any]) -> str:
+        """An error with a reason, such as an API that is not enabled, brings its own advice."""
+        reasons = {detail.get("reason") for detail in error.get("details", ())} - {None}
+        if status == 401 or "ACCESS_TOKEN_SCOPE_INSUFFICIENT" in reasons:
+            return f"; {how_to_renew(self._credentials)}"
+        if status == 403 and not reasons and "https://" not in str(error.get("message")):
+            return "; share it with the account as an editor"
+        return "; check its URL" if status == 404 else ""
 
 
 class _Refused(NitpickerError):

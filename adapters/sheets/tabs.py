@@ -12,17 +12,19 @@ MOST_CELLS = 10_000_000
 _BYTES_IN_A_BATCH = 1_500_000  # Google advises at most 2 MB
 _MARK = "nitpicker"
 _DRAFT = "draft"
+_TABLE = "table"  # followed by a colon and the tab's title, except from the first release
 
 Request = dict[str, Any]
 
 
 class Tab(NamedTuple):
-    """`mark` is None for a tab that is not ours."""
+    """`mark` is None for a tab that is not ours. One that somebody has renamed is theirs."""
 
     id: int
     title: str
     cells: int
     mark: str | None
+    filter: Mapping[str, Any] | None
 
     @classmethod
     def of(cls, sheet: Mapping[str, Any]) -> "Tab":
@@ -30,7 +32,10 @@ class Tab(NamedTuple):
         grid = properties.get("gridProperties", {})
         marks = (note.get("metadataValue") for note in notes if note.get("metadataKey") == _MARK)
         cells = grid.get("rowCount", 0) * grid.get("columnCount", 0)
-        return cls(properties.get("sheetId", 0), properties["title"], cells, next(marks, None))
+        number, title = properties.get("sheetId", 0), properties["title"]
+        ours = {_TABLE, _mark_of(title), *[_DRAFT] * (title == _draft_name(number))}
+        mark = next((mark for mark in marks if mark in ours), None)
+        return cls(number, title, cells, mark, sheet.get("basicFilter"))
 
 
 class Draft(NamedTuple):
@@ -40,7 +45,7 @@ class Draft(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"nitpicker draft {self.id}"
+        return _draft_name(self.id)
 
     @property
     def grid(self) -> dict[str, int]:
@@ -72,13 +77,17 @@ class Replacement:
             if room < 0:
                 raise NitpickerError(
                     f"with the table {table.title!r}, the spreadsheet would pass Google's limit of "
-                    f"{MOST_CELLS:,} cells; choose one table with --table, or write an .xlsx file"
+                    f"{MOST_CELLS:,} cells; write one table with `nitpicker report --table`, or an "
+                    '.xlsx file (in a site file, replace sheet with report = "NAME.xlsx")'
                 )
             self.drafts.append(Draft(self._new_id(), table.title, rows))
         # A whole report also replaces what an earlier one wrote in another language.
         written = {draft.title.casefold() for draft in self.drafts}
-        unwritten = (tab for title, tab in self._by_title.items() if title not in written)
-        self._outdated = [tab.id for tab in unwritten if tab.mark and len(tables) > 1]
+        self._outdated = [
+            tab.id
+            for title, tab in self._by_title.items()
+            if title not in written and tab.mark == _mark_of(title) and len(tables) > 1
+        ]
 
     def preparing(self) -> list[Request]:
         requests = deleting(self._left_over)
@@ -96,15 +105,28 @@ class Replacement:
             if old:
                 fields = "gridProperties(rowCount,columnCount,frozenRowCount)"
                 resized = {"properties": {"sheetId": tab, "gridProperties": grid}, "fields": fields}
+                # Google refuses to paste over rows that a filter hides.
+                requests.append({"clearBasicFilter": {"sheetId": tab}})
                 requests.append(
                     {"updateCells": {"range": {"sheetId": tab}, "fields": "userEnteredValue"}}
                 )
                 requests.append({"updateSheetProperties": resized})
             else:
-                requests += _adding(tab, {"title": draft.title, "gridProperties": grid}, "table")
+                properties = {"title": draft.title, "gridProperties": grid}
+                requests += _adding(tab, properties, _mark_of(draft.title))
             ranges = {"source": {"sheetId": draft.id}, "destination": {"sheetId": tab}}
             requests.append({"copyPaste": ranges | {"pasteType": "PASTE_VALUES"}})
         return requests + deleting([*(draft.id for draft in self.drafts), *self._outdated])
+
+    def filtering(self) -> list[Request]:
+        """Put back the filters that `finishing` clears, over all the new rows."""
+        requests: list[Request] = []
+        for draft in self.drafts:
+            if (old := self._by_title.get(draft.title.casefold())) and old.filter:
+                kept = {k: v for k, v in old.filter.items() if k in ("filterSpecs", "sortSpecs")}
+                whole = {"range": {"sheetId": old.id}}
+                requests.append({"setBasicFilter": {"filter": kept | whole}})
+        return requests
 
     def _new_id(self) -> int:
         return next(number for number in self._free_ids if number not in self._taken)
@@ -124,6 +146,14 @@ def batches(draft: Draft) -> Iterator[Request]:
             data = {"range": f"'{draft.name}'!A{start + 1}", "values": values}
             yield {"valueInputOption": "RAW", "data": [data]}
             start, size = end, 0
+
+
+def _mark_of(title: str) -> str:
+    return f"{_TABLE}:{title.casefold()}"
+
+
+def _draft_name(number: int) -> str:
+    return f"nitpicker draft {number}"
 
 
 def _adding(number: int, properties: Request, mark: str) -> list[Request]:

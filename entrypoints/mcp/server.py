@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 from pydantic import Field
 
 from nitpicker.application.service import NitpickerService
@@ -30,7 +30,7 @@ def server_for(service: NitpickerService, archives: Sequence[Path]) -> MCPServer
     for path in archives:
         service.history(path)  # a wrong file is named now, not in the middle of a conversation
     tools = _Tools(service, archives)
-    server: MCPServer[Any] = MCPServer(
+    server = _StrictServer(
         "nitpicker",
         instructions=f"Audits of web sites, in the archives {', '.join(tools.names)}. {NOTICE}",
         version=version("nitpicker-py"),
@@ -39,6 +39,24 @@ def server_for(service: NitpickerService, archives: Sequence[Path]) -> MCPServer
     for tool in (tools.runs, tools.changes, tools.diff, tools.findings, tools.query, tools.page):
         server.tool(annotations=_READ_ONLY)(_with_plain_errors(tool))
     return server
+
+
+class _StrictServer(MCPServer[Any]):
+    """Refuses an unknown argument. The SDK drops it, so a misspelt filter would give all rows."""
+
+    async def list_tools(self) -> list[Tool]:
+        closed = {"additionalProperties": False}
+        return [
+            tool.model_copy(update={"input_schema": tool.input_schema | closed})
+            for tool in await super().list_tools()
+        ]
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known)):
+                raise ToolError(f"{name} has no argument {unknown[0]!r}, but {', '.join(known)}")
+        return await super().call_tool(name, arguments, context)
 
 
 def _with_plain_errors(tool: Callable[..., Answer]) -> Callable[..., Answer]:

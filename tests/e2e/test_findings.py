@@ -41,6 +41,7 @@ def test_a_finding_is_new_then_accepted_then_fixed(serve, cli, tmp_path):
     cli("accept", FILE, new["id"], "--undo")
     cli("report", FILE, "-o", "junit.xml")
     suites = ElementTree.parse(tmp_path / "junit.xml").getroot()
+    assert all(one.text.startswith(one.get("message")) for one in suites.iter("failure"))
     assert [failure.get("type") for failure in suites.iter("failure")] == [
         "harmful",
         *["error"] * 2,

@@ -54,8 +54,9 @@ def test_an_assistant_reads_in_pages_and_only_what_it_was_given(site, cli, tmp_p
         ("query", {"table": "pages", "offset": 30}),
         ("runs", {"archive": str(other)}),
         ("query", {"table": "pages", "limit": 10_000}),
+        ("query", {"table": "pages", "staus": "4xx"}),
     )
-    *good, elsewhere, too_many = answers
+    *good, elsewhere, too_many, misspelt = answers
     runs, changes, diff, findings, page, first, rest = (one.structured_content for one in good)
 
     assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
@@ -67,4 +68,5 @@ def test_an_assistant_reads_in_pages_and_only_what_it_was_given(site, cli, tmp_p
     assert (first["next_offset"], len(rest["site_content"]), rest["next_offset"]) == (30, 3, None)
     assert elsewhere.is_error and FILE in elsewhere.content[0].text
     assert too_many.is_error
+    assert misspelt.is_error and "'staus', but table, archive, status" in misspelt.content[0].text
     assert site.seen == [] and (tmp_path / FILE).read_bytes() == before

@@ -86,6 +86,62 @@ def test_the_cell_limit_and_a_stranger_s_tab_are_refused_before_any_write(
     with pytest.raises(NitpickerError, match="did not write"):
         write(world)
     monkeypatch.setattr(tabs, "MOST_CELLS", 100)
-    with pytest.raises(NitpickerError, match="limit"):
+    with pytest.raises(NitpickerError, match='limit.*report = "NAME.xlsx"'):
         write(world, table="pages")
     assert sheet.writes == 0
+
+
+def tab_named(sheet, title):
+    return next(tab for tab in sheet.tabs.values() if tab["title"] == title)
+
+
+@pytest.mark.parametrize("mark", [None, "table", "draft"], ids=["today", "first release", "draft"])
+def test_a_tab_that_somebody_has_renamed_is_kept(world, sheet, mark):
+    write(world)
+    kept = tab_named(sheet, "Page List")
+    kept["title"], rows = "Before the relaunch", list(kept["rows"])
+    kept["mark"]["metadataValue"] = mark or kept["mark"]["metadataValue"]
+    world.update({"/": html("Home")})
+    write(world)
+    assert sheet.rows()["Before the relaunch"] == rows
+    assert [row[1] for row in sheet.rows()["Page List"][1:]] == ["Home"]
+
+
+def test_a_report_in_another_language_replaces_the_tabs_of_the_last(world, sheet):
+    write(world)
+    count = len(sheet.tabs)
+    write(world, lang="ja")
+    assert "Page List" not in sheet.rows() and len(sheet.tabs) == count
+
+
+def test_a_filtered_tab_is_written_and_keeps_its_filter(world, sheet):
+    write(world, table="pages")
+    tab = tab_named(sheet, "Page List")
+    specs = [{"columnIndex": 1, "filterCriteria": {"hiddenValues": ["A"]}}]
+    tab["filter"] = {"range": {"sheetId": tab["sheetId"], "endRowIndex": 3}, "filterSpecs": specs}
+    world.update({"/": html("Home")})
+    write(world, table="pages")
+    assert [row[1] for row in tab["rows"][1:]] == ["Home"]
+    assert tab["filter"] == {"range": {"sheetId": tab["sheetId"]}, "filterSpecs": specs}
+
+
+def test_each_refusal_comes_with_advice_that_works(world, sheet, tmp_path):
+    sheet.statuses = [403]
+    with pytest.raises(NitpickerError, match="share it"):
+        write(world)
+    link = "https://console.developers.google.com/apis/api/sheets.googleapis.com/overview?project=1"
+    message = f"{'The API is disabled. ' * 8}Enable it by visiting {link} then retry."
+    sheet.statuses = [403]
+    sheet.error = {"message": message, "details": [{"reason": "SERVICE_DISABLED"}]}
+    with pytest.raises(NitpickerError) as refusal:
+        write(world)
+    assert str(refusal.value).endswith(message)
+
+    sheet.grants = False
+    with pytest.raises(NitpickerError, match="replace key.json"):
+        write(world)
+    client = {"installed": {"client_id": "id", "client_secret": "secret"}}
+    (tmp_path / "credentials.json").write_text(json.dumps(client))
+    (tmp_path / "token.json").write_text('{"refresh_token": "expired"}')
+    with pytest.raises(NitpickerError, match=f"delete {tmp_path / 'token.json'}, and run"):
+        write(world, None)

@@ -42,6 +42,8 @@ class Spreadsheet:
     def __init__(self):
         self.tabs = {0: {"title": "Notes", "rows": [["mine"]], "mark": None, "gridProperties": {}}}
         self.statuses = []
+        self.error = {"message": "no"}
+        self.grants = True
         self.writes = 0
         self.faults = []
 
@@ -49,10 +51,12 @@ class Spreadsheet:
         return {tab["title"]: tab["rows"] for tab in self.tabs.values()}
 
     def __call__(self, handler):
+        if handler.path == "/token" and not self.grants:
+            return _json({"error": "invalid_grant", "error_description": "Expired."}, 400)
         if handler.path == "/token":
             return _json({"access_token": "granted", "expires_in": 3600})
         if status := self.statuses and self.statuses.pop(0):
-            return _json({"error": {"code": status, "message": "no"}}, status)
+            return _json({"error": {"code": status, **self.error}}, status)
         before = copy.deepcopy(self.tabs)
         try:
             return _json(self._answer(handler))
@@ -90,7 +94,9 @@ class Spreadsheet:
     def _sheet(self, number):
         tab = self.tabs[number]
         properties = {"sheetId": number} | {key: tab[key] for key in ("title", "gridProperties")}
-        return {"properties": properties, "developerMetadata": [tab["mark"]] if tab["mark"] else []}
+        marks = [tab["mark"]] if tab["mark"] else []
+        filtered = {"basicFilter": tab["filter"]} if "filter" in tab else {}
+        return {"properties": properties, "developerMetadata": marks, **filtered}
 
     def _change(self, name, given):
         match name:
@@ -105,7 +111,12 @@ class Spreadsheet:
                 self.tabs[given["properties"]["sheetId"]] |= given["properties"]
             case "updateCells":
                 self.tabs[given["range"]["sheetId"]]["rows"] = []
+            case "clearBasicFilter":
+                self.tabs[given["sheetId"]].pop("filter", None)
+            case "setBasicFilter":
+                self.tabs[given["filter"]["range"]["sheetId"]]["filter"] = given["filter"]
             case "copyPaste":
+                assert "filter" not in self.tabs[given["destination"]["sheetId"]]
                 rows = self.tabs[given["source"]["sheetId"]]["rows"]
                 self.tabs[given["destination"]["sheetId"]]["rows"][: len(rows)] = rows
             case "deleteSheet":
