@@ -6,6 +6,7 @@ from datetime import datetime
 
 from nitpicker.domain.archive.events import Event, Ignored, Run
 from nitpicker.domain.archive.file import File
+from nitpicker.domain.archive.indexing import Alternate
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.page import Page, Resource, Snapshot, Version
 from nitpicker.domain.config.saved_options import SavedOptions
@@ -32,6 +33,7 @@ class Contents:
     rows_after_run: dict[int, tuple[int, int]] = field(default_factory=dict)  # pages, resources
     versions: dict[tuple[str, int], Version] = field(default_factory=dict)
     sitemap: dict[str, str | None] = field(default_factory=dict)
+    alternates: dict[str, tuple[Alternate, ...]] = field(default_factory=dict)
     options: SavedOptions = field(default_factory=SavedOptions)
     inventory: dict[str, bool] = field(default_factory=dict)
     unfinished_run: RunState | None = None

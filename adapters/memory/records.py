@@ -6,6 +6,7 @@ from copy import deepcopy
 from nitpicker.adapters.memory.contents import Contents
 from nitpicker.adapters.memory.files import MemoryFiles
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run
+from nitpicker.domain.archive.indexing import Alternate
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.page import Validators, Version
 from nitpicker.domain.config.saved_options import SavedOptions
@@ -121,6 +122,7 @@ class MemoryHistory:
 class MemorySitemap:
     def __init__(self, contents: Contents) -> None:
         self._lastmods = contents.sitemap
+        self._alternates = contents.alternates
         self._visited = contents.visited
 
     def urls(self) -> Iterator[str]:
@@ -133,7 +135,14 @@ class MemorySitemap:
     def update(self, lastmods: Mapping[str, str | None], left: Collection[str] = ()) -> None:
         for url in left:
             self._lastmods.pop(url, None)
+            self._alternates.pop(url, None)
         self._lastmods.update(lastmods)
+
+    def alternates(self) -> dict[str, tuple[Alternate, ...]]:
+        return {url: named for url, named in self._alternates.items() if named}
+
+    def save_alternates(self, alternates: Mapping[str, tuple[Alternate, ...]]) -> None:
+        self._alternates.update(alternates)
 
 
 class MemoryLedger:

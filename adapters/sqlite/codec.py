@@ -86,7 +86,8 @@ VALIDATORS = Layout(
 )
 TRACE = Layout(
     Trace,
-    "fetched rendered byOriginal=by_original encoding error lastGoodUntil=last_good_until template",
+    "fetched rendered byOriginal=by_original encoding error lastGoodUntil=last_good_until template"
+    " searchNoindex=noindex",
 )
 SETTINGS = Layout(
     Settings,

@@ -81,8 +81,8 @@ def page_from(row: Row) -> Page:
         Redirect(destination, next_url or destination, hop_status) if destination else None,
         (skip_reason or "") if is_skipped else None,
         html is not None,
-        validators=_validators_from(row[39:46]),
-        trace=Trace() if fetched is None else TRACE.from_row((*map(bool, row[32:35]), *row[35:39])),
+        validators=_validators_from(row[40:47]),
+        trace=Trace() if fetched is None else _trace_from(row[32:40]),
     )
     is_the_originals = fetched is None and page.state is not State.NEW
     return page._replace(trace=_trace_of_original(page)) if is_the_originals else page
@@ -137,6 +137,11 @@ def trace_values(page: Page, ids: Mapping[str, int]) -> tuple[Any, ...]:
 def validator_values(validators: Validators) -> tuple[Any, ...]:
     *plain, loaded, security = VALIDATORS.to_row(validators)
     return (*plain, as_json(list(map(DEPENDENCY.to_row, loaded))) if loaded else None, security)
+
+
+def _trace_from(values: Row) -> Trace:
+    noindex = None if values[7] is None else bool(values[7])
+    return TRACE.from_row((*map(bool, values[:3]), *values[3:7], noindex))
 
 
 def _validators_from(values: Row) -> Validators:

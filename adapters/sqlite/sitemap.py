@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime
 
-from nitpicker.adapters.sqlite.database import EACH, Database, each
+from nitpicker.adapters.sqlite.database import EACH, Database, as_json, each, from_json
+from nitpicker.domain.archive.indexing import Alternate
 from nitpicker.domain.crawling.sitemaps import SitemapEntry
 
 
@@ -26,4 +27,16 @@ class SqliteSitemap:
 
     def update(self, lastmods: Mapping[str, str | None], left: Collection[str] = ()) -> None:
         self._db.run(f"DELETE FROM sitemap_urls WHERE url IN {EACH}", each(left))
-        self._db.run_many("INSERT OR REPLACE INTO sitemap_urls VALUES (?, ?)", lastmods.items())
+        sql = """
+            INSERT INTO sitemap_urls (url, lastmod) VALUES (?, ?)
+            ON CONFLICT (url) DO UPDATE SET lastmod = excluded.lastmod
+        """
+        self._db.run_many(sql, lastmods.items())
+
+    def alternates(self) -> dict[str, tuple[Alternate, ...]]:
+        rows = self._db.rows("SELECT url, alternates FROM sitemap_urls WHERE alternates NOT NULL")
+        return {url: tuple(map(Alternate._make, from_json(named))) for url, named in rows}
+
+    def save_alternates(self, alternates: Mapping[str, tuple[Alternate, ...]]) -> None:
+        rows = [(as_json(named) if named else None, url) for url, named in alternates.items()]
+        self._db.run_many("UPDATE sitemap_urls SET alternates = ? WHERE url = ?", rows)

@@ -117,6 +117,7 @@ def _site_of(archive: Archive) -> CrawledSite:
         resources={resource.url: resource for resource in archive.resources.resources()},
         loads=FileLoads(archive.files.loads()),
         sitemap=dict.fromkeys(archive.sitemap.urls()),
+        sitemap_alternates=archive.sitemap.alternates(),
         starts=starts,
         orphans=[url for url, is_orphan in archive.properties.inventory().items() if is_orphan],
         roots=() if settings.from_list else starts,

@@ -129,6 +129,9 @@ async def _visit_unlinked(work: Workspace, plan: Plan, engine: Engine) -> None:
     await engine.visit(choose_unlinked(work, plan, sitemaps))
     if sitemaps:
         work.sitemap.update(sitemaps.lastmods, left_urls(sitemaps, work.sitemap.urls()))
+        work.sitemap.save_alternates(
+            {url: sitemaps.alternates.get(url, ()) for url in sitemaps.lastmods}
+        )
 
 
 def _first_cause(error: BaseException) -> BaseException:

@@ -5,6 +5,7 @@ import anyio
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.results import Reporter
 from nitpicker.domain import urls
+from nitpicker.domain.archive.indexing import Alternate
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.sitemaps import Sitemap, SiteSitemaps, parse_sitemap
 from nitpicker.domain.fetching.visits import Failed, Fetched, OverLimit, Purpose, Skipped
@@ -19,6 +20,7 @@ class SitemapReader:
         self._dispatcher = dispatcher
         self._reporter = reporter
         self._lastmods: dict[str, str | None] = {}
+        self._alternates: dict[str, tuple[Alternate, ...]] = {}
         self._seen: set[str] = set()
         self._origins = list(dict.fromkeys(map(urls.origin_of, plan.roots)))
         self._any_read = False
@@ -28,7 +30,9 @@ class SitemapReader:
         """Return the entries within the scope, or None if no sitemap could be read."""
         while self._origins:  # a second call requests nothing
             await self._read_origin(self._origins.pop(0))
-        return SiteSitemaps(self._lastmods, self._whole) if self._any_read else None
+        return (
+            SiteSitemaps(self._lastmods, self._whole, self._alternates) if self._any_read else None
+        )
 
     async def _read_origin(self, origin: str) -> None:
         robots = await self._dispatcher.robots.of(origin)
@@ -60,6 +64,10 @@ class SitemapReader:
             page = urls.parse(location, url, self._plan.rules.drop_query)
             if page and self._plan.site.in_scope(page.url):
                 self._lastmods[page.url] = lastmod
+                if named := sitemap.alternates.get(location):
+                    self._alternates[page.url] = tuple(
+                        sorted({*self._alternates.get(page.url, ()), *named})
+                    )
         await self._read_all(sitemap.children, url, depth + 1)
 
     async def _fetch(self, url: str, depth: int) -> Sitemap:

@@ -9,6 +9,7 @@ from nitpicker.application.fetching.revalidation import revalidate
 from nitpicker.domain import urls
 from nitpicker.domain.archive import failure_codes
 from nitpicker.domain.archive.changes import Difference
+from nitpicker.domain.archive.indexing import in_headers
 from nitpicker.domain.archive.page import Answer, Metadata, Snapshot, Validators, is_failure
 from nitpicker.domain.changes.comparison import compare_html
 from nitpicker.domain.changes.file_comparison import content_of
@@ -21,7 +22,6 @@ from nitpicker.domain.extraction.reading import (
     read_page,
     read_title,
     refresh_target,
-    with_header_canonical,
 )
 from nitpicker.domain.fetching import headers
 from nitpicker.domain.fetching.challenges import announces_challenge, looks_like_challenge
@@ -159,9 +159,7 @@ def read_html(
     if matched := find_keyword(html, keywords):
         reason = {"matchedText": matched, "excludeKeywords": keywords}
         return Skipped(json.dumps(reason, ensure_ascii=False, separators=(",", ":")), fetched=True)
-    reading = read_page(root, url, encoding, visit.rules)
-    if link_header := response.headers.get("link"):
-        reading = with_header_canonical(reading, link_header, url, visit.rules.drop_query)
+    reading = read_page(root, url, encoding, visit.rules, in_headers(response.headers, url))
     if looks_like_challenge(reading.meta.title or "", len(reading.links)):
         return _challenged(response.status)
     refresh = refresh_target(response.headers.get("refresh", ""), url) or reading.refresh_to

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.indexing import Alternate
 from nitpicker.domain.archive.page import Link, Page, Reference, Resource, State
 from nitpicker.domain.archive.uses import Uses
 from nitpicker.domain.fetching.link_health import Diagnosis, Health, diagnose, diagnose_page
@@ -23,6 +24,7 @@ class CrawledSite:
     resources: Mapping[str, Resource]
     loads: FileLoads
     sitemap: Collection[str]
+    sitemap_alternates: Mapping[str, tuple[Alternate, ...]]
     starts: Sequence[str]
     orphans: Sequence[str]
     roots: Sequence[str]

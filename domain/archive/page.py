@@ -140,7 +140,7 @@ class Validators(NamedTuple):
     reading_key: str | None = None
     robots_tag: str | None = None
     loaded: tuple[Dependency, ...] = ()
-    security: str | None = None  # the security headers, each with a digest of its value
+    security: str | None = None  # the security headers and `Link`, each with a digest
 
 
 class Trace(NamedTuple):
@@ -153,6 +153,7 @@ class Trace(NamedTuple):
     error: str | None = None
     last_good_until: int | None = None  # the run that ended its last good state
     template: str | None = None  # the key that pages of the same structure share
+    noindex: bool | None = None  # whether its HTML keeps it out of any search engine
 
 
 class Page(NamedTuple):

@@ -11,6 +11,7 @@ from nitpicker.domain.archive.page import Answer, Page, Snapshot, Version
 from nitpicker.domain.changes.across_modes import only_in_source
 from nitpicker.domain.changes.common_parts import without_common_parts
 from nitpicker.domain.changes.content_comparison import compare_content
+from nitpicker.domain.changes.directives import with_link_header
 from nitpicker.domain.changes.replacement import seems_replaced
 from nitpicker.domain.extraction.content import ContentReader
 from nitpicker.domain.fetching.headers import compression_of
@@ -35,7 +36,8 @@ def with_answers(before: Page, after: Page, snapshots: Difference | None) -> lis
     changes += differing(_served_as(before.answer), _served_as(after.answer))
     if before.answer.is_html and before.status == after.status and before.answer.headers:
         changes += _compare_security(before.answer, after.answer)
-    return changes + (_compare_unread(before, after) if snapshots is None else [*snapshots.changes])
+    in_html = _compare_unread(before, after) if snapshots is None else snapshots.changes
+    return changes + with_link_header(before, after, in_html)
 
 
 def compare_snapshots(

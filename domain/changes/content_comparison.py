@@ -8,6 +8,7 @@ from typing import Any
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, URL_LISTS, Change, Noise, differing
 from nitpicker.domain.archive.page import Metadata
+from nitpicker.domain.changes.directives import compare_canonicals
 from nitpicker.domain.changes.noise.patterns import noise_in, pairing_key
 from nitpicker.domain.changes.pairing import Key, paired
 from nitpicker.domain.changes.whole_items import Whole, whole_items
@@ -54,7 +55,12 @@ class _Comparison:
         return list_items(self._old), list_items(self._new)
 
     def changes(self) -> Iterator[Change]:
-        yield from compare_metadata(self._old.meta, self._new.meta)
+        old, new = self._old, self._new
+        if len(old.canonicals) > 1 or len(new.canonicals) > 1:
+            yield from compare_metadata(old.meta._replace(canonical=new.meta.canonical), new.meta)
+            yield from compare_canonicals(old.canonicals, new.canonicals)
+        else:
+            yield from compare_metadata(old.meta, new.meta)
         parts = [change for field in PAIR_NAMES for change in self._of_parts(field)]
         yield from self._of_text()
         yield from parts

@@ -6,13 +6,12 @@ from dataclasses import replace
 from nitpicker.domain.archive.changes import URL_LISTS, Change
 from nitpicker.domain.archive.events import Event, EventKind, Subject
 from nitpicker.domain.archive.file import File
-from nitpicker.domain.archive.indexing import header_says_noindex
+from nitpicker.domain.archive.indexing import SEARCH_ENGINES, header_says_noindex
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.fetching.link_health import diagnose, diagnose_page
 from nitpicker.domain.fetching.robots import allows
 from nitpicker.domain.urls import host_of, origin_of
 
-_SEARCH_ENGINES = ("Googlebot", "bingbot")
 _FETCHED = URL_LISTS - {"forms"} | {"og_image", "canonical"}
 
 
@@ -85,8 +84,8 @@ def _shuts_out(robots: File | None, starts: Sequence[str]) -> int:
     """Count the search engines that may not fetch a start URL."""
     if robots is None or not robots.state.is_good:
         # They take a failing robots.txt for a ban on everything.
-        return len(_SEARCH_ENGINES) * (robots is not None and robots.answer.status >= 500)
+        return len(SEARCH_ENGINES) * (robots is not None and robots.answer.status >= 500)
     text = robots.content.text.data() if robots.content and robots.content.text else b""
     home = origin_of(robots.url)
     start = next((url for url in starts if origin_of(url) == home), home)
-    return sum(not allows(text, engine, start) for engine in _SEARCH_ENGINES)
+    return sum(not allows(text, engine, start) for engine in SEARCH_ENGINES)

@@ -165,7 +165,12 @@ def _next_row(stored: Page, observation: Observation) -> tuple[Page, Snapshot | 
         references=reading.references,
         validators=Validators() if is_failure(answer.status) else outcome.validators,
         trace=Trace(
-            True, outcome.source is not None, False, outcome.encoding, error, None, reading.template
+            fetched=True,
+            rendered=outcome.source is not None,
+            encoding=outcome.encoding,
+            error=error,
+            template=reading.template,
+            noindex=reading.noindex,
         ),
     ), (outcome.snapshot or _EMPTY) if observation.is_target else None
 

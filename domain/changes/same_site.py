@@ -73,6 +73,7 @@ class Move:
     def content(self, content: Content) -> Content:
         return content._replace(
             meta=self._meta(content.meta),
+            canonicals=tuple(map(self.text, content.canonicals)),
             lines=[line._replace(text=self.text(line.text)) for line in content.lines],
             parts={
                 field: [

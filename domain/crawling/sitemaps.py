@@ -8,8 +8,10 @@ from io import BytesIO
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
+from nitpicker.domain.archive.indexing import Alternate, in_links
 from nitpicker.domain.extraction.decoding import decode
 
+_XHTML_LINK = ("{http://www.w3.org/1999/xhtml}link", "{https://www.w3.org/1999/xhtml}link")
 _GZIP_MAGIC = b"\x1f\x8b"
 _DECLARATION = re.compile(r"^<\?xml\s[^>]*>")
 _BEFORE_THE_TEXT = b"\xef\xbb\xbf \t\r\n"
@@ -24,6 +26,7 @@ _PERIODS = {
 class Sitemap(NamedTuple):
     lastmods: dict[str, str | None]
     children: list[str]
+    alternates: Mapping[str, tuple[Alternate, ...]] = {}
 
 
 class SitemapEntry(NamedTuple):
@@ -36,6 +39,7 @@ class SiteSitemaps(NamedTuple):
 
     lastmods: dict[str, str | None]
     whole: bool
+    alternates: Mapping[str, tuple[Alternate, ...]] = {}
 
 
 def parse_sitemap(body: bytes, max_bytes: int) -> Sitemap:
@@ -47,13 +51,16 @@ def parse_sitemap(body: bytes, max_bytes: int) -> Sitemap:
         return Sitemap(dict.fromkeys(body.decode(errors="replace").split()), [])
     # Expat reads no multi-byte encoding but Unicode's.
     body = _DECLARATION.sub("", decode(None, body)[1].lstrip(), 1).encode()
-    sitemap = Sitemap({}, [])
+    alternates: dict[str, tuple[Alternate, ...]] = {}
+    sitemap = Sitemap({}, [], alternates)
     try:
-        for kind, location, lastmod in _entries(body):
+        for kind, location, lastmod, links in _entries(body):
             if kind == "sitemap":
                 sitemap.children.append(location)
             else:
                 sitemap.lastmods[location] = lastmod
+            if links:
+                alternates[location] = in_links(links, location).alternates
     except ParseError as error:
         raise ValueError(f"not XML ({error})") from None
     return sitemap
@@ -84,15 +91,16 @@ def _end_of(lastmod: str) -> datetime:
     return (start if start.tzinfo else start.replace(tzinfo=UTC)) + period
 
 
-def _entries(xml: bytes) -> Iterator[tuple[str, str, str | None]]:
+def _entries(xml: bytes) -> Iterator[tuple[str, str, str | None, list[dict[str, str]]]]:
     name = ""
     for _, element in iterparse(BytesIO(xml)):
         namespace, brace, name = element.tag.rpartition("}")
         if name in ("url", "sitemap", "item", "entry"):
             location, lastmod = _entry(element, name, namespace + brace)
+            links = [dict(link.attrib) for link in element if link.tag in _XHTML_LINK]
             element.clear()
             if location.strip():
-                yield name, location.strip(), lastmod.strip() or None
+                yield name, location.strip(), lastmod.strip() or None, links
     if name not in ("urlset", "sitemapindex", "rss", "RDF", "feed"):
         raise ValueError(f"its root is <{name}>, not that of a sitemap or a feed")
 

@@ -33,7 +33,7 @@ def sample_of_pages(
     for groups in (
         {url: "/".join(names[:2]) for url, names in folders.items()},
         {url: "/".join(names) for url, names in folders.items()},
-        {page.url: f"{folders[page.url][0]} {page.validators.security}" for page in pages},
+        {page.url: f"{folders[page.url][0]} {_policies(page)}" for page in pages},
     ):
         covered = {groups[url] for url in chosen}
         others = {url: key for url, key in groups.items() if key not in covered}
@@ -44,6 +44,11 @@ def sample_of_pages(
 def sample_of_files(urls: Collection[str], turn: int) -> list[str]:
     groups = {url: f"{kind_of(url, is_page=False)} {_folders(url)[:2]}" for url in urls}
     return sample_by_template(groups, _FEWEST, turn, _OF_EACH_KIND_OF_FILE)
+
+
+def _policies(page: Known) -> str:
+    """Its security headers. The links that follow them are each page's own."""
+    return (page.validators.security or "").partition("link=")[0]
 
 
 def _folders(url: str) -> list[str]:

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from nitpicker.domain import urls
+from nitpicker.domain.archive.indexing import Directives
 from nitpicker.domain.archive.page import Metadata, Version
 from nitpicker.domain.config.ignore_rules import IgnoreRules
+from nitpicker.domain.extraction.directives import in_html
 from nitpicker.domain.extraction.dom import Element, PageReader
 from nitpicker.domain.extraction.outline import MARK, Block, Line, read_outline
 from nitpicker.domain.extraction.reading import base_of, link_text, parse_document, read_metadata
@@ -45,6 +47,7 @@ class Content(NamedTuple):
     parts: dict[str, list[Part]]
     ignored: str
     has_main: bool
+    canonicals: tuple[str, ...] = ()
 
     @property
     def text(self) -> list[str]:
@@ -69,8 +72,10 @@ class ContentReader:
     def read_html(self, html: str, url: str, encoding: str) -> Content:
         root = parse_document(self.reader, html.replace(MARK, ""))
         ignored = " ".join(_remove(root, selector) for selector in self.rules.selectors)
-        meta, elements = read_metadata(root, url), root.css(_PARTS)
-        resolver = LinkResolver(base_of(root, url), encoding)
+        base, elements = base_of(root, url), root.css(_PARTS)
+        directives = in_html(root, base)
+        meta = _as_searched(read_metadata(root, url), directives)
+        resolver = LinkResolver(base, encoding)
         found = [
             (name, value, number)
             for number, element in enumerate(elements)
@@ -81,7 +86,19 @@ class ContentReader:
         for name, value, number in found:
             parts[name].append(Part(value, outline.holders[number], number))
         has_main = bool(root.css("main"))
-        return Content(meta, outline.lines, dict(parts), one_line(ignored), has_main)
+        return Content(
+            meta, outline.lines, dict(parts), one_line(ignored), has_main, directives.canonicals
+        )
+
+
+def _as_searched(meta: Metadata, directives: Directives) -> Metadata:
+    """Put what search engines read in the place of the original's narrower columns."""
+    return meta._replace(
+        noindex=directives.noindex,
+        nofollow="nofollow" in directives.rules,
+        noarchive="noarchive" in directives.rules,
+        canonical=next(iter(directives.canonicals), ""),
+    )
 
 
 def _parts_of(

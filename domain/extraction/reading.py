@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 
 from nitpicker.domain import urls
+from nitpicker.domain.archive.indexing import Directives, robots_rules
 from nitpicker.domain.archive.page import Image, Link, Metadata, Reference, Relation, make_link
 from nitpicker.domain.extraction.css import css_urls
+from nitpicker.domain.extraction.directives import rules_in
 from nitpicker.domain.extraction.dom import Element, PageReader
 from nitpicker.domain.extraction.email import is_protected_email, with_plain_emails
 from nitpicker.domain.extraction.structured_data import image_urls
 from nitpicker.domain.extraction.templates import template_of
-from nitpicker.domain.fetching.headers import canonicals_in
 from nitpicker.domain.fetching.visits import Reading, ReadingRules
 from nitpicker.domain.urls import Address, LinkResolver
 from nitpicker.domain.urls.actions import link_acts
@@ -32,6 +33,7 @@ _LOADED_RELS = {
     *("stylesheet", "manifest", "preload", "modulepreload", "prefetch", "image_src"),
     *("icon", "mask-icon", "apple-touch-icon", "apple-touch-icon-precomposed"),
 }
+_NOTHING = Directives()
 _RELATED_RELS = {"amphtml", "next", "prev"}
 _SHARED_MEDIA = re.compile(
     r"(?:og|twitter):(?:image|video|audio)(?::url|:secure_url|:src)?|msapplication-tileimage"
@@ -72,25 +74,22 @@ def refresh_target(content: str, base: str) -> str | None:
     return urls.absolute(target, base) if target.strip() else None
 
 
-def read_page(root: Element, url: str, encoding: str, rules: ReadingRules) -> Reading:
+def read_page(
+    root: Element, url: str, encoding: str, rules: ReadingRules, served: Directives = _NOTHING
+) -> Reading:
+    """`served` is what the headers of the response say."""
     extraction = _Extraction(root, url, encoding, rules)
     extraction.add_elements(_ELEMENTS)
     extraction.add_backgrounds()
-    return extraction.reading(template_of(root, url))
+    extraction.add_directives(served)
+    noindex = "noindex" in rules_in(root)
+    return extraction.reading(template_of(root, url))._replace(noindex=noindex)
 
 
 def read_metadata(root: Element, url: str) -> Metadata:
     extraction = _Extraction(root, url, "utf-8", ReadingRules())
     extraction.add_elements("meta,link[href]")
     return extraction.reading().meta
-
-
-def with_header_canonical(reading: Reading, link_header: str, url: str, drop: bool) -> Reading:
-    here, *named = (urls.parse(text, url, drop) for text in (url, *canonicals_in(link_header)))
-    others = (
-        Reference(a.url, Relation.CANONICAL) for a in named if a and here and a.url != here.url
-    )
-    return reading._replace(references=tuple(dict.fromkeys((*reading.references, *others))))
 
 
 def link_text(link: Element, attributes: Mapping[str, str | None]) -> str:
@@ -136,6 +135,12 @@ class _Extraction:
             for value in filter(None, map(attributes.get, _BACKGROUNDS)):
                 self._add_resources(css_urls(value) or filter(_FILE_NAME.fullmatch, [value]))
 
+    def add_directives(self, directives: Directives) -> None:
+        for url in directives.canonicals:
+            self._add_reference(url, Relation.CANONICAL)
+        for _, url in directives.alternates:
+            self._add_reference(url, Relation.HREFLANG)
+
     def reading(self, template: str | None = None) -> Reading:
         return Reading(
             self._metadata(),
@@ -171,7 +176,7 @@ class _Extraction:
         for key in ("name", "property"):
             name = (attributes.get(key) or "").strip().lower()
             if name == "robots":
-                self._named["robots"] = f"{self._named.get('robots', '')},{content}"
+                self._named["robots"] = f"{self._named.get('robots', '')}\n{content}"
             elif name and name not in ("refresh", "canonical", "alternate"):
                 self._named.setdefault(name, content)
                 if _SHARED_MEDIA.fullmatch(name):
@@ -187,11 +192,11 @@ class _Extraction:
             self._named.setdefault(relation, urls.absolute(href, self._base) or href)
         if relations & _LOADED_RELS:
             self._add_resource(href)
-        elif "canonical" in relations:
-            self._add_reference(href, Relation.CANONICAL)
-        elif "alternate" in relations and attributes.get("hreflang"):
+        elif "canonical" in relations or ("alternate" in relations and attributes.get("hreflang")):
+            # It is visited even where search engines ignore it, as in the body.
             if attributes.get("type") in (None, "", "text/html"):  # else it is a feed or a PDF
-                self._add_reference(href, Relation.HREFLANG)
+                is_canonical = "canonical" in relations
+                self._add_reference(href, Relation.CANONICAL if is_canonical else Relation.HREFLANG)
         elif relations & _RELATED_RELS:
             self._add_reference(href, Relation.RELATED)
 
@@ -234,14 +239,14 @@ class _Extraction:
 
     def _metadata(self) -> Metadata:
         named = self._named
-        robots = set(named.get("robots", "").lower().replace(",", " ").split())
+        robots = robots_rules(named.get("robots", ""))
         return Metadata(
             lang=self._root.attributes.get("lang") or "",
             title=read_title(self._root),
             description=named.get("description", ""),
             keywords=named.get("keywords", ""),
-            noindex=not robots.isdisjoint(("noindex", "none")),
-            nofollow=not robots.isdisjoint(("nofollow", "none")),
+            noindex="noindex" in robots,
+            nofollow="nofollow" in robots,
             noarchive="noarchive" in robots,
             canonical=named.get("canonical", ""),
             alternate=named.get("alternate", ""),

@@ -19,7 +19,6 @@ _CDN_BY_HEADER = {
 }
 _CDN_BY_SERVER = {"cloudflare": "Cloudflare", "amazons3": "Amazon S3"}
 _CODING_SUFFIX = re.compile(r'[-;](?:gzip|br|zstd|deflate)"$')
-_CANONICAL = re.compile(r"<([^<>]*)>[^,<]*;\s*rel=\"?canonical\b", re.IGNORECASE)
 _NUMBER = re.compile(r"[0-9]{1,18}")
 
 
@@ -36,10 +35,6 @@ def answer_of(status: int, reason: str, headers: Mapping[str, str]) -> Answer:
         int(length) if _NUMBER.fullmatch(length) else None,
         storable(headers),
     )
-
-
-def canonicals_in(link_header: str) -> list[str]:
-    return _CANONICAL.findall(link_header)
 
 
 def storable(headers: Mapping[str, str]) -> dict[str, str]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from zlib import crc32
 
+from nitpicker.domain.archive.indexing import header_links
+
 _NAMES = frozenset(
     (
         "content-security-policy",
@@ -26,8 +28,13 @@ def security_headers(headers: Mapping[str, str]) -> dict[str, str]:
 
 
 def security_digests(headers: Mapping[str, str]) -> str | None:
-    """One word for each header, which changes with its value."""
-    found = security_headers(headers).items()
+    """One word for each header, which changes with its value.
+
+    The links for search engines come last. They too can change while a page and its ETag stay.
+    """
+    found = list(security_headers(headers).items())
+    if links := sorted(repr(sorted(link.items())) for link in header_links(headers)):
+        found.append(("link", "".join(links)))
     return (
         " ".join(f"{name}={crc32(value.encode(errors='replace')):x}" for name, value in found)
         or None

@@ -88,6 +88,7 @@ class Reading(NamedTuple):
     refresh_to: str | None = None
     references: tuple[Reference, ...] = ()
     template: str | None = None
+    noindex: bool | None = None
 
 
 class Fetched(NamedTuple):

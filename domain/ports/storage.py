@@ -8,6 +8,7 @@ from typing import Protocol
 
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run
 from nitpicker.domain.archive.file import File
+from nitpicker.domain.archive.indexing import Alternate
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.page import (
     Link,
@@ -219,6 +220,12 @@ class SitemapRepository(Protocol):
         """Return the stored members, each with our last visit to it."""
 
     def update(self, lastmods: Mapping[str, str | None], left: Collection[str] = ()) -> None: ...
+
+    def alternates(self) -> dict[str, tuple[Alternate, ...]]:
+        """Return the language versions of each member that has some."""
+
+    def save_alternates(self, alternates: Mapping[str, tuple[Alternate, ...]]) -> None:
+        """Replace those of the given members."""
 
 
 class ArchiveProperties(Protocol):

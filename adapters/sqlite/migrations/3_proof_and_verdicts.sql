@@ -22,3 +22,8 @@ ALTER TABLE findings ADD COLUMN harmSince integer;
 
 ALTER TABLE runs ADD COLUMN reach text;
 CREATE TABLE absences (analyzer text PRIMARY KEY, why text NOT NULL);
+
+-- What the HTML and the sitemap tell search engines, beyond the original's columns.
+
+ALTER TABLE page_traces ADD COLUMN searchNoindex boolean;
+ALTER TABLE sitemap_urls ADD COLUMN alternates text;

@@ -11,8 +11,8 @@ from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.rules import seo_rules as rules
 from nitpicker.domain.analysis.rules.markup import display_width, shortened
 from nitpicker.domain.analysis.rules.seo_indexing import Indexing
+from nitpicker.domain.analysis.rules.seo_noindex import site_noindex
 from nitpicker.domain.analysis.rules.seo_page import read_page
-from nitpicker.domain.archive.indexing import is_noindex
 from nitpicker.domain.archive.page import Page
 from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
 from nitpicker.domain.errors import UsageError
@@ -33,8 +33,8 @@ class Seo(SiteAnalyzer):
         return read_page(url, root)
 
     def review(self, site: CrawledSite, facts: Mapping[str, Any]) -> Iterator[PageFinding]:
-        yield from _of_noindex(site, facts)
         indexing = Indexing(site, facts)
+        yield from site_noindex(site, facts, indexing.is_noindex)
         indexed = _indexed(site, facts, indexing)
         for url in facts:
             findings = (*self._of_wording(site.pages[url], url in indexed), *indexing.findings(url))
@@ -69,19 +69,6 @@ class Seo(SiteAnalyzer):
                 yield rule.found(code=shortened(text), width=width, limit=limit)
 
 
-def _of_noindex(site: CrawledSite, facts: Mapping[str, Any]) -> Iterator[PageFinding]:
-    """URLs with a query are left out of the count, since sites hide those on purpose."""
-    plain = [url for url in facts if "?" not in url]
-    hidden = [url for url in plain if is_noindex(site.pages[url])]
-    if len(hidden) > max(1, len(plain) / 2):
-        found = rules.SITE_NOINDEX.found(form=1, count=f"{len(hidden):,}", total=f"{len(plain):,}")
-        yield from ((url, found) for url in hidden)
-        return
-    for url in (site.route(start)[-1] for start in site.roots):
-        if url in facts and is_noindex(site.pages[url]):
-            yield url, rules.SITE_NOINDEX.found()
-
-
 def _width_option(options: Mapping[str, Any], name: str, default: int) -> int:
     width = options.get(name, default)
     if type(width) is not int or width < 1:
@@ -94,7 +81,7 @@ def _indexed(site: CrawledSite, facts: Mapping[str, Any], indexing: Indexing) ->
     chosen: dict[str, Page] = {}
     for url in facts:
         canonical = indexing.canonical_of(url)
-        if not is_noindex(site.pages[url]) and (canonical == url or canonical not in chosen):
+        if not indexing.is_noindex(url) and (canonical == url or canonical not in chosen):
             chosen[canonical] = site.pages[url]
     return {page.url: page for page in chosen.values()}
 

@@ -10,8 +10,7 @@ from nitpicker.domain.analysis.analyzer import Finding
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.rules import seo_rules as rules
 from nitpicker.domain.analysis.rules.seo_page import Facts
-from nitpicker.domain.archive.indexing import is_noindex
-from nitpicker.domain.fetching.headers import canonicals_in
+from nitpicker.domain.archive.indexing import Alternate, Directives, is_noindex, served_with
 from nitpicker.domain.fetching.link_health import Health, diagnose_page
 from nitpicker.domain.urls import readable
 
@@ -24,10 +23,20 @@ class Indexing:
     def __init__(self, site: CrawledSite, facts: Mapping[str, Facts]) -> None:
         self._site = site
         self._facts = facts
-        self._canonicals = {url: self._declared_canonicals(url) for url in facts}
-        self._alternates = {
-            url: {_row_of(href) for _, href in known["alternates"]} for url, known in facts.items()
+        self._directives = {url: self._all_said(url) for url in (*facts, *site.sitemap_alternates)}
+        self._canonicals = {
+            url: list(dict.fromkeys(map(_row_of, said.canonicals)))
+            for url, said in self._directives.items()
         }
+        self._alternates = {
+            url: {_row_of(href) for _, href in said.alternates}
+            for url, said in self._directives.items()
+        }
+
+    def is_noindex(self, url: str) -> bool:
+        if url in self._facts:
+            return self._directives[url].noindex
+        return url in self._site.pages and is_noindex(self._site.pages[url])
 
     def canonical_of(self, url: str) -> str:
         """Return the URL that stands for a page. An unusable declaration counts for nothing."""
@@ -40,14 +49,20 @@ class Indexing:
     def findings(self, url: str) -> Iterator[Finding]:
         yield from self._of_canonical(url)
         yield from self._of_hreflang(url)
-        if url in self._site.sitemap and is_noindex(self._site.pages[url]):
+        if url in self._site.sitemap and self.is_noindex(url):
             yield rules.NOINDEX_IN_SITEMAP.found()
 
-    def _declared_canonicals(self, url: str) -> list[str]:
-        answer = self._site.pages[url].answer
-        in_header = canonicals_in(answer.headers.get("link", "")) if answer else []
-        references = [*self._facts[url]["canonicals"], *in_header]
-        return list(dict.fromkeys(_row_of(reference, url) for reference in references))
+    def _all_said(self, url: str) -> Directives:
+        """Add up what the HTML, the headers and the sitemap say."""
+        said = Directives(alternates=self._site.sitemap_alternates.get(url, ()))
+        if (facts := self._facts.get(url)) is None:
+            return said
+        in_html = Directives(
+            frozenset(["noindex"] if facts["noindex"] else []),
+            tuple(facts["canonicals"]),
+            tuple(map(Alternate._make, facts["alternates"])),
+        )
+        return in_html | served_with(self._site.pages[url]) | said
 
     def _of_canonical(self, url: str) -> Iterator[Finding]:
         declared = self._canonicals[url]
@@ -64,21 +79,26 @@ class Indexing:
             return
         if fault := self._fault_of(target):
             yield rules.BAD_CANONICAL_TARGET.found(target, code, url=shown, fault_=fault)
-        if is_noindex(self._site.pages[url]):
+        if self.is_noindex(url):
             yield rules.NOINDEX_WITH_CANONICAL.found(code=code, url=shown)
 
     def _of_hreflang(self, url: str) -> Iterator[Finding]:
         targets: defaultdict[str, dict[str, None]] = defaultdict(dict)
         # Search engines read the annotations of the canonical page, not those of its copies.
         is_canonical = self.canonical_of(url) == url
-        for language, href in self._facts[url]["alternates"]:
+        for language, href in self._directives[url].alternates:
             target, lowered = _row_of(href), language.lower()
             targets[lowered][target] = None
             shown = readable(target)
             code = f'<link rel="alternate" hreflang="{escape(language)}" href="{escape(href)}">'
             if not _HREFLANG.fullmatch(lowered) or _USUAL_MISTAKES.fullmatch(lowered):
                 yield rules.INVALID_HREFLANG.found(lowered, code, language=language)
-            elif not is_canonical and target != url:
+            elif (
+                not is_canonical
+                and target != url
+                or lowered == "x-default"
+                and self._chooses_a_language(target)
+            ):
                 continue
             elif fault := self._fault_of(target):
                 yield rules.BAD_HREFLANG_TARGET.found(
@@ -93,6 +113,10 @@ class Indexing:
                 listed = ", ".join(map(readable, named))
                 yield rules.CONFLICTING_HREFLANG.found(language, language=language, urls=listed)
 
+    def _chooses_a_language(self, url: str) -> bool:
+        """Google allows the default to be a URL that sends each visitor on to their language."""
+        return len(self._site.route(url)) > 1 and not self._site.diagnose(url).hurts
+
     def _fault_of(self, url: str) -> str | None:
         """Say why a search engine would not index a URL."""
         page, route = self._site.pages.get(url), self._site.route(url)
@@ -101,13 +125,13 @@ class Indexing:
             return rules.REDIRECTS.format(url=readable(route[-1]))
         if health in (Health.BROKEN, Health.LOOPING):
             return rules.IS_BROKEN.format(cause=cause)
-        if page and health is Health.FINE and is_noindex(page):
+        if health is Health.FINE and self.is_noindex(url):
             return rules.IS_NOINDEX
         if (canonical := self.canonical_of(url)) != url:
             return rules.HAS_CANONICAL.format(url=readable(canonical))
         return None
 
 
-def _row_of(reference: str, base: str | None = None) -> str:
-    address = urls.parse(reference, base)
+def _row_of(reference: str) -> str:
+    address = urls.parse(reference)
     return address.url if address else reference

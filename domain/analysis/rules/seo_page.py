@@ -16,12 +16,12 @@ from nitpicker.domain.analysis.rules.markup import (
     attribute,
     display_width,
     marked_main,
-    relations,
     remove_code,
     shortened,
     signature,
     start_tag,
 )
+from nitpicker.domain.extraction.directives import in_html
 from nitpicker.domain.extraction.dom import Element
 from nitpicker.domain.extraction.reading import base_of, read_title
 from nitpicker.domain.text.excerpts import one_line
@@ -31,7 +31,11 @@ from nitpicker.domain.urls.asset_names import without_cache_busters
 _NARROWEST_CONTENT = 100
 _NAMING = ("alt", "aria-label", "aria-labelledby")
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+# React streams late parts of a page in hidden elements, and then swaps them for their placeholders.
+_STREAMED = '[hidden][id^="S:"]'
+_PLACEHOLDERS = 'template[id^="B:"] + h1,template[id^="B:"] + * h1'
 _AROUND_JSON = re.compile(r"^\s*(?://\s*)?(?:<!--|<!\[CDATA\[)|(?://\s*)?(?:-->|\]\]>)\s*$")
+_MAYBE_HIDDEN = f"body [hidden]:not({_STREAMED}),body [aria-hidden=true],body [style*=none i]"
 _TITLE_PARTS = re.compile(r"[|｜]|\s[-–—·»]\s")
 # All of a heading must say it, since an article may well be about such errors.
 _NOT_FOUND = re.compile(
@@ -48,31 +52,28 @@ _NOT_FOUND = re.compile(
 class Facts(TypedDict):
     """References are absolute where they can be. `content` is a digest of the main content."""
 
+    noindex: bool
     canonicals: list[str]
     alternates: list[tuple[str, str]]  # hreflang and reference
     content: str | None
 
 
 def read_page(url: str, root: Element) -> NotedResult:
-    base = base_of(root, url)
-    links = [
-        (link, urls.absolute(href := attribute(link, "href"), base) or href)
-        for link in root.css("link[href][rel~=canonical i],link[href][hreflang]")
-    ]
+    directives = in_html(root, base_of(root, url))
     findings = [*_of_language(root), *_of_structured_data(root)]
-    canonicals = [href for link, href in links if "canonical" in relations(link)]
-    # A feed or a PDF in another language is no version of the page.
-    alternates = [
-        (attribute(link, "hreflang").strip(), href)
-        for link, href in links
-        if "alternate" in relations(link) and "hreflang" in link.attributes
-        if attribute(link, "type") in ("", "text/html")
-    ]
+    for placeholder in root.css(_PLACEHOLDERS) if root.css(f"{_STREAMED} h1") else ():
+        placeholder.decompose()
     remove_code(root)
-    content = _digest(marked_main(root) or next(iter(root.css("body")), root))
+    main, streamed = marked_main(root), root.css(_STREAMED)
+    content = _digest([main, *streamed] if main else root.css("body") or [root])
     _remove_hidden(root)
     findings += (*_of_headings(root), *_of_images(root), *_of_error_words(root))
-    facts = Facts(canonicals=canonicals, alternates=alternates, content=content)
+    facts = Facts(
+        noindex=directives.noindex,
+        canonicals=list(directives.canonicals),
+        alternates=[(language, href) for language, href in directives.alternates],
+        content=content,
+    )
     return NotedResult(findings=list(dict.fromkeys(findings)), facts=facts)
 
 
@@ -108,7 +109,8 @@ def _of_headings(root: Element) -> Iterator[Finding]:
     for heading in headings:
         if not (heading.text().strip() or any(map(_has_name, (heading, *heading.css("*"))))):
             yield rules.EMPTY_HEADING.found(_signature(heading), _code(heading), tag=heading.tag)
-    for previous, heading in pairwise(outline):
+    is_in_order = not any(part.css(HEADINGS) for part in root.css(_STREAMED))
+    for previous, heading in pairwise(outline if is_in_order else ()):
         if _level(heading) > _level(previous) + 1:
             yield rules.SKIPPED_HEADING_LEVEL.found(
                 _signature(heading), _code(heading), tag=heading.tag, previous=previous.tag
@@ -145,7 +147,7 @@ def _of_error_words(root: Element) -> Iterator[Finding]:
 
 def _remove_hidden(root: Element) -> None:
     """A page that hides its whole body shows it with a script."""
-    for element in reversed(root.css("body [hidden],body [aria-hidden=true],body [style*=none i]")):
+    for element in reversed(root.css(_MAYBE_HIDDEN)):
         attributes = element.attributes
         is_marked = "hidden" in attributes or attributes.get("aria-hidden") == "true"
         if is_marked or _NOT_DISPLAYED.search(attributes.get("style") or ""):
@@ -169,10 +171,12 @@ def _code(heading: Element) -> str:
     return f"{start_tag(heading)}{shortened(one_line(heading.text()), 80)}</{heading.tag}>"
 
 
-def _digest(content: Element) -> str | None:
-    text = one_line(content.text())
+def _digest(parts: Sequence[Element]) -> str | None:
+    text = one_line(" ".join(part.text() for part in parts))
     if display_width(text[:_NARROWEST_CONTENT]) < _NARROWEST_CONTENT:
         return None
     # Two pages of a gallery differ only in their pictures.
-    images = [attribute(image, "src").rpartition("/")[2] for image in content.css("img")]
+    images = [
+        attribute(image, "src").rpartition("/")[2] for part in parts for image in part.css("img")
+    ]
     return sha256("\n".join((text, *images)).encode(errors="replace")).hexdigest()[:32]
