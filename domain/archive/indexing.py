@@ -16,7 +16,10 @@ from nitpicker.domain.archive.page import HTML_TYPES, Page
 
 SEARCH_ENGINES = ("Googlebot", "bingbot")
 # The names under which a rule bears on web search. "googlebot-news", for one, does not.
-ADDRESSEES = ("robots", "*", *map(str.lower, SEARCH_ENGINES))
+ADDRESSEES = (
+    *("robots", "*", "googlebot", "bingbot", "msnbot", "slurp", "duckduckbot", "applebot"),
+    *("yandex", "yandexbot", "baiduspider", "yeti", "seznambot"),
+)
 
 _WITH_A_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _RULE = re.compile(r"([^\s,;:]+|\n)( *:)?")

@@ -15,7 +15,7 @@ def in_html(root: Element, base: str) -> Directives:
 
 
 def rules_in(root: Element) -> frozenset[str]:
-    metas = (meta.attributes for meta in root.css("meta[name*=bot i]"))
+    metas = (meta.attributes for meta in root.css("meta[name]"))
     ours = (meta for meta in metas if (meta["name"] or "").strip().lower() in ADDRESSEES)
     return robots_rules("\n".join(meta.get("content") or "" for meta in ours))
 
