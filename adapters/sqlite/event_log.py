@@ -24,6 +24,10 @@ from nitpicker.domain.errors import DamagedContentError
 
 _EDITS_SHARED = 64
 _time = lru_cache(maxsize=64)(datetime.fromisoformat)
+_IS_ABOUT = """e.id IN (
+    SELECT id FROM events WHERE pageId = (SELECT id FROM pages WHERE url = ?)
+    UNION ALL SELECT id FROM events WHERE fileUrl = ? AND fileUrl NOT NULL
+)"""
 
 
 class SqliteEventLog:
@@ -66,18 +70,19 @@ class SqliteEventLog:
         filters = {
             "run >= ?": first_run,
             "run <= ?": last_run,
-            "subjectUrl = ?": url,
             f"kind IN {EACH}": each(kinds) if kinds else None,
         }
         given = {condition: value for condition, value in filters.items() if value is not None}
+        values = [*given.values(), *([] if url is None else [url, url])]
+        conditions = [*given, *([] if url is None else [_IS_ABOUT])]
         sql = f"""
             SELECT run, at, coalesce(url, fileUrl) AS subjectUrl,
                 kind, subject, harmful, minor, base, changes, details, rest
             FROM events e LEFT JOIN pages p ON p.id = e.pageId
-            WHERE {" AND ".join(given)} ORDER BY run, e.id
+            WHERE {" AND ".join(conditions)} ORDER BY run, e.id
         """
         decoded = lru_cache(maxsize=_EDITS_SHARED)(self._details)  # many pages take the same edit
-        return [_event(row, decoded(*row[7:])) for row in self._db.stream(sql, *given.values())]
+        return [_event(row, decoded(*row[7:])) for row in self._db.stream(sql, *values)]
 
     def problems(self) -> Iterator[str]:
         sql = "SELECT base, changes, details, rest FROM events WHERE details NOT NULL"

@@ -117,7 +117,9 @@ def _has_run(
     choice: Choice, name: str, results: Mapping[str, NotedResult], rule: str, url: str
 ) -> bool:
     analyzer = choice.chosen[name].analyzer
-    is_idle = isinstance(analyzer, SiteAnalyzer) and rule in analyzer.idle_rules
+    is_idle = isinstance(analyzer, SiteAnalyzer) and (
+        rule in analyzer.idle_rules or (rule, url) in analyzer.passed_over
+    )
     if isinstance(analyzer, BrowserAnalyzer):  # its facts are the stylesheets that a page lacked
         is_idle = rule in RULES_ON_STYLE and url in results and bool(results[url].facts)
     return not is_idle

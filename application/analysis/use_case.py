@@ -29,6 +29,7 @@ from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options
 from nitpicker.domain.ports.storage import Archive, Workspace
 from nitpicker.domain.urls import host_of
+from nitpicker.domain.urls.exclusions import Exclusions
 from nitpicker.domain.urls.ordering import natural_key
 
 _log = logging.getLogger(__name__)
@@ -129,6 +130,7 @@ def _site_of(archive: Archive) -> CrawledSite:
         links_to=archive.pages.links_to,
         references=archive.pages.references,
         load=lambda url: archive.pages.load([url])[url],
+        is_excluded=Exclusions(settings.excludes, settings.exclude_urls).cover,
     )
 
 

@@ -7,6 +7,7 @@ from nitpicker.application.crawling.reach import measure_reach
 from nitpicker.application.crawling.recorder import Recorder
 from nitpicker.application.crawling.settling import settle_run
 from nitpicker.application.crawling.start_check import count_unreached, refusal
+from nitpicker.application.history.refusals import file_before_refusal, page_before_refusal
 from nitpicker.application.history.site_state import StoredSite
 from nitpicker.application.results import Reporter
 from nitpicker.domain.archive.events import Counts, Event, EventKind, Run, RunMode
@@ -16,7 +17,7 @@ from nitpicker.domain.changes.reconcile import Observation, Unlinked
 from nitpicker.domain.crawling.frontier import Verdict
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.walls import Tally
-from nitpicker.domain.fetching.link_health import diagnose, diagnose_page
+from nitpicker.domain.fetching.link_health import Health, diagnose, diagnose_page, is_refused
 from nitpicker.domain.fetching.redirects import repointed
 from nitpicker.domain.fetching.visits import Skipped
 from nitpicker.domain.ports.clock import Clock
@@ -67,7 +68,7 @@ def finish_run(
         complete=state.is_complete,
         overrides=state.overrides,
         counts=_counts(verdicts, events),
-        broken=_count_broken(work, recorder),
+        broken=_count_broken(work, recorder, state.number),
         reach=measure_reach(work, unvisited),
     )
     work.log.add_run(run)
@@ -81,12 +82,19 @@ def _fate_of(unreached: Page, plan: Plan) -> Skipped | Unlinked:
     return Skipped(reason) if reason else Unlinked()
 
 
-def _count_broken(work: Workspace, recorder: Recorder) -> int:
-    pages = work.pages.load(work.pages.failing(), children=False).values()
-    files = [
-        row.url for row in work.resources.failing() if diagnose(row.answer, row.is_external).hurts
-    ]
-    broken = {page.url for page in pages if diagnose_page(page).hurts}
+def _count_broken(work: Workspace, recorder: Recorder, run: int) -> int:
+    """A URL that was broken, and now refuses us, is not mended."""
+    broken, files = set(), []
+    for page in work.pages.load(work.pages.failing(), children=False).values():
+        earlier = page_before_refusal(work, page.url, run) if is_refused(page) else None
+        if diagnose_page(earlier.page if earlier else page).hurts:
+            broken.add(page.url)
+    for url, is_external, answer in work.resources.failing():
+        if diagnose(answer, is_external).health is Health.UNVERIFIED:
+            file = file_before_refusal(work, url, run, is_external)
+            answer = file.answer if file else answer
+        if diagnose(answer, is_external).hurts:
+            files.append(url)
     return len(broken.union(StoredSite(work, recorder.contents).users(files)))
 
 

@@ -5,15 +5,22 @@ from functools import cached_property, lru_cache
 from itertools import chain
 
 from nitpicker.application.history.lookup import current_version, starts_of
+from nitpicker.application.history.refusals import (
+    file_before_refusal,
+    is_refused_file,
+    page_before_refusal,
+)
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.archive.page import Page, Version
 from nitpicker.domain.extraction.content import Content, ContentReader
+from nitpicker.domain.fetching.link_health import is_refused
 from nitpicker.domain.ports.storage import Archive
+from nitpicker.domain.urls import host_of
 
 
 class StoredSite:
-    """Implements SiteState."""
+    """Implements SiteState. In the past, a URL that refused us stands as it last answered."""
 
     def __init__(self, archive: Archive, reader: ContentReader, run: int | None = None) -> None:
         self._archive = archive
@@ -67,12 +74,18 @@ class StoredSite:
         return page if page and page.trace.fetched else None
 
     def _replaced(self, url: str) -> Version | None:
-        return self._archive.history.version_after(url, self._run) if self._run else None
+        version = self._archive.history.version_after(url, self._run) if self._run else None
+        if version and self._run and is_refused(version.page):
+            return page_before_refusal(self._archive, url, self._run) or version
+        return version
 
     def _file(self, url: str) -> File | None:
         """A resource that format 2 has never requested has only its row."""
         files = self._archive.files
         if file := files.load([url], self._run).get(url):
+            is_external = host_of(url) not in map(host_of, self.starts)
+            if self._run and is_refused_file(file, is_external):
+                return file_before_refusal(self._archive, url, self._run, is_external) or file
             return file
         row = None if files.load([url]) else self._archive.resources.load([url]).get(url)
         return File(url, row.answer, inherited=True) if row and row.answer else None

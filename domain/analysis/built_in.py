@@ -40,10 +40,12 @@ class TreeAnalyzer(ABC):
 class SiteAnalyzer(TreeAnalyzer):
     """Notes facts of each page, then judges them together. Only the first step is cached.
 
-    After `review`, `idle_rules` names those that had nothing to go by.
+    After `review`, `idle_rules` names those that had nothing to go by, and `passed_over` has
+    each rule and page for which a fault was not looked for.
     """
 
     idle_rules: Collection[str] = ()
+    passed_over: Collection[tuple[str, str]] = ()
 
     @abstractmethod
     def review(self, site: CrawledSite, facts: Mapping[str, Any]) -> Iterator[PageFinding]: ...

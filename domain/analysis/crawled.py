@@ -36,6 +36,7 @@ class CrawledSite:
     links_to: Callable[[Collection[str]], Mapping[str, Sequence[Link]]]
     references: Callable[[], Mapping[str, Sequence[Reference]]]
     load: Callable[[str], Page]
+    is_excluded: Callable[[str], bool]
 
     def diagnose(self, url: str) -> Diagnosis:
         """Judge a URL by the end of its redirects."""
@@ -68,8 +69,9 @@ def is_site_html(page: Page) -> bool:
 
 
 def is_stale(page: Page) -> bool:
-    """A page that fails now keeps the snapshot of its last good answer."""
-    return page.state is State.FAILED and page.trace.last_good_until is not None
+    """A page that fails or refuses us now keeps the snapshot of its last good answer."""
+    has_failed = page.state is State.FAILED and page.trace.last_good_until is not None
+    return has_failed or page.is_withheld
 
 
 def is_error_page(page: Page) -> bool:
@@ -83,6 +85,6 @@ def remarks(site: CrawledSite) -> Iterator[str]:
     counts = {
         "pages left out, since the last run did not reach them": len(held) - len(reached),
         "error pages, which only main-contents and search read": sum(map(is_error_page, reached)),
-        "failing pages, analyzed as they last answered": sum(map(is_stale, reached)),
+        "failing or refusing pages, analyzed as they last answered": sum(map(is_stale, reached)),
     }
     return (f"{words}: {count:,}" for words, count in counts.items() if count)

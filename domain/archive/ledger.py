@@ -14,7 +14,7 @@ class Outcome(StrEnum):
 
     SEEN = "seen"
     UNCHECKED = "unchecked"  # its rule could not run on all of its pages
-    OFF = "off"  # the user has turned its rule off
+    ASIDE = "aside"  # its rule is off, its URLs are excluded, or another finding stands for it
     FIXED = "fixed"
     DROPPED = "dropped"  # its pages are no more
 
@@ -90,7 +90,7 @@ class Ledger:
             if entry.closed_in is not None and entry.closed_in <= run
             else entry._replace(
                 last_run=min(entry.last_run, last_analysed.get(entry.analyzer, run)),
-                outcome=Outcome.OFF if entry.outcome is Outcome.OFF else Outcome.UNCHECKED,
+                outcome=Outcome.ASIDE if entry.outcome is Outcome.ASIDE else Outcome.UNCHECKED,
                 closed_in=None,
                 harm_since=entry.harm_since if (entry.harm_since or 0) <= run else None,
             )

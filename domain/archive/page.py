@@ -196,6 +196,11 @@ class Page(NamedTuple):
         return self.scraped and self.skip_reason is None
 
     @property
+    def is_withheld(self) -> bool:
+        """Whether it refuses us, as with a 403, and has had a good state to compare with later."""
+        return self.state is State.PRESENT and self.trace.last_good_until is not None
+
+    @property
     def is_document(self) -> bool:
         """Whether it is HTML of the site that was read in full and is reached, of any status."""
         is_html = self.answer is not None and self.answer.is_html

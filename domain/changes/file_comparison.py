@@ -9,6 +9,7 @@ from nitpicker.domain.archive.page import Answer, Snapshot, is_failure
 from nitpicker.domain.changes.comparison import compare_size
 from nitpicker.domain.extraction.decoding import decode
 from nitpicker.domain.extraction.file_loads import loads_of
+from nitpicker.domain.fetching.link_health import is_refusal
 from nitpicker.domain.fetching.stand_ins import is_markup, is_page_for_a_file
 from nitpicker.domain.text.alignment import gaps
 from nitpicker.domain.text.code import code_lines, is_minified, without_short_names
@@ -29,7 +30,8 @@ def content_of(answer: Answer, body: bytes) -> FileContent:
 def next_record(stored: File | None, seen: File) -> File:
     """A file that is broken keeps its last good content, which its recovery is measured from."""
     if stored and not seen.answer.is_success:
-        loads = stored.loads if is_failure(seen.answer.status) else ()
+        status = seen.answer.status
+        loads = stored.loads if is_failure(status) or is_refusal(status) else ()
         return seen._replace(content=stored.content, loads=loads)
     is_same = stored and (stored.digest, stored.redirect) == (seen.digest, seen.redirect)
     if stored and is_same and stored.answer.is_success:

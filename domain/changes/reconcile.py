@@ -7,6 +7,9 @@
 | never fetched        | added                  | added, if it was requested      |
 | present, redirecting | changed or redirected  | that kind                       |
 | the other four       | recovered              | that kind, if it is another one |
+
+A page that refuses us, as with a 403, has `changed` its status. Like a failing one it keeps its
+content, and has `recovered` when it answers again.
 """
 
 from collections.abc import Callable
@@ -27,6 +30,7 @@ from nitpicker.domain.archive.page import (
 )
 from nitpicker.domain.changes.comparison import compare_snapshots, compare_status, with_answers
 from nitpicker.domain.extraction.content import ContentReader
+from nitpicker.domain.fetching.link_health import is_refusal
 from nitpicker.domain.fetching.visits import Failed, Fetched, OverLimit, Skipped
 from nitpicker.domain.urls.asset_names import without_cache_busters
 
@@ -74,8 +78,8 @@ def reconcile(
     reader: ContentReader,
 ) -> Transition:
     page, snapshot = _next_row(stored, observation)
-    last_good_until = run if stored.state.is_good else stored.trace.last_good_until
-    if not page.state.is_good:
+    last_good_until = run if _is_good(stored) else stored.trace.last_good_until
+    if not page.state.is_good or _is_withheld(stored, observation):
         page = page._replace(trace=page.trace._replace(last_good_until=last_good_until))
     fetched = observation.outcome if isinstance(observation.outcome, Fetched) else None
 
@@ -89,10 +93,10 @@ def reconcile(
         return differences_from(Version(stored, earlier.snapshot(stored.url)))
 
     def since_last_good() -> list[Change] | None:
-        if stored.state.is_good:
+        if _is_good(stored):
             return since_stored()
         good = earlier.version_before(stored.url, last_good_until) if last_good_until else None
-        return differences_from(good) if good else None
+        return differences_from(good) if good else since_stored() if stored.is_withheld else None
 
     kind, changes = event_of(stored, page, since_last_good)
     supersedes = bool(kind) or _differs_beyond_noise(stored, page, changes)
@@ -114,7 +118,10 @@ def event_of(
         state = State.UNLINKED if after.state is State.NEW else after.state
         is_entered = state is not before.state
         return (EventKind(state), _cause_of_state(before, after)) if is_entered else (None, [])
-    if not before.state.is_good:
+    if after.is_withheld:
+        status = compare_status(before, after)
+        return EventKind.CHANGED if status or not before.state.is_good else None, status
+    if not _is_good(before):
         changes = since_last_good()
         return EventKind.RECOVERED, compare_status(before, after) if changes is None else changes
     if State.REDIRECTING in (before.state, after.state):
@@ -144,8 +151,11 @@ def _next_row(stored: Page, observation: Observation) -> tuple[Page, Snapshot | 
             outcome = Fetched(answer)
         case Fetched():
             answer = outcome.answer
-    if is_failure(answer.status) and _has_good_content(stored):
+    has_failed = is_failure(answer.status) and _has_good_content(stored)
+    if has_failed or _is_withheld(stored, observation):
         held = stored.answer or answer
+        if stored.state is State.GONE:  # its error page must not pass for its last good content
+            held = held._replace(content_type=None)
         return stored._replace(
             scraped=True,
             skip_reason=None,
@@ -178,6 +188,19 @@ def _next_row(stored: Page, observation: Observation) -> tuple[Page, Snapshot | 
 def _cleared(page: Page) -> Page:
     """Keep the metadata and the snapshot; drop what only a reached page has."""
     return page._replace(links=(), images=(), resources=(), references=(), validators=Validators())
+
+
+def _is_good(page: Page) -> bool:
+    return page.state.is_good and not page.is_withheld
+
+
+def _is_withheld(stored: Page, observation: Observation) -> bool:
+    outcome = observation.outcome
+    if not (isinstance(outcome, Fetched) and is_refusal(outcome.answer.status)):
+        return False
+    was_served = bool(stored.answer and stored.answer.is_success)
+    is_page = observation.is_target and stored.is_target and stored.redirect is None
+    return is_page and (was_served or stored.trace.last_good_until is not None)
 
 
 def _has_good_content(page: Page) -> bool:

@@ -54,6 +54,10 @@ def is_refused(page: Page) -> bool:
     return diagnose_page(page).health is Health.UNVERIFIED
 
 
+def is_refusal(status: int) -> bool:
+    return status in _REFUSALS
+
+
 def diagnose(answer: Answer | None, is_external: bool, error: str | None = None) -> Diagnosis:
     if answer is None:
         return Diagnosis(Health.NOT_REQUESTED)
@@ -81,4 +85,4 @@ def _diagnose_silence(error: str, is_external: bool) -> Diagnosis:
 def _is_turned_away(answer: Answer) -> bool:
     is_resting = answer.status == 503 and "retry-after" in answer.headers
     is_challenge = announces_challenge(answer.status, answer.headers)
-    return is_resting or is_challenge or answer.status in _REFUSALS
+    return is_resting or is_challenge or is_refusal(answer.status)

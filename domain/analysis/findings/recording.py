@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 from nitpicker.domain.analysis.built_in import PageFinding
 from nitpicker.domain.analysis.catalogue import rule_of
-from nitpicker.domain.analysis.crawled import CrawledSite, is_stale
+from nitpicker.domain.analysis.crawled import CrawledSite, is_error_page, is_site_html, is_stale
 from nitpicker.domain.analysis.findings.grouping import grouped
 from nitpicker.domain.archive.ledger import Analysed, Entry, Ledger, Outcome
-from nitpicker.domain.archive.page import State
+from nitpicker.domain.archive.page import Page, State
+from nitpicker.domain.crawling.left_out import limit_in
 from nitpicker.domain.fetching.link_health import Health
+from nitpicker.domain.fetching.robots import BLOCKED
 from nitpicker.domain.urls.asset_names import without_cache_busters
 
 _LEFT = (State.GONE, State.UNLINKED, State.REDIRECTING)
-_OPEN = (Outcome.UNCHECKED, Outcome.OFF)
+_OPEN = (Outcome.UNCHECKED, Outcome.ASIDE)
 
 
 class Coverage(NamedTuple):
@@ -28,31 +30,57 @@ class Coverage(NamedTuple):
         """Say why a page does not have a finding any more."""
         rule, page = rule_of(entry.analyzer, entry.rule), self.site.pages.get(url)
         if rule and not rule.reads_pages:
-            is_clear = self.site.diagnose(url).health is not Health.UNVERIFIED
-        elif page is None or page.state in _LEFT:
+            is_unknown = page is not None and page.state is State.SKIPPED
+            is_unknown |= self.site.diagnose(url).health is Health.UNVERIFIED
+            doubt = self._doubt_about(url) if is_unknown else None
+        elif page is None or page.state in _LEFT or _is_no_page(page):
             return Outcome.DROPPED
+        elif url not in self.pages or is_stale(page):
+            doubt = self._doubt_about(url) if page.state is State.SKIPPED else Outcome.UNCHECKED
         else:
-            is_read = url in self.pages and not is_stale(page)
-            is_clear = is_read and not (rule and self._names_doubtful_target(url, entry.subject))
-        if self.is_off(entry.rule, url):
-            return Outcome.OFF
-        return Outcome.FIXED if is_clear and self.has_run(entry.rule, url) else Outcome.UNCHECKED
+            target = self._doubtful_target(url, entry.subject) if rule else None
+            doubt = self._doubt_about(target) if target else None
+        if self.is_off(entry.rule, url) or self.site.is_excluded(url):
+            return Outcome.ASIDE
+        return doubt or (Outcome.FIXED if self.has_run(entry.rule, url) else Outcome.UNCHECKED)
 
-    def _names_doubtful_target(self, url: str, subject: str) -> bool:
+    def is_stale(self, url: str) -> bool:
+        return url in self.pages and is_stale(self.site.pages[url])
+
+    def _doubt_about(self, url: str) -> Outcome:
+        """What is broken has a finding of its own, and what the user left out needs none."""
+        end = self.site.pages.get(self.site.route(url)[-1])
+        reason = end.skip_reason if end and end.state is State.SKIPPED else None
+        is_barred = reason is not None and (reason == BLOCKED or bool(limit_in(reason)))
+        is_unknown = is_barred or self.site.diagnose(url).health is Health.UNVERIFIED
+        return Outcome.UNCHECKED if is_unknown else Outcome.ASIDE
+
+    def _doubtful_target(self, url: str, subject: str) -> str | None:
         """A dead link is not mended by a target that refuses us, or that was not asked."""
         site, target = self.site, subject.partition("#")[0]
         if (
             not target.startswith(("http:", "https:"))
             or site.diagnose(target).health is Health.FINE
         ):
-            return False
+            return None
         page = site.load(url)
-        return any(
-            target in (named, without_cache_busters(named))
-            and site.diagnose(named).health is not Health.FINE
+        doubtful = (
+            named
             for named in (*page.named_urls, *site.loads.loaded_by(page.resources))
             if named.startswith(target.partition("?")[0])
+            and target in (named, without_cache_busters(named))
+            and site.diagnose(named).health is not Health.FINE
         )
+        return next(doubtful, None)
+
+
+def _is_no_page(page: Page) -> bool:
+    return (
+        page.is_reached
+        and not is_error_page(page)
+        and not is_site_html(page)
+        and not is_stale(page)
+    )
 
 
 def record(
@@ -77,6 +105,7 @@ def record(
                 first_run=old.first_run if old else run,
                 last_run=run,
                 is_baseline=old.is_baseline if old else is_baseline,
+                outcome=Outcome.UNCHECKED if all(map(coverage.is_stale, pages)) else Outcome.SEEN,
                 unchecked=[u for u in others if old and coverage.outcome(old, u) in _OPEN],
             )
         )

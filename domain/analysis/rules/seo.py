@@ -21,6 +21,7 @@ from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.urls import readable
 
 _OTHERS_NAMED = 3
+_ON_COPIES = (rules.DUPLICATE_CONTENT, rules.DUPLICATE_TITLE, rules.DUPLICATE_DESCRIPTION)
 
 
 class Seo(SiteAnalyzer):
@@ -36,6 +37,7 @@ class Seo(SiteAnalyzer):
         indexing = Indexing(site, facts)
         yield from site_noindex(site, facts, indexing.is_noindex)
         indexed = _indexed(site, facts, indexing)
+        self.passed_over = set(self._passed_over(site, facts, indexed))
         for url in facts:
             findings = (*self._of_wording(site.pages[url], url in indexed), *indexing.findings(url))
             yield from ((url, finding) for finding in dict.fromkeys(findings))
@@ -52,6 +54,18 @@ class Seo(SiteAnalyzer):
             texts = {page.url: one_line(getattr(page.meta, name)) for page in pages}
             for url, others in _sharing(texts, indexing):
                 yield url, rule.found(texts[url], shortened(texts[url]), others_=others)
+
+    def _passed_over(
+        self, site: CrawledSite, facts: Mapping[str, Any], indexed: Mapping[str, Page]
+    ) -> Iterator[tuple[str, str]]:
+        """Hiding a page from search mends no fault of it. Hiding a few copies is a fix, though."""
+        plain = [url for url in facts if "?" not in url]
+        is_site_hidden = sum(url not in indexed for url in plain) > max(1, len(plain) / 2)
+        for url in facts.keys() - indexed.keys():
+            if is_site_hidden or is_noindex(site.pages[url]):
+                yield from ((found.rule, url) for found in self._of_wording(site.pages[url], True))
+        if is_site_hidden:
+            yield from ((rule.name, url) for rule in _ON_COPIES for url in facts)
 
     def _of_wording(self, page: Page, is_indexed: bool) -> Iterator[Finding]:
         title, description = one_line(page.meta.title), one_line(page.meta.description)

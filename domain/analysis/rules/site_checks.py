@@ -4,10 +4,11 @@ from collections.abc import Container, Iterator
 from datetime import timedelta
 
 from nitpicker.domain.analysis.built_in import PageFinding
-from nitpicker.domain.analysis.crawled import CrawledSite
+from nitpicker.domain.analysis.crawled import CrawledSite, is_stale
 from nitpicker.domain.analysis.rules import link_rules as rules
-from nitpicker.domain.fetching.link_health import Health
-from nitpicker.domain.urls import readable
+from nitpicker.domain.archive.page import State
+from nitpicker.domain.fetching.link_health import Health, is_refused
+from nitpicker.domain.urls import origin_of, readable
 
 _TIME_TO_RENEW = timedelta(days=14)
 
@@ -21,7 +22,18 @@ def of_sitemap(site: CrawledSite, linked: Container[str] | None) -> Iterator[Pag
         elif len(route) > 1:
             yield url, rules.REDIRECTED_SITEMAP_ENTRY.found(end=readable(route[-1]))
         elif linked is not None and url not in linked and url not in site.resources:
-            yield url, rules.ORPHAN_SITEMAP_ENTRY.found()
+            if not _is_out_of_sight(site, url):
+                yield url, rules.ORPHAN_SITEMAP_ENTRY.found()
+
+
+def _is_out_of_sight(site: CrawledSite, url: str) -> bool:
+    """Whether it is excluded, or lies under a page that was not read and may well link to it."""
+    folders = (url[:at] for at in range(len(origin_of(url)), len(url)) if url[at] == "/")
+    above = (site.pages.get(folder + end) for folder in folders for end in ("", "/"))
+    return site.is_excluded(url) or any(
+        page and (page.state is State.SKIPPED or (is_refused(page) and not is_stale(page)))
+        for page in above
+    )
 
 
 def of_inventory(site: CrawledSite) -> Iterator[PageFinding]:

@@ -58,7 +58,7 @@ def test_a_failure_is_not_a_change(world, status):
     assert (world.changes("/hub"), world.pages()["/hub"].status) == ({}, 200)
 
 
-@pytest.mark.parametrize(("status", "kind"), [(404, "gone"), (410, "gone"), (403, "changed")])
+@pytest.mark.parametrize(("status", "kind"), [(404, "gone"), (410, "gone"), (400, "changed")])
 def test_other_client_errors_overwrite_the_page(world, status, kind):
     assert world.update({"/kid0": response("<title>No</title>", status)}) == {"/kid0": kind}
     assert world.changes("/kid0")["status"] == [200, status]

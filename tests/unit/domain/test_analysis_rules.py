@@ -171,7 +171,7 @@ def test_a_failed_page_is_read_as_it_last_answered_and_links_to_it_say_why():
     result = analyze(world, "links")
     assert [short(v.url) for v in result.violations] == ["/", "/hub"]
     assert result.violations[0].message.endswith("is broken: the connection was dropped")
-    assert "failing pages, analyzed as they last answered: 1" in result.notes
+    assert "failing or refusing pages, analyzed as they last answered: 1" in result.notes
 
 
 def test_unreached_pages_and_error_pages_get_no_seo_findings():

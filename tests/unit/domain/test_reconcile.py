@@ -54,7 +54,7 @@ EVENTS = """
            new    present     redirecting  gone       failed     skipped    unlinked
 same       added  -           redirected   recovered  recovered  recovered  recovered
 edited     added  changed     redirected   recovered  recovered  recovered  recovered
-403        added  changed     redirected   recovered  recovered  recovered  recovered
+403        added  changed     redirected   changed    changed    changed    changed
 404        added  gone        gone         -          gone       gone       gone
 500        added  failed      failed       failed     -          failed     failed
 silence    added  failed      failed       failed     -          failed     failed
