@@ -22,13 +22,22 @@ def released(name):
 
 def as_released(reading, expected):
     """Leave out the parts, and the JSON fields, that later releases have added."""
-    return {part: reading[part] for part in expected} | {
-        part: [
-            {field: now[field] for field in then}
-            for now, then in zip(reading[part], expected[part], strict=True)
-        ]
-        for part in expected.keys() & {"history", "changes", "findings"}
+    return {
+        part: _only(reading[part], then)
+        if part in ("history", "changes", "findings")
+        else reading[part]
+        for part, then in expected.items()
     }
+
+
+def _only(rows, released_rows):
+    kept = [
+        {field: now[field] for field in then} for now, then in zip(rows, released_rows, strict=True)
+    ]
+    for row, then in zip(kept, released_rows, strict=True):
+        if "counts" in then:
+            [row["counts"]] = _only([row["counts"]], [then["counts"]])
+    return kept
 
 
 @pytest.mark.parametrize("name", NAMES)
