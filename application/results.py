@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nitpicker.domain.archive.events import Counts, Event, RunMode
+from nitpicker.domain.archive.reach import Reach
 from nitpicker.domain.changes.causes.attribution import causes_of
 from nitpicker.domain.changes.causes.cause import Cause
 
@@ -28,6 +29,7 @@ class RunResult:
     """`run` is None when nothing was selected. `saved` is false then, and for a dry run.
 
     `orphans` are the pages and files of the archive's inventory that no link leads to.
+    `reach` says how much of the site was read.
     """
 
     path: Path
@@ -39,6 +41,7 @@ class RunResult:
     events: Sequence[Event] = field(default=(), repr=False)
     warnings: Sequence[str] = ()
     orphans: Sequence[str] = field(default=(), repr=False)
+    reach: Reach | None = None
 
     @property
     def causes(self) -> list[Cause]:
@@ -54,6 +57,7 @@ class RunResult:
             "saved": self.saved,
             "complete": self.complete,
             "counts": asdict(self.counts),
+            "reach": self.reach and self.reach._asdict(),
             "causes": [cause.as_json() for cause in self.causes],
             "orphans": list(self.orphans),
             "warnings": list(self.warnings),

@@ -56,6 +56,7 @@ class AnalysisResult:
             "failed": dict(self.failed),
             "rules": [dict(zip(names, rule, strict=True)) for rule in self.rules()],
             "findings": {state.value: states[state] for state in FindingState},
+            "unchecked": sum(found.needs_action and not found.checked for found in self.findings),
             "baseline": self.is_baseline,
             "notes": list(self.notes),
             "warnings": list(self.warnings),

@@ -75,6 +75,7 @@ async def conclude(work: Workspace, reporter: Reporter, dry_run: bool = False) -
         counts=run.counts,
         events=events,
         orphans=orphans,
+        reach=run.reach,
         warnings=tuple(reporter.warnings),
     )
 

@@ -19,7 +19,7 @@ from nitpicker.domain.extraction.outline import visible_lines
 from nitpicker.domain.extraction.reading import parse_document, read_title
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.reporting.query import Matcher, Query, Record, answer
-from nitpicker.domain.reporting.tables import TABLES
+from nitpicker.domain.reporting.tables import TABLES, check_analyzed
 from nitpicker.domain.reporting.targets import skip_cause
 from nitpicker.domain.reporting.text import plain
 from nitpicker.domain.text.excerpts import one_line
@@ -66,10 +66,9 @@ def query_table(
     matcher = Matcher(query, partial(_holds, archive, reader, query))
     index = archive.pages.index() if name in _BY_PAGE else []
     only = _picked(name, query, matcher, index) if index else None
-    table = TABLES[name](
-        replace(gather(archive, now, ENGLISH, None, only, index), error_pages=True)
-    )
-    return answer(table, query, matcher)
+    report = replace(gather(archive, now, ENGLISH, None, only, index), error_pages=True)
+    check_analyzed(name, report)
+    return answer(TABLES[name](report), query, matcher)
 
 
 def page_details(archive: Archive, text: str) -> PageDetails:

@@ -9,7 +9,7 @@ from nitpicker.application.environment import Environment
 from nitpicker.application.reporting.gathering import gather
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.ports.storage import Archive
-from nitpicker.domain.reporting.tables import TABLES, translated_table
+from nitpicker.domain.reporting.tables import TABLES, check_analyzed, translated_table
 
 _log = logging.getLogger(__name__)
 
@@ -62,6 +62,7 @@ def write_report(archive: Archive, request: ReportRequest, environment: Environm
         raise UsageError(f"the report must not replace {archive.path} itself")
     words = environment.words_in(request.language)
     report = gather(archive, environment.clock.now(), words, request.since)
+    check_analyzed(table or _DEFAULT_TABLE, report)
     if output and (suffix := output.suffix.lower()) in environment.table_writers:
         names = [table or _DEFAULT_TABLE] if suffix == ".csv" else list(TABLES)
         tables = [translated_table(name, report) for name in names]

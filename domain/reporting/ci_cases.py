@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from nitpicker.domain.analysis.catalogue import RULES_OF
 from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
-from nitpicker.domain.changes.causes.cause import summary_of
+from nitpicker.domain.changes.causes.cause import Cause, summary_of
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.results import Results
 from nitpicker.domain.reporting.text import shown_url
@@ -26,13 +26,20 @@ class Case(NamedTuple):
 
 def cases_of(report: Report) -> Iterator[Case]:
     """Each finding and each harmful change is a test, and so is each rule that found nothing."""
-    for cause in report.harmful:
-        name = f"{cause.kind} {shown_url(cause.urls[0])}"
-        yield Case("changes", name, "failure", "harmful", summary_of(cause, report.words))
+    gaps = " ".join(report.verdict.gaps)
+    coverage = Case("coverage", "the site was checked")
+    yield (
+        coverage._replace(verdict="failure", kind="incomplete", message=gaps, details=gaps)
+        if gaps
+        else coverage
+    )
+    for cause in report.unmended:
+        yield Case(
+            "changes", _name_of(cause), "failure", "harmful", summary_of(cause, report.words)
+        )
+    yield from (Case("changes", _name_of(cause)) for cause in report.mended)
     if report.period and not report.harmful:
         yield Case("changes", "no harmful change")
-    if not report.analyzers:
-        yield Case("analysis", "analysis", "skipped", message="run `nitpicker analyze` first")
     yield from map(_of_finding, report.findings)
     broken = {(found.analyzer, found.rule) for found in report.findings}
     # A rule has not passed if its finding is listed under another analyzer's rule.
@@ -40,6 +47,10 @@ def cases_of(report: Report) -> Iterator[Case]:
     for analyzer in report.analyzers:
         rules = RULES_OF.get(analyzer) or ([] if analyzer in dict(broken) else [analyzer])
         yield from (Case(analyzer, rule) for rule in rules if (analyzer, rule) not in broken)
+
+
+def _name_of(cause: Cause) -> str:
+    return f"{cause.kind} {shown_url(cause.urls[0])}"
 
 
 def _of_finding(found: TrackedFinding) -> Case:
@@ -50,6 +61,7 @@ def _of_finding(found: TrackedFinding) -> Case:
         return case._replace(verdict="skipped", message=f"accepted: {found.reason}")
     more = len(found.urls) - _MOST_URLS
     lines = [
+        "" if found.checked else "not checked again",
         *map(shown_url, found.urls[:_MOST_URLS]),
         f"and {more:,} more" if more > 0 else "",
         *(found.code, found.why, found.fix),

@@ -19,6 +19,7 @@ from nitpicker.domain.changes.causes.attribution import causes_of
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.changes.minor_events import without_minor
 from nitpicker.domain.reporting.inventory import Inventory
+from nitpicker.domain.reporting.mending import Mending
 from nitpicker.domain.reporting.results import Results, read_results
 from nitpicker.domain.reporting.source import ReportSource
 from nitpicker.domain.reporting.targets import Condition
@@ -81,6 +82,18 @@ class Report:
         return [cause for cause in self.causes if cause.harmful]
 
     @cached_property
+    def mended(self) -> list[Cause]:
+        """The harmful causes whose harm is over."""
+        return [cause for cause in self.harmful if self.is_mended(cause)]
+
+    @cached_property
+    def unmended(self) -> list[Cause]:
+        return [cause for cause in self.harmful if not self.is_mended(cause)]
+
+    def is_mended(self, cause: Cause) -> bool:
+        return cause.harmful and cause.run < self._last_run and self._mending.is_mended(cause)
+
+    @cached_property
     def earlier_runs(self) -> list[Run]:
         """The updates before the period whose events are embedded, the latest first."""
         kept, room = [], MOST_EARLIER_EVENTS
@@ -140,7 +153,7 @@ class Report:
             ran=ran,
             expected=self.ledger.expected(),
             broken=len(self.inventory.broken) if broken is None else broken,
-            harmful=0 if ran else len(self.harmful),
+            harmful=0 if ran else len(self.unmended),
         )
 
     @cached_property
@@ -186,6 +199,10 @@ class Report:
         if tracked and self.ledger_only:
             return []
         return list(untracked_entries(self.results or Results(), tracked, run))
+
+    @cached_property
+    def _mending(self) -> Mending:
+        return Mending(self.ledger.harms, self.events)
 
     def _events_of(self, runs: Sequence[Run]) -> list[Event]:
         events = self.source.events(runs[0].number, runs[-1].number) if runs else []

@@ -10,6 +10,7 @@ from nitpicker.domain.archive.changes import PAIR_NAMES, Changes
 from nitpicker.domain.archive.events import EventKind
 from nitpicker.domain.changes import wording
 from nitpicker.domain.changes.causes.cause import summary_of
+from nitpicker.domain.errors import NitpickerError
 from nitpicker.domain.reporting import link_tables
 from nitpicker.domain.reporting.diffs import side_of
 from nitpicker.domain.reporting.headline import remarks_of
@@ -20,6 +21,8 @@ from nitpicker.domain.reporting.table import Row, Table
 from nitpicker.domain.reporting.targets import Condition
 from nitpicker.domain.reporting.text import shown_time, shown_url
 from nitpicker.domain.text.words import Words
+
+NOT_ANALYZED = "the latest run has not been analyzed; run `nitpicker analyze`"
 
 
 def summary(report: Report) -> Table:
@@ -58,10 +61,11 @@ def causes(report: Report) -> Table:
             summary_of(cause, _),
             len(cause.urls),
             "\n".join(map(shown_url, cause.urls)),
+            report.is_mended(cause),
         )
         for cause in report.causes
     )
-    columns = ("Run", "Kind", "Harmful", "URL", "Summary", "URL Count", "URLs")
+    columns = ("Run", "Kind", "Harmful", "URL", "Summary", "URL Count", "URLs", "Mended")
     return Table("Causes", columns, rows, "URL")
 
 
@@ -73,12 +77,13 @@ def findings(report: Report) -> Table:
             *(found.analyzer, found.rule, found.message, found.code, shown_url(found.urls[0])),
             *(len(found.urls), found.first_run, found.why, found.fix, found.reason),
             "\n".join(map(shown_url, found.urls)),
+            found.checked,
         )
         for found in report.findings
     )
     columns = (
         *("ID", "State", "Severity", "Analyzer", "Rule", "Message", "Code", "URL", "URL Count"),
-        *("First Run", "Why It Matters", "How to Fix It", "Accepted Because", "URLs"),
+        *("First Run", "Why It Matters", "How to Fix It", "Accepted Because", "URLs", "Checked"),
     )
     return Table("Findings", columns, rows, "URL")
 
@@ -113,6 +118,12 @@ TABLES: dict[str, Callable[[Report], Table]] = {
 }
 
 
+def check_analyzed(name: str, report: Report) -> None:
+    """A table that is empty for want of an analysis must not pass for a clean one."""
+    if name in ("findings", "violations") and not (report.analyzers or report.results):
+        raise NitpickerError(NOT_ANALYZED)
+
+
 def translated_table(name: str, report: Report) -> Table:
     table, term = TABLES[name](report), report.words.term
     return replace(table, title=term(table.title), columns=list(map(term, table.columns)))
@@ -143,11 +154,15 @@ def _summary_rows(report: Report) -> Iterator[Row]:
         yield now, _("Violations: {severity}", severity=_.term(severity)), count
     for state in FindingState if report.analyzers else ():
         yield now, _("Findings: {state}", state=_.term(state.value)), len(report.findings_in(state))
+    if unchecked := sum(not found.checked for found in report.to_fix):
+        yield now, _("Findings: {state}", state=_("not checked again")), unchecked
     if report.period:
         first, last = report.period[0].number, report.period[-1].number
         section = _("Changes in run {run}", run=last if first == last else f"{first}–{last}")
         yield section, _("Causes"), len(report.causes)
         yield section, _("Harmful causes"), len(report.harmful)
+        if report.mended:
+            yield section, _("Broken and mended"), len(report.mended)
         kinds = Counter(event.kind for event in report.events)
         yield from ((section, wording.kind_name(k, _).capitalize(), kinds[k]) for k in EventKind)
     for run in reversed(report.runs):

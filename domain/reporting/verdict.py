@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from nitpicker.domain.analysis.findings.tracked import TrackedFinding
+from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
 from nitpicker.domain.archive.reach import Obstacle, Reach
 from nitpicker.domain.text.words import Words
 from nitpicker.domain.urls import readable
@@ -59,12 +59,11 @@ class Verdict(NamedTuple):
 
 def verdict_of(situation: Situation, _: Words) -> Verdict:
     reach, faults = situation.reach, list(_faults(situation, _))
-    nothing_read = _nothing_read(reach, _) if reach and not reach.read else None
-    gaps = [nothing_read] if nothing_read else []
+    gaps = list(gaps_in(reach, _)) if reach else []
+    nothing_read = gaps[0] if reach and not reach.read else None
     if situation.error:
         gaps.append(_("The job could not finish: {error}", error=situation.error))
     if reach and reach.read:
-        gaps += _unread(reach, _)
         gaps += _missing_checks(situation, _)
     if not (reach or gaps):
         gaps.append(_("The site has not been crawled."))
@@ -75,6 +74,19 @@ def verdict_of(situation: Situation, _: Words) -> Verdict:
         headline = _("The site was not fully checked.")
         return Verdict(Standing.INCOMPLETE, headline, faults, gaps, nothing_read)
     return Verdict(Standing.OK, _("Nothing needs urgent action."))
+
+
+def gaps_in(reach: Reach, _: Words) -> Iterator[str]:
+    """Say what is unread, if that matters."""
+    if not reach.read:
+        yield _nothing_read(reach, _)
+        return
+    for url, cause in reach.starts.items():
+        if cause != Obstacle.LEFT_OUT:
+            said = {"url": readable(url), "cause": _obstacle(cause, _)}
+            yield _("The start page {url} could not be read: {cause}.", **said)
+    if reach.misses_a_real_share:
+        yield share_read(reach, _)
 
 
 def share_read(reach: Reach, _: Words) -> str:
@@ -99,7 +111,9 @@ def _faults(situation: Situation, _: Words) -> Iterator[str]:
     if situation.harmful:
         yield _.plural("{n} harmful change", "{n} harmful changes", situation.harmful)
     if errors:
-        yield _.plural("{n} error", "{n} errors", len(errors))
+        said = _.plural("{n} error", "{n} errors", len(errors))
+        new = sum(found.state is FindingState.NEW for found in errors)
+        yield _("{errors} ({n} new)", errors=said, n=f"{new:,}") if new else said
     elif situation.broken and not situation.harmful:
         yield _.plural("{n} broken URL", "{n} broken URLs", situation.broken)
 
@@ -108,15 +122,6 @@ def _nothing_read(reach: Reach, _: Words) -> str:
     causes = dict.fromkeys(reach.starts.values() or reach.missed or [Obstacle.NO_PAGE])
     said = _(", ").join(_obstacle(cause, _) for cause in causes)
     return _("No page of the site could be read: {cause}.", cause=said)
-
-
-def _unread(reach: Reach, _: Words) -> Iterator[str]:
-    for url, cause in reach.starts.items():
-        if cause != Obstacle.LEFT_OUT:
-            said = {"url": readable(url), "cause": _obstacle(cause, _)}
-            yield _("The start page {url} could not be read: {cause}.", **said)
-    if reach.misses_a_real_share:
-        yield share_read(reach, _)
 
 
 def _missing_checks(situation: Situation, _: Words) -> Iterator[str]:

@@ -56,7 +56,9 @@ class ChangeGrids:
             (
                 shown_url(cause.urls[0]),
                 wording.kind_name(cause.kind, _),
-                self._effects[cause.harmful],
+                _("Broken and mended")
+                if self._report.is_mended(cause)
+                else self._effects[cause.harmful],
                 self.title_of(cause.urls[0]) if len(cause.events) == 1 else "",
                 len(cause.urls),
                 *(cause.run, self._days[cause.run]),

@@ -125,7 +125,11 @@ def findings(report: Report, states: Sequence[FindingState]) -> str:
     days = {run.number: shown_day(run.started) for run in report.runs}
     rows = [
         (
-            _short(message_of(found)),
+            _short(
+                message_of(found)
+                if found.checked
+                else _("(not checked again) {message}", message=message_of(found))
+            ),
             _.term(found.state.value),
             _.term(level_of(found.severity.rank)),
             found.rule,

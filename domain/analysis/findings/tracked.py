@@ -1,7 +1,7 @@
 """The findings as they stand after the latest run."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -110,10 +110,12 @@ def current_findings(
     )
 
 
-def tally(findings: Iterable[TrackedFinding], _: Words) -> str:
+def tally(findings: Sequence[TrackedFinding], _: Words) -> str:
     counts = {state: f"{n:,}" for state, n in Counter(found.state for found in findings).items()}
     new, there, accepted, fixed = (counts.get(state, "0") for state in FindingState)
     said = _("{new} new, {fixed} fixed, {there} still there", new=new, fixed=fixed, there=there)
+    if unchecked := sum(found.needs_action and not found.checked for found in findings):
+        said = _("{counts} ({n} not checked again)", counts=said, n=f"{unchecked:,}")
     return said if accepted == "0" else _("{counts}, {n} accepted", counts=said, n=accepted)
 
 

@@ -21,9 +21,10 @@ def of_sitemap(site: CrawledSite, linked: Container[str] | None) -> Iterator[Pag
             yield url, rules.BROKEN_SITEMAP_ENTRY.found(url, cause=cause)
         elif len(route) > 1:
             yield url, rules.REDIRECTED_SITEMAP_ENTRY.found(end=readable(route[-1]))
-        elif linked is not None and url not in linked and url not in site.resources:
-            if not _is_out_of_sight(site, url):
-                yield url, rules.ORPHAN_SITEMAP_ENTRY.found()
+        elif linked is None or url in linked or url in site.resources:
+            continue
+        elif not _is_out_of_sight(site, url):
+            yield url, rules.ORPHAN_SITEMAP_ENTRY.found()
 
 
 def _is_out_of_sight(site: CrawledSite, url: str) -> bool:

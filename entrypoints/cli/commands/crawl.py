@@ -1,5 +1,6 @@
 """`nitpicker crawl`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +9,13 @@ from cyclopts import Parameter
 
 import nitpicker
 from nitpicker.application.results import RunResult
+from nitpicker.domain.archive.events import RunMode
+from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.changes.gate import EVENT_CONDITIONS, events_meet
 from nitpicker.domain.config.flag import chosen_from
 from nitpicker.domain.errors import UsageError
+from nitpicker.domain.reporting.verdict import gaps_in
+from nitpicker.domain.text.words import ENGLISH
 from nitpicker.domain.urls import readable
 from nitpicker.entrypoints.cli.flags.run import (
     AccessFlags,
@@ -21,6 +26,7 @@ from nitpicker.entrypoints.cli.flags.run import (
 )
 from nitpicker.entrypoints.cli.flags.target import TargetFlags
 from nitpicker.entrypoints.cli.output.change_lines import (
+    count_causes,
     print_causes,
     print_report,
     tally,
@@ -132,14 +138,17 @@ def print_summary(result: RunResult, all_causes: bool = False) -> None:
     print_causes(shown)
     if len(shown) < len(causes):
         say(f"  and {len(causes) - len(shown):,} more, which `nitpicker changes` lists")
-    say(summary_of(result))
+    say(summary_of(result, causes))
 
 
-def summary_of(result: RunResult) -> str:
+def summary_of(result: RunResult, causes: Sequence[Cause]) -> str:
     if result.run is None:
         return f"{result.path}: nothing to update"
     run = f"run {result.run}" if result.saved else "dry run, not saved"
-    return f"{result.path} ({run}): {counted(result.counts.pages, 'URL')}; {tally(result.counts)}"
+    urls = f"{counted(result.counts.pages, 'URL')}; {tally(result.counts)}"
+    if result.mode is RunMode.CRAWL:
+        return f"{result.path} ({run}): {urls}"
+    return f"{result.path} ({run}): {count_causes(causes)}. {urls}"
 
 
 def _check(url: tuple[str, ...], diff: bool, same_site: bool, stray_dry_run: bool) -> None:
@@ -163,3 +172,5 @@ def _print_result(result: RunResult, as_json: bool, with_events: bool) -> None:
         say_json(result.as_json() | events)
         return
     print_summary(result, all_causes=with_events)
+    for gap in gaps_in(result.reach, ENGLISH) if result.reach else ():
+        say(gap)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import nitpicker
 from nitpicker.domain.analysis.findings.tracked import tally
-from nitpicker.domain.errors import UsageError
+from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.text.words import ENGLISH
 from nitpicker.entrypoints.cli.output.finding_lines import print_advice, print_findings
-from nitpicker.entrypoints.cli.output.terminal import complain, counted, say, say_json_lines
+from nitpicker.entrypoints.cli.output.terminal import counted, say, say_json_lines
 
 
 def findings(
@@ -46,7 +46,7 @@ def findings(
         raise UsageError("give only one of --new, --fixed and --accepted")
     found = nitpicker.create_service().findings(archive, rule=rule, url=url)
     if found is None:
-        return complain("warning", f"{archive} has no current analysis; run `nitpicker analyze`")
+        raise NitpickerError(f"{archive} has no current analysis; run `nitpicker analyze`")
     shown = [one for one in found if (one.state in states if states else one.needs_action)]
     if json:
         return say_json_lines(shown)

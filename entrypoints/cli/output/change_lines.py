@@ -28,15 +28,18 @@ def tally(counts: Counts) -> str:
     return ", ".join(f"{numbers[name]:,} {name}" for name in (*_ALWAYS_COUNTED, *others))
 
 
+def count_causes(causes: Sequence[Cause]) -> str:
+    harmful = sum(cause.harmful for cause in causes)
+    return counted(len(causes), "change") + (f", {harmful:,} harmful" if harmful else "")
+
+
 def print_causes(causes: Sequence[Cause], events: Iterable[Event] = ()) -> None:
     """With `events`, each run gets a heading."""
     times = {event.run: event.at for event in events}
     for run, found in groupby(causes, attrgetter("run")):
         of_run = list(found)
         if times:
-            harmful = sum(cause.harmful for cause in of_run)
-            count = counted(len(of_run), "change") + (f", {harmful} harmful" if harmful else "")
-            say(f"{_heading(run, times[run])}: {count}")
+            say(f"{_heading(run, times[run])}: {count_causes(of_run)}")
         for cause in of_run:
             _print_entry(cause, headline(cause, ENGLISH), details(cause, ENGLISH))
 

@@ -13,6 +13,7 @@ _LONGEST_CODE = 100
 def print_findings(findings: Sequence[TrackedFinding], every_page: bool = False) -> None:
     for found in findings:
         state = "" if found.state is FindingState.OPEN else f"{found.state}: "
+        state += "" if found.checked else "not checked again: "
         say(f"{found.id}  {found.severity:<8}  {state}{found.rule}: {found.message}")
         if found.analyzer == "axe":  # its message does not name the element
             say(_INDENT + " ".join(found.code.split())[:_LONGEST_CODE])
