@@ -37,7 +37,7 @@ class Seo(SiteAnalyzer):
         indexing = Indexing(site, facts)
         yield from site_noindex(site, facts, indexing.is_noindex)
         indexed = _indexed(site, facts, indexing)
-        self.passed_over = set(self._passed_over(site, facts, indexed))
+        self.passed_over = set(self._passed_over(site, facts, indexing, indexed))
         for url in facts:
             findings = (*self._of_wording(site.pages[url], url in indexed), *indexing.findings(url))
             yield from ((url, finding) for finding in dict.fromkeys(findings))
@@ -56,13 +56,17 @@ class Seo(SiteAnalyzer):
                 yield url, rule.found(texts[url], shortened(texts[url]), others_=others)
 
     def _passed_over(
-        self, site: CrawledSite, facts: Mapping[str, Any], indexed: Mapping[str, Page]
+        self,
+        site: CrawledSite,
+        facts: Mapping[str, Any],
+        indexing: Indexing,
+        indexed: Mapping[str, Page],
     ) -> Iterator[tuple[str, str]]:
         """Hiding a page from search mends no fault of it. Hiding a few copies is a fix, though."""
         plain = [url for url in facts if "?" not in url]
         is_site_hidden = sum(url not in indexed for url in plain) > max(1, len(plain) / 2)
         for url in facts.keys() - indexed.keys():
-            if is_site_hidden or is_noindex(site.pages[url]):
+            if is_site_hidden or indexing.is_noindex(url):
                 yield from ((found.rule, url) for found in self._of_wording(site.pages[url], True))
         if is_site_hidden:
             yield from ((rule.name, url) for rule in _ON_COPIES for url in facts)

@@ -2,10 +2,10 @@
 
 import pytest
 
-from nitpicker import Limits, NitpickerError, Options
+from nitpicker import Limits, NitpickerError
 from nitpicker.domain.reporting.ci_cases import cases_of
 from nitpicker.domain.reporting.trend import trend_of
-from tests.support.memory import World, html, report_of, response
+from tests.support.memory import World, report_of, response
 from tests.unit.application.test_findings import (
     DEAD,
     PATHS,
@@ -24,7 +24,7 @@ REFUSALS = [
     response("<title>No</title>", 401),
     response("<title>No</title>", 403),
     response(status=429),
-    response(html("Just a moment..."), 403),
+    response("<title>Just a moment...</title>", 403),
 ]
 
 
@@ -55,7 +55,7 @@ def test_an_error_needs_action_until_it_is_accepted():
     week(world, {"/a": page("/a", DEAD)})
     assert verdict(world).reasons == ["Action is needed: 1 error (1 new)."]
     week(world, {"/b": page("/b", described=False)})
-    assert verdict(world, lang="ja").headline == "対応が必要です: エラー 1 件。"
+    assert verdict(world, lang="ja").headline == "対応が必要です（エラー 1 件）。"
     world.service.accept(world.archive, [f.id for f in listed(world) if f.is_error], "known")
     assert verdict(world).standing == "ok"
 
@@ -89,7 +89,7 @@ def test_a_site_of_which_nothing_is_read_says_why_in_every_run(pages, cause):
     ],
 )
 def test_a_real_share_unread_is_incomplete(closed, limits, said):
-    world = World(edition(MANY) | closed).crawl(options=Options(limits=Limits(**limits)))
+    world = World(edition(MANY) | closed).crawl(limits=Limits(**limits))
     analyze(world)
     assert verdict(world).as_json() == {
         "verdict": "incomplete",
@@ -99,7 +99,7 @@ def test_a_real_share_unread_is_incomplete(closed, limits, said):
 
 def test_exclusions_and_a_closed_page_or_two_are_no_gap():
     closed = {"/p2": REFUSALS[1], "/robots.txt": text("User-agent: *\nDisallow: /p3")}
-    world = World(edition(MANY) | closed).crawl(options=Options(excludes=["/p1*"]))
+    world = World(edition(MANY) | closed).crawl(excludes=["/p1*"])
     analyze(world)
     assert verdict(world).standing == "ok"
 
@@ -158,7 +158,7 @@ def test_hiding_the_site_from_search_fixes_nothing():
 
 def test_an_excluded_page_s_finding_is_set_aside():
     world = analyzed(edition() | {"/a": page("/a", DEAD)})
-    world.update(options=Options(excludes=["/a"]))
+    world.update(excludes=["/a"])
     assert analyze(world).findings == []
 
 
@@ -166,7 +166,7 @@ def test_an_excluded_page_s_finding_is_set_aside():
 def test_an_excluded_section_has_no_orphans(excluded):
     blog = {"/blog": page("/blog", '<a href="/blog/1">Post</a>'), "/blog/1": page("/blog/1")}
     pages = edition(footer='<a href="/blog">Blog</a>') | blog | sitemap("/blog/1", "/alone")
-    world = World(pages).crawl(options=Options(excludes=[excluded]))
+    world = World(pages).crawl(excludes=[excluded])
     orphans = [found.urls for found in analyze(world, "links").findings]
     assert orphans == [["https://a.test/alone"]]
 
