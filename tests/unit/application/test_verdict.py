@@ -157,7 +157,7 @@ def test_hiding_the_site_from_search_fixes_nothing():
 
 
 def test_an_excluded_page_s_finding_is_set_aside():
-    world = analyzed(edition() | {"/a": page("/a", DEAD)})
+    world = analyzed(edition() | {"/a": page("/a", described=False)})
     world.update(excludes=["/a"])
     assert analyze(world).findings == []
 
