@@ -34,10 +34,12 @@ def read_url_list(data: bytes, name: str, encoding: str | None, paths: bool) -> 
     return parse_url_list(text, name, paths)
 
 
-def read_analysis_config(flags: "AnalysisFlags", *folders: Path) -> tuple[dict[str, Any], Any]:
-    """Read the file that the flags name, or else the default one of the first folder with one."""
+def read_analysis_config(
+    flags: "AnalysisFlags", folder: Path = Path()
+) -> tuple[dict[str, Any], Any]:
+    """Read the file that the flags name, or else the folder's default one."""
     from nitpicker.domain.analysis.options import parse_config
 
-    defaults = (folder / _DEFAULT_CONFIG for folder in (*folders, Path()))
-    file = flags.config or next(filter(Path.is_file, defaults), None)
+    default = folder / _DEFAULT_CONFIG
+    file = flags.config or (default if default.is_file() else None)
     return parse_config(read_bytes(file), str(file)) if file else ({}, {})

@@ -30,7 +30,7 @@ if TYPE_CHECKING:  # each command imports only the use cases that it runs
     from nitpicker.domain.analysis.options import AnalysisOptions
     from nitpicker.domain.reporting.query import Query, Record
     from nitpicker.domain.reporting.verdict import Verdict
-    from nitpicker.domain.sites.site_file import SiteFile
+    from nitpicker.domain.sites.site_file import SiteFile, WrongFile
     from nitpicker.domain.urls.url_lists import UrlList
 
 StrPath = str | Path
@@ -180,11 +180,17 @@ class NitpickerService:
         return await run_pipeline(environment, visit, options, analysis, request, on_progress)
 
     async def run(
-        self, site: "StrPath | SiteFile", *, on_progress: ProgressListener | None = None
+        self, site: "StrPath | SiteFile | WrongFile", *, on_progress: ProgressListener | None = None
     ) -> "SiteResult":
-        """Do a site file's whole job. Only a wrong file raises; other trouble is in the result."""
-        from nitpicker.application.workflows.site_run import run_site
+        """Do a site file's whole job. Only a wrong file's path raises; trouble is in the result.
 
+        The job of a `WrongFile` is to tell its destinations what is wrong.
+        """
+        from nitpicker.application.workflows.site_run import run_site, tell_of_wrong_file
+        from nitpicker.domain.sites.site_file import WrongFile
+
+        if isinstance(site, WrongFile):
+            return await tell_of_wrong_file(self._environment, site)
         site = self.read_site_file(site) if isinstance(site, str | Path) else site
         site = replace(site, options=self._options(site.options))
         return await run_site(self._environment, site, on_progress)
@@ -194,6 +200,14 @@ class NitpickerService:
         from nitpicker.application.workflows.site_files import read_site_file
 
         return read_site_file(Path(path), flags or {}, self._environment)
+
+    def read_site_files(
+        self, paths: Sequence[StrPath], flags: Mapping[str, Any] | None = None
+    ) -> "list[SiteFile | WrongFile]":
+        """Read and check the files of several jobs. A wrong one does not raise."""
+        from nitpicker.application.workflows.site_files import read_site_files
+
+        return read_site_files(map(Path, paths), flags or {}, self._environment)
 
     def init(self, url: str, output: StrPath | None = None) -> Path:
         """Write a short site file. An existing one is never replaced."""
@@ -344,7 +358,7 @@ class NitpickerService:
         from nitpicker.application.history import rewinding
 
         with self._store.edit(Path(archive), self._max_size) as work:
-            return rewinding.prune(work, keep)
+            return rewinding.prune(work, keep, self._environment.words_in)
 
     def verify(self, archive: StrPath) -> list[str]:
         """Describe each piece of damage. An archive too damaged to open raises ArchiveError."""

@@ -75,6 +75,7 @@ if TYPE_CHECKING:
     from nitpicker.domain.reporting.query import Record as Record
     from nitpicker.domain.reporting.table import Table as Table
     from nitpicker.domain.sites.site_file import SiteFile as SiteFile
+    from nitpicker.domain.sites.site_file import WrongFile as WrongFile
     from nitpicker.domain.text.diff import DiffLine as DiffLine
     from nitpicker.domain.text.diff import Span as Span
     from nitpicker.domain.urls.url_lists import UrlList as UrlList
@@ -138,7 +139,7 @@ _EXPORTS = {
     ),
     "domain.reporting.query": ("Query", "Record"),
     "domain.reporting.table": ("Table",),
-    "domain.sites.site_file": ("SiteFile",),
+    "domain.sites.site_file": ("SiteFile", "WrongFile"),
     "domain.text.diff": ("DiffLine", "Span"),
     "domain.urls.url_lists": ("UrlList",),
     "entrypoints.container": ("create_service",),

@@ -4,6 +4,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from nitpicker.domain.archive.deliveries import Deliveries
 from nitpicker.domain.archive.events import Event, Ignored, Run
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import Alternate
@@ -36,6 +37,7 @@ class Contents:
     alternates: dict[str, tuple[Alternate, ...]] = field(default_factory=dict)
     options: SavedOptions = field(default_factory=SavedOptions)
     inventory: dict[str, bool] = field(default_factory=dict)
+    deliveries: Deliveries = field(default_factory=Deliveries)
     unfinished_run: RunState | None = None
     analysis: dict[str, bytes] = field(default_factory=dict)
     ledger: Ledger = field(default_factory=Ledger)

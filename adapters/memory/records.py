@@ -5,6 +5,7 @@ from copy import deepcopy
 
 from nitpicker.adapters.memory.contents import Contents
 from nitpicker.adapters.memory.files import MemoryFiles
+from nitpicker.domain.archive.deliveries import Deliveries
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run
 from nitpicker.domain.archive.indexing import Alternate
 from nitpicker.domain.archive.ledger import Ledger
@@ -173,6 +174,12 @@ class MemoryProperties:
 
     def save_inventory(self, inventory: Mapping[str, bool]) -> None:
         self._contents.inventory = dict(inventory)
+
+    def deliveries(self) -> Deliveries:
+        return deepcopy(self._contents.deliveries)
+
+    def save_deliveries(self, deliveries: Deliveries) -> None:
+        self._contents.deliveries = deepcopy(deliveries)
 
     def unfinished_run(self) -> RunState | None:
         return deepcopy(self._contents.unfinished_run)

@@ -12,6 +12,7 @@ from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from nitpicker.domain.archive.changes import Change
+from nitpicker.domain.archive.deliveries import Deliveries, Reminder, Told
 from nitpicker.domain.archive.events import Counts, Run, RunMode
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.harms import Harm
@@ -130,6 +131,9 @@ SAVED_OPTIONS = Layout(
     "starts render ignore_selectors twins by_original limits ignore_text tokens volatile"
     " certificates distrusted from_sitemap folder standing streaks includes left_out",
 )
+REMINDER = Layout(Reminder, "day text kind harmful")
+TOLD = Layout(Told, "run findings reminders")
+DELIVERIES = Layout(Deliveries, "gate destinations site_file lang")
 RUN_STATE = Layout(
     RunState,
     "number mode started overrides starts scope render ignore_selectors twins narrowed cut_short"
@@ -186,6 +190,25 @@ def decode_change(row: Iterable[Any]) -> Change:
 
 def decode_harm(row: Iterable[Any]) -> Harm:
     return HARM.from_row(tuple(value) if isinstance(value, list) else value for value in row)
+
+
+def encode_deliveries(deliveries: Deliveries) -> dict[str, Any]:
+    def encoded(told: Told) -> dict[str, Any]:
+        return TOLD.to_object(told) | {"reminders": list(map(REMINDER.to_row, told.reminders))}
+
+    destinations = {key: encoded(told) for key, told in deliveries.destinations.items()}
+    nested = {"gate": encoded(deliveries.gate), "destinations": destinations}
+    return DELIVERIES.to_object(deliveries) | nested
+
+
+def decode_deliveries(stored: Mapping[str, Any]) -> Deliveries:
+    def decoded(told: Mapping[str, Any]) -> Told:
+        findings = None if told["findings"] is None else tuple(told["findings"])
+        reminders = tuple(map(REMINDER.from_row, told["reminders"]))
+        return TOLD.from_object(told, findings=findings, reminders=reminders)
+
+    destinations = {key: decoded(told) for key, told in stored["destinations"].items()}
+    return DELIVERIES.from_object(stored, gate=decoded(stored["gate"]), destinations=destinations)
 
 
 def encode_run_state(state: RunState) -> dict[str, Any]:

@@ -6,11 +6,13 @@ from typing import Any
 
 from nitpicker.adapters.sqlite import codec
 from nitpicker.adapters.sqlite.database import Database, as_json
+from nitpicker.domain.archive.deliveries import Deliveries
 from nitpicker.domain.config.saved_options import SavedOptions
 from nitpicker.domain.crawling.plan import RunState
 
 _OPTIONS = "remembered"
 _INVENTORY = "inventory"
+_DELIVERIES = "deliveries"
 _UNFINISHED = "unfinished"
 
 
@@ -29,6 +31,13 @@ class SqliteProperties:
 
     def save_inventory(self, inventory: Mapping[str, bool]) -> None:
         self.set(_INVENTORY, inventory or None)
+
+    def deliveries(self) -> Deliveries:
+        stored = self.get(_DELIVERIES)
+        return codec.decode_deliveries(stored) if stored else Deliveries()
+
+    def save_deliveries(self, deliveries: Deliveries) -> None:
+        self.set(_DELIVERIES, codec.encode_deliveries(deliveries))
 
     def unfinished_run(self) -> RunState | None:
         stored = self.get(_UNFINISHED)

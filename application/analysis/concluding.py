@@ -80,7 +80,6 @@ def conclude(
     if saved:
         work.set_analysis(files | stored.files())
         work.ledger.save(ledger)
-        work.publish()
     return AnalysisResult(
         path=work.path,
         pages=len(pages),

@@ -64,15 +64,27 @@ class Analysis:
                 # The caller's thread may have an event loop of its own.
                 with start_blocking_portal() as portal:
                     portal.call(self._fetch, work, survey.stylesheets)
-            return self._analyze(work, survey, listener)
+            result = self._analyze(work, survey, listener)
+            if result.analyzers:
+                work.publish()
+            return result
 
     async def run_async(self, path: Path, listener: ProgressListener | None) -> AnalysisResult:
-        """Requests are sent on the caller's event loop, which its own fetcher may be bound to."""
         async with entered_in_thread(self._edit(path)) as work:
-            survey = await in_thread(partial(self._survey, work))
-            if survey.stylesheets:
-                await self._fetch(work, survey.stylesheets)
-            return await reporting_in_thread(partial(self._analyze, work, survey), listener)
+            result = await self.run_in(work, listener)
+            if result.analyzers:
+                await in_thread(work.publish)
+            return result
+
+    async def run_in(self, work: Workspace, listener: ProgressListener | None) -> AnalysisResult:
+        """Put the results in a workspace that the caller publishes.
+
+        Requests are sent on the caller's event loop, which its own fetcher may be bound to.
+        """
+        survey = await in_thread(partial(self._survey, work))
+        if survey.stylesheets:
+            await self._fetch(work, survey.stylesheets)
+        return await reporting_in_thread(partial(self._analyze, work, survey), listener)
 
     def _edit(self, path: Path) -> AbstractContextManager[Workspace]:
         return self._environment.store.edit(path, in_bytes(self._options.limits.max_archive_size))

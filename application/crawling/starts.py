@@ -1,7 +1,7 @@
 """What a run is asked to start from."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,12 +21,14 @@ class Starts(NamedTuple):
     """`typed` are roots, or one folder, or a list of pages. `inventory` is what the server holds.
 
     `standing` are a site file's options. Its starts then replace those of an archive.
+    `claim` lets that file refuse the archive, or mark it as its own, before any request.
     """
 
     typed: Sequence[str] = ()
     is_list: bool = False
     inventory: Sequence[str] | None = None
     standing: Options | None = None
+    claim: Callable[[Workspace], None] = lambda _: None
 
 
 def resolved(starts: Starts, options: Options) -> tuple[dict[str, str], Options]:

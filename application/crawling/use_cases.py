@@ -55,6 +55,7 @@ async def crawl(
         work.properties.save_options(
             SavedOptions(starts=starts, render="never", by_original=False, limits=limits)
         )
+        start.claim(work)
         plan = plan_new_run(work, RunMode.CRAWL, options, environment, reporter, start.standing)
         take_inventory(work, plan, start.inventory, reporter)
         work.frontier.open()
@@ -85,6 +86,7 @@ async def update(
         ensure_baseline(work, environment.clock)
         earlier = starts_of(work)
         spellings, options = restart_from(work, start, options)
+        start.claim(work)
         was_cut = not set(earlier) <= set(starts_of(work))
         if selection is not None:
             base_url = typed_address(work.settings.base_url).url

@@ -1,8 +1,12 @@
 """Cuts an archive's history: off the end for an export, off the beginning for a prune."""
 
+from collections.abc import Callable
+
 from nitpicker.application.history.lookup import checked_run, run_numbers
+from nitpicker.application.history.owed_news import keep_owed_changes
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.ports.storage import Workspace
+from nitpicker.domain.text.words import Words
 
 _PAGES_AT_A_TIME = 256
 
@@ -28,16 +32,18 @@ def rewind(work: Workspace, run: int) -> None:
         ledger = work.ledger.load()
         ledger.drop_after(run)
         work.ledger.save(ledger)
+        work.properties.save_deliveries(work.properties.deliveries().until(run))
         work.compact()
     work.publish()
 
 
-def prune(work: Workspace, keep: int) -> int:
+def prune(work: Workspace, keep: int, words_in: Callable[[str], Words]) -> int:
     """Drop all but the last `keep` runs, and return how many were dropped."""
     if keep < 1:
         raise UsageError(f"--keep must be 1 or more, not {keep}")
     dropped = run_numbers(work)[:-keep]
     if dropped:
+        keep_owed_changes(work, dropped[-1], words_in)
         work.history.drop_before(dropped[-1] + 1)
         ledger = work.ledger.load()
         ledger.drop_before(dropped[-1] + 1)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from nitpicker.application.reporting.gathering import gather
 from nitpicker.domain.ports.storage import Archive
-from nitpicker.domain.reporting.verdict import Verdict, verdict_of
+from nitpicker.domain.reporting.verdict import Situation, Verdict, verdict_of
 from nitpicker.domain.text.words import Words
 
 
@@ -18,5 +18,9 @@ def judge(
     checks: Collection[str] = (),
 ) -> Verdict:
     """`error` says why the job could not finish. `checks` are the analyzers that must have run."""
-    situation = replace(gather(archive, now, words), ledger_only=True).situation
+    situation = situation_of(archive, now, words)
     return verdict_of(situation._replace(error=error, named=checks), words)
+
+
+def situation_of(archive: Archive, now: datetime, words: Words) -> Situation:
+    return replace(gather(archive, now, words), ledger_only=True).situation

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,13 +57,16 @@ def check_report_request(request: ReportRequest, environment: Environment) -> No
         raise NitpickerError(f"cannot write {output}: its folder is not writable")
 
 
-def write_report(archive: Archive, request: ReportRequest, environment: Environment) -> None:
+def write_report(
+    archive: Archive, request: ReportRequest, environment: Environment, job_error: str | None = None
+) -> None:
     output, table = request.output, request.table
     if output and os.path.realpath(output) == os.path.realpath(archive.path):
         raise UsageError(f"the report must not replace {archive.path} itself")
     words = environment.words_in(request.language)
     report = gather(archive, environment.clock.now(), words, request.since)
     check_analyzed(table or _DEFAULT_TABLE, report)
+    report = replace(report, job_error=job_error)
     if output and (suffix := output.suffix.lower()) in environment.table_writers:
         names = [table or _DEFAULT_TABLE] if suffix == ".csv" else list(TABLES)
         tables = [translated_table(name, report) for name in names]

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from nitpicker.application.analysis.results import AnalysisResult, PipelineResult
+from nitpicker.application.analysis.results import PipelineResult
 from nitpicker.application.analysis.use_case import Analysis
 from nitpicker.application.crawling.runner import ANALYSIS_DISCARDED
 from nitpicker.application.environment import Environment
@@ -28,16 +28,14 @@ async def run_pipeline(
     analysis: AnalysisOptions | None,
     report: ReportRequest,
     listener: ProgressListener | None,
-    on_analysis: Callable[[AnalysisResult], None] = lambda _: None,
 ) -> PipelineResult:
     # What is wrong with the later steps must not come out only after a long crawl.
     if report.table is not None and not (report.output or report.sheet):
         raise UsageError("--table needs --report FILE.csv")
     check_report_request(report, environment)
     prepared = Analysis(environment, analysis, options)
-    run = await visit(_AboutToAnalyze(listener))
+    run = await visit(AboutToAnalyze(listener))
     analyzed = await prepared.run_async(run.path, listener)
-    on_analysis(analyzed)
 
     def write() -> None:
         with environment.store.read(run.path, in_bytes(options.limits.max_archive_size)) as archive:
@@ -48,7 +46,7 @@ async def run_pipeline(
     return PipelineResult(run=run, analysis=analyzed, report=report.output)
 
 
-class _AboutToAnalyze(Reporter):
+class AboutToAnalyze(Reporter):
     def warn(self, message: str, topic: str | None = None) -> None:
         """Drop an update's advice to run `analyze` again."""
         if topic != ANALYSIS_DISCARDED:

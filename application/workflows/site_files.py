@@ -1,8 +1,10 @@
 """Writes a site file, and reads one with all the files that it names."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,9 @@ from nitpicker.application.analysis.choosing import BUILT_IN, choose
 from nitpicker.application.crawling.starts import Starts, is_folder, resolved
 from nitpicker.application.environment import Environment
 from nitpicker.application.reporting.use_case import ReportRequest, check_report_format
+from nitpicker.application.workflows.ownership import default_report, is_same, shared_archive
 from nitpicker.domain.analysis.flags import AnalysisFlags, analysis_from
-from nitpicker.domain.archive.file_names import SUFFIX, archive_path
+from nitpicker.domain.archive.file_names import archive_path
 from nitpicker.domain.config.credentials import Login, auth_in
 from nitpicker.domain.config.flag import chosen_from, group_from
 from nitpicker.domain.config.flags import (
@@ -26,7 +29,7 @@ from nitpicker.domain.config.settings import Options
 from nitpicker.domain.crawling.targets import Selection
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.sites import site_file
-from nitpicker.domain.sites.site_file import SiteFile
+from nitpicker.domain.sites.site_file import SiteFile, WrongFile
 from nitpicker.domain.sites.template import site_file_text
 from nitpicker.domain.urls import host_of
 from nitpicker.domain.urls.typed_urls import is_url, typed_address
@@ -59,12 +62,41 @@ def read_site_file(path: Path, flags: Mapping[str, Any], environment: Environmen
         resolved(Starts(site.starts, site.is_list), site.options)
         check_report_format(report_request(site), environment)
         choose(site.analysis, site.options.browser_path, environment)
-        for number, url in enumerate(site.notify, 1):
-            if not environment.notifier().accepts(url):
-                raise UsageError(f"value {number} of notify is no URL of a known service")
+        for one in site.notify:
+            if not environment.notifier().accepts(one.url):
+                raise UsageError(f"value {one.number} of notify is no URL of a known service")
     except NitpickerError as error:
         raise UsageError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
     return site
+
+
+def read_site_files(
+    paths: Iterable[Path], flags: Mapping[str, Any], environment: Environment
+) -> list[SiteFile | WrongFile]:
+    """Only a wrong flag raises, since one file's fault must not stop the others."""
+    given = site_file.flag_values(flags)
+    chosen_from(site_file.CONDITIONS, given.get("fail_on", ()), "fail-on")
+    files: list[SiteFile | WrongFile] = []
+    for path in paths:
+        if any(is_same(path, file.path) for file in files):
+            continue
+        try:
+            files.append(read_site_file(path, flags, environment))
+        except UsageError as error:
+            files.append(_wrong_file(path, str(error)))
+    sites = [file for file in files if isinstance(file, SiteFile)]
+    for site, other in permutations(sites, 2):
+        if site in files and is_same(site.archive, other.archive):
+            cause = f"{site.path}: {shared_archive(site.archive, other.path)}"
+            files[files.index(site)] = _wrong_file(site.path, cause)
+    return files
+
+
+def _wrong_file(path: Path, error: str) -> WrongFile:
+    with suppress(NitpickerError):
+        outline = site_file.outline_of(inputs.read_text(path), path, os.environ)
+        return WrongFile(path=path, error=error, notify=outline.notify, lang=outline.lang)
+    return WrongFile(path=path, error=error)
 
 
 def report_request(site: SiteFile) -> ReportRequest:
@@ -74,7 +106,9 @@ def report_request(site: SiteFile) -> ReportRequest:
 def _read(path: Path, given: Mapping[str, Any], environment: Environment) -> SiteFile:
     folder, warnings = path.parent, list[str]()
     analyzers = [*BUILT_IN, *environment.analysis_tools().plugins()]
-    contents = site_file.parse_site_file(inputs.read_text(path), folder, os.environ, analyzers)
+    text = inputs.read_text(path)
+    contents = site_file.parse_site_file(text, folder, os.environ, analyzers)
+    outline = site_file.outline_of(text, path, os.environ)
     values = contents.values | dict(given)
 
     def listed(key: str, paths: bool) -> list[str]:
@@ -103,18 +137,18 @@ def _read(path: Path, given: Mapping[str, Any], environment: Environment) -> Sit
         is_merged = isinstance(options, dict) and isinstance(config.get(name), dict)
         config[name] = config[name] | options if is_merged else options
     conditions = values.get("fail_on", site_file.DEFAULT_CONDITIONS)
-    archive = values.get("archive") or values.get("output") or path.with_suffix(SUFFIX)
+    archive = values.get("archive") or values.get("output") or outline.archive
     return SiteFile(
         path=path,
         starts=starts,
         is_list=is_list,
         archive=archive_path(Path(archive)),
-        report=Path(values.get("report") or path.with_suffix(".html")),
+        report=Path(values.get("report") or default_report(path)),
         lang=values.get("lang", "en"),
         sheet=values.get("sheet"),
         credentials=Path(values["credentials"]) if "credentials" in values else None,
         fail_on=chosen_from(site_file.CONDITIONS, conditions, "fail-on"),
-        notify=values.get("notify", ()),
+        notify=outline.notify,
         options=_options(values, contents.login),
         standing=_options(contents.values, contents.login),
         analysis=analysis_from(

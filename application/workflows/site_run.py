@@ -1,23 +1,29 @@
-"""A site file's job: the pipeline on whichever run is due, then the message and the gate."""
+"""A site file's job: the runs that are due, the analysis and the report, then the news."""
 
 import logging
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import AsyncExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nitpicker.application.analysis.results import AnalysisResult
+from nitpicker.application.analysis.use_case import Analysis
 from nitpicker.application.crawling import use_cases
 from nitpicker.application.crawling.starts import Starts
 from nitpicker.application.environment import Environment
+from nitpicker.application.history.lookup import run_numbers
+from nitpicker.application.history.owed_news import OwedNews
+from nitpicker.application.reporting.judging import situation_of
+from nitpicker.application.reporting.use_case import check_report_request, write_report
 from nitpicker.application.results import ProgressListener, Reporter, RunResult
-from nitpicker.application.threads import in_thread
-from nitpicker.application.workflows.pipeline import run_pipeline
+from nitpicker.application.threads import entered_in_thread, in_thread
+from nitpicker.application.workflows.ownership import claim, is_claimed_by
+from nitpicker.application.workflows.pipeline import AboutToAnalyze
 from nitpicker.application.workflows.site_files import report_request
 from nitpicker.domain.analysis.records import describe_error
-from nitpicker.domain.changes.gate import events_meet
+from nitpicker.domain.archive.deliveries import Reminder
 from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options
 from nitpicker.domain.errors import (
@@ -25,34 +31,54 @@ from nitpicker.domain.errors import (
     ArchiveLockedError,
     NitpickerError,
     NotFoundError,
+    RunRefusedError,
     UsageError,
 )
-from nitpicker.domain.sites.message import message_of
-from nitpicker.domain.sites.site_file import SiteFile
+from nitpicker.domain.ports.storage import Workspace
+from nitpicker.domain.reporting.verdict import Situation, Verdict, verdict_of
+from nitpicker.domain.sites.message import Message, message_of, still_open
+from nitpicker.domain.sites.news import News
+from nitpicker.domain.sites.owing import after_sending, told_to
+from nitpicker.domain.sites.site_file import INCOMPLETE, Destination, SiteFile, WrongFile
+from nitpicker.domain.text.words import ENGLISH
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SiteResult:
-    """`error` says why the job could not finish. The steps before it have their results."""
+    """`error` says why the job could not finish. The steps before it have their results.
+
+    `news` is all that had not met the gate yet, whichever run found it, and `met` are the
+    conditions of `fail-on` that it meets. `still_open` is a line on the older errors.
+    """
 
     file: Path
+    verdict: Verdict
     run: RunResult | None = None
     analysis: AnalysisResult | None = None
     report: Path | None = None
     error: str | None = None
-    gate_is_met: bool = False
+    news: News = field(default_factory=News, repr=False)
+    still_open: str | None = None
+    met: Sequence[str] = ()
     warnings: Sequence[str] = ()
+
+    @property
+    def gate_is_met(self) -> bool:
+        return bool(self.met)
 
     def as_json(self) -> dict[str, Any]:
         return {
             "site": str(self.file),
+            **self.verdict.as_json(),
             "crawl": self.run and self.run.as_json(),
             "analysis": self.analysis and self.analysis.as_json(),
             "report": self.report and str(self.report),
             "error": self.error,
+            "news": [cause.as_json() for cause in self.news.causes],
             "gate_is_met": self.gate_is_met,
+            "conditions_met": list(self.met),
             "warnings": list(self.warnings),
         }
 
@@ -60,66 +86,177 @@ class SiteResult:
 async def run_site(
     environment: Environment, site: SiteFile, listener: ProgressListener | None
 ) -> SiteResult:
-    result, reporter = SiteResult(file=site.path), Reporter(listener)
-    for warning in site.warnings:
-        reporter.warn(warning)
+    return await _Job(environment, site, listener).do()
 
-    async def visit(visit_reporter: Reporter) -> RunResult:
-        nonlocal result
-        result = replace(result, run=(run := await _visit(environment, site, visit_reporter)))
-        return run
 
-    def take(analysis: AnalysisResult) -> None:
-        nonlocal result
-        failures = (f"{name} gave no results: {why}" for name, why in analysis.failed.items())
-        result = replace(result, analysis=analysis, error=next(failures, None))
-
-    try:
-        steps = (visit, site.options, site.analysis, report_request(site))
-        await run_pipeline(environment, *steps, listener, on_analysis=take)
-        result = replace(result, report=site.report)
-    except Exception as error:  # whatever it is, the next site must have its turn
-        _log.debug("%s could not finish", site.path, exc_info=not isinstance(error, NitpickerError))
-        result = replace(result, error=describe_error(error, whole=True))
-    await _notify(environment, site, result, reporter)
-    is_met = bool(result.run and events_meet(result.run.events, site.fail_on)) or bool(
-        result.analysis and result.analysis.reaches(*site.fail_on)
+async def tell_of_wrong_file(environment: Environment, wrong: WrongFile) -> SiteResult:
+    situation, words = Situation(error=wrong.error), environment.words_in(wrong.lang)
+    message = message_of(wrong.path.stem, News(), situation, {}, words)
+    sent = [await _send(environment, destination, message) for destination in wrong.notify]
+    return SiteResult(
+        file=wrong.path,
+        verdict=verdict_of(situation, ENGLISH),
+        error=wrong.error,
+        warnings=_undelivered(wrong.notify, sent),
     )
-    return replace(result, gate_is_met=is_met, warnings=tuple(reporter.warnings))
 
 
-async def _visit(environment: Environment, site: SiteFile, reporter: Reporter) -> RunResult:
-    options, archive = site.options, site.archive
-    try:
-        again = Options(credentials=options.credentials, force=options.force)
-        max_size = in_bytes(options.limits.max_archive_size)
-        return await use_cases.resume(environment, archive, again, max_size, reporter)
-    except NotFoundError:
-        pass
-    except ArchiveLockedError:
-        raise
-    except (ArchiveError, UsageError) as error:
-        reporter.warn(f"the unfinished run is given up: {error}")
-    starts = Starts(site.starts, site.is_list, site.inventory, site.standing)
-    with suppress(NotFoundError):
-        selection = site.selection
-        return await use_cases.update(
-            environment, archive, selection, options, False, reporter, starts
+class _Job:
+    """The analysis and the deliveries are saved together, so the news costs no extra writing.
+
+    News that was sent just before a kill is therefore sent again.
+    """
+
+    def __init__(
+        self, environment: Environment, site: SiteFile, listener: ProgressListener | None
+    ) -> None:
+        self._environment, self._site, self._listener = environment, site, listener
+        self._reporter, self._words = Reporter(listener), environment.words_in(site.lang)
+        self._max_size = in_bytes(site.options.limits.max_archive_size)
+        self._situation = Situation()
+        self._result = SiteResult(file=site.path, verdict=verdict_of(self._situation, ENGLISH))
+        self._has_claimed = False
+        self._errors: list[str] = []
+        self._told_errors: int | None = None  # how many of them the messages have dealt with
+
+    async def do(self) -> SiteResult:
+        site, environment, analysis = self._site, self._environment, None
+        for warning in site.warnings:
+            self._reporter.warn(warning)
+        with self._noting_trouble():
+            # What is wrong with the later steps must not come out only after a long crawl.
+            check_report_request(report_request(site), environment)
+            analysis = Analysis(environment, site.analysis, site.options)
+            await self._visit()
+        with self._noting_trouble():
+            async with AsyncExitStack() as stack:
+                if work := await self._open(stack):
+                    await self._conclude(work, analysis)
+        if self._told_errors != len(self._errors):  # there is no archive to tell from or save to
+            await self._tell_errors_alone()
+        verdict = verdict_of(self._situation._replace(error=self._error), ENGLISH)
+        return replace(
+            self._result,
+            verdict=verdict,
+            error=self._error or verdict.nothing_read,
+            warnings=tuple(self._reporter.warnings),
         )
-    return await use_cases.crawl(environment, starts, archive, options, reporter)
+
+    @property
+    def _error(self) -> str | None:
+        return "; ".join(dict.fromkeys(self._errors)) or None
+
+    @contextmanager
+    def _noting_trouble(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # whatever it is, the news and the next site have their turn
+            is_unexpected = not isinstance(error, NitpickerError)
+            _log.debug("%s could not finish", self._site.path, exc_info=is_unexpected)
+            self._errors.append(describe_error(error, whole=True))
+
+    async def _visit(self) -> None:
+        """Finish an interrupted run, and then look at the site as it is now."""
+        site, environment, options = self._site, self._environment, self._site.options
+        try:
+            again = Options(credentials=options.credentials, force=options.force)
+            reporter = AboutToAnalyze(self._listener)
+            run = await use_cases.resume(environment, site.archive, again, self._max_size, reporter)
+            self._result = replace(self._result, run=run)
+        except NotFoundError:
+            pass
+        except ArchiveLockedError:
+            raise
+        except (ArchiveError, RunRefusedError, UsageError) as error:
+            self._reporter.warn(f"the unfinished run is given up: {error}")
+        starts = Starts(site.starts, site.is_list, site.inventory, site.standing, self._claim)
+        reporter = AboutToAnalyze(self._listener)
+        try:
+            run = await use_cases.update(
+                environment, site.archive, site.selection, options, False, reporter, starts
+            )
+        except NotFoundError:
+            run = await use_cases.crawl(environment, starts, site.archive, options, reporter)
+        self._result = replace(self._result, run=run)
+
+    def _claim(self, work: Workspace) -> None:
+        claim(work, self._site)
+        self._has_claimed = True
+
+    async def _open(self, stack: AsyncExitStack) -> Workspace | None:
+        """Even a job that has failed tells what its archive owes, if that is at hand."""
+        opening = partial(self._environment.store.edit, self._site.archive, self._max_size)
+        try:
+            work = await stack.enter_async_context(entered_in_thread(opening()))
+        except ArchiveError:
+            if not self._errors:
+                raise
+            return None
+        return work if self._has_claimed or is_claimed_by(work, self._site) else None
+
+    async def _conclude(self, work: Workspace, analysis: Analysis | None) -> None:
+        stored = work.properties.deliveries()
+        claim(work, self._site)
+        is_analyzed = bool(work.ledger.load().analyzers_of(run_numbers(work)[-1]))
+        if analysis and (self._result.run or not is_analyzed):
+            with self._noting_trouble():
+                done = await analysis.run_in(work, self._listener)
+                self._result = replace(self._result, analysis=done)
+                self._errors += (f"{n} gave no results: {why}" for n, why in done.failed.items())
+        # After an error too, or last week's report would go on saying that all is well.
+        with self._noting_trouble():
+            check_report_request(request := report_request(self._site), self._environment)
+            await in_thread(partial(write_report, work, request, self._environment, self._error))
+            self._result = replace(self._result, report=self._site.report)
+        await self._tell(work)
+        if self._result.analysis or work.properties.deliveries() != stored:
+            await in_thread(work.publish)
+
+    async def _tell(self, work: Workspace) -> None:
+        site, now = self._site, self._environment.clock.now()
+        today, name = now.astimezone().date(), work.settings.base_url
+        situation = await in_thread(partial(situation_of, work, now, ENGLISH))
+        self._situation = situation = situation._replace(error=self._error)
+        owed, deliveries = OwedNews(work, today), work.properties.deliveries()
+        news = await in_thread(partial(owed.since, deliveries.gate))
+        met = news.meets(site.fail_on)
+        if INCOMPLETE in site.fail_on and verdict_of(situation, ENGLISH).gaps:
+            met.append(INCOMPLETE)
+        older = still_open(news, owed.days, ENGLISH)
+        self._result = replace(self._result, news=news, met=met, still_open=older)
+
+        def message_to(destination: Destination) -> Message | None:
+            news = owed.since(told_to(deliveries, destination.written, name))
+            return message_of(site.name, news, situation, owed.days, self._words)
+
+        sent = [
+            await _send(self._environment, one, await in_thread(partial(message_to, one)))
+            for one in site.notify
+        ]
+        error = situation.error or verdict_of(situation, self._words).nothing_read
+        reminder = Reminder(today.isoformat(), error) if error else None
+        arrivals = [(one.written, has) for one, has in zip(site.notify, sent, strict=True)]
+        work.properties.save_deliveries(
+            after_sending(deliveries, name, arrivals, owed.everything, reminder)
+        )
+        self._errors += _undelivered(site.notify, sent)
+        self._told_errors = len(self._errors)
+
+    async def _tell_errors_alone(self) -> None:
+        site, situation = self._site, self._situation._replace(error=self._error)
+        message = message_of(site.name, News(), situation, {}, self._words)
+        sent = [await _send(self._environment, one, message) for one in site.notify]
+        self._errors += _undelivered(site.notify, sent)
 
 
-async def _notify(
-    environment: Environment, site: SiteFile, result: SiteResult, reporter: Reporter
-) -> None:
-    if not site.notify:
-        return
-    causes = result.run.causes if result.run else ()
-    findings = result.analysis.findings if result.analysis else ()
-    message = message_of(site.name, causes, findings, result.error, environment.words_in(site.lang))
-    for number, url in enumerate(site.notify if message else (), 1):
-        is_sent = False
-        with suppress(Exception):  # its text may hold the URL, which is a secret
-            is_sent = await in_thread(partial(environment.notifier().send, url, *(message or ())))
-        if not is_sent:
-            reporter.warn(f"the message was not delivered to value {number} of notify")
+async def _send(environment: Environment, to: Destination, message: Message | None) -> bool:
+    if message is None:
+        return True
+    with suppress(Exception):  # its text may hold the URL, which is a secret
+        return await in_thread(partial(environment.notifier().send, to.url, *message))
+    return False
+
+
+def _undelivered(destinations: Sequence[Destination], sent: Sequence[bool]) -> list[str]:
+    failed = (one for one, has_arrived in zip(destinations, sent, strict=True) if not has_arrived)
+    return [f"the message was not delivered to value {one.number} of notify" for one in failed]

@@ -8,4 +8,7 @@ class Notifier(Protocol):
         """Say whether a URL names a service that it can deliver to."""
 
     def send(self, url: str, title: str, body: str, is_alarm: bool) -> bool:
-        """Deliver plain text, and say whether that worked. It is called in a worker thread."""
+        """Deliver plain text, and say whether that worked. It is called in a worker thread.
+
+        The urgent lines come first, so a body that is too long is cut from its end.
+        """

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
+from nitpicker.domain.archive.deliveries import Deliveries
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import Alternate
@@ -239,6 +240,10 @@ class ArchiveProperties(Protocol):
         """Return the URLs that the server is said to hold, and whether each is an orphan."""
 
     def save_inventory(self, inventory: Mapping[str, bool]) -> None: ...
+
+    def deliveries(self) -> Deliveries: ...
+
+    def save_deliveries(self, deliveries: Deliveries) -> None: ...
 
     def unfinished_run(self) -> RunState | None: ...
 

@@ -54,6 +54,7 @@ class Report:
     words: Words
     since: int | None = None
     error_pages: bool = False
+    job_error: str | None = None  # why the job that writes it could not finish
     ledger_only: bool = False  # spares reading the results of an analysis that the ledger knows
 
     @property
@@ -152,6 +153,7 @@ class Report:
             findings=self.findings,
             ran=ran,
             expected=self.ledger.expected(),
+            error=self.job_error,
             broken=len(self.inventory.broken) if broken is None else broken,
             harmful=0 if ran else len(self.unmended),
         )

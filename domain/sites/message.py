@@ -1,72 +1,140 @@
-"""The one short message of a run that has news or could not finish."""
+"""The one short message of a run that has news, or cannot say that all is well."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from nitpicker.domain.analysis.catalogue import message_in
-from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
+from nitpicker.domain.analysis.findings.tracked import TrackedFinding
 from nitpicker.domain.changes import wording
-from nitpicker.domain.changes.causes.cause import Cause, summary_of
+from nitpicker.domain.changes.causes.cause import summary_of
 from nitpicker.domain.reporting.text import shortened, shown_url
+from nitpicker.domain.reporting.verdict import Situation, verdict_of
+from nitpicker.domain.sites.news import News
 from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.text.words import Words
 
 _MOST_LINES = 5
+_MOST_LINES_OF_HARM = 10
 _LONGEST_LINE = 300
+_SHORTEST_CUT = 100  # a line is not cut shorter than this to make room for later ones
 # Chats make mentions and links of these, so they give way to their full-width twins.
 _MARKUP = re.compile(r"@(?=[^\W\d])|[<>`]|(?<=\])\(")
 
 
 class Message(NamedTuple):
+    """The lines of the body come in the order of their urgency."""
+
     title: str
     body: str
     is_alarm: bool
 
 
 def message_of(
-    site: str,
-    causes: Sequence[Cause],
-    findings: Sequence[TrackedFinding],
-    error: str | None,
-    _: Words,
+    site: str, news: News, situation: Situation, days: Mapping[int, str], _: Words
 ) -> Message | None:
-    new, fixed = (
-        [found for found in findings if found.state is state]
-        for state in (FindingState.NEW, FindingState.FIXED)
-    )
-    harmful = sum(cause.harmful for cause in causes)
-    news = [
-        error and _("could not finish"),
-        harmful and _.plural("{n} harmful change", "{n} harmful changes", harmful),
-        (others := len(causes) - harmful) and _.plural("{n} change", "{n} changes", others),
-        len(new) and _.plural("{n} new finding", "{n} new findings", len(new)),
-        len(fixed) and _.plural("{n} finding fixed", "{n} findings fixed", len(fixed)),
+    """`days` has the date of each run."""
+    verdict = verdict_of(situation, _)
+    harm, edits = (_changes(news, harmful, days, _) for harmful in (True, False))
+    errors = [reminder for reminder in news.reminders if not reminder.kind]
+    new, fixed, untold = news.new, news.fixed, news.untold
+    has_failed = bool(situation.error or verdict.nothing_read)
+    parts = [
+        has_failed and _("could not finish"),
+        harm and _.plural("{n} harmful change", "{n} harmful changes", len(harm)),
+        untold and _.plural("{n} error", "{n} errors", len(untold)),
+        verdict.gaps and not has_failed and _("not fully checked"),
+        edits and _.plural("{n} change", "{n} changes", len(edits)),
+        new and _.plural("{n} new finding", "{n} new findings", len(new)),
+        fixed and _.plural("{n} finding fixed", "{n} findings fixed", len(fixed)),
+        errors and not has_failed and _("an earlier run could not finish"),
     ]
-    if not any(news):
+    if not any(parts):
         return None
-    told = [f"{'! ' * cause.harmful}{summary_of(cause, _)}" for cause in causes[:_MOST_LINES]]
-    lines = [
-        *([error] if error else ()),
-        *wording.with_the_rest(told, len(causes), _),
-        *_of_findings(new, _("New"), _),
-        *_of_findings(fixed, _("Fixed"), _),
+    new_errors = [found for found in new if found.is_error]
+    earlier = [
+        _("On {day} the job could not finish: {error}", day=e.day, error=e.text) for e in errors
     ]
-    title = f"{site}: " + _(", ").join(str(part) for part in news if part)
-    return Message(_inert(title), "\n".join(map(_inert, lines)), bool(error or harmful))
+    lines = [
+        *(verdict.gaps if has_failed else ()),
+        *_first(harm, _MOST_LINES_OF_HARM, _),
+        *(() if has_failed else verdict.gaps),
+        *_of_findings(new_errors, _("New"), _MOST_LINES_OF_HARM, _),
+        *_of_findings(untold, _("Found"), _MOST_LINES, _),
+        *filter(None, [still_open(news, days, _)]),
+        *_first(earlier, _MOST_LINES, _),
+        *_first(edits, _MOST_LINES, _),
+        *_of_findings([found for found in new if not found.is_error], _("New"), _MOST_LINES, _),
+        *_of_findings(fixed, _("Fixed"), _MOST_LINES, _),
+        *([verdict.headline] if verdict.faults or not verdict.gaps else ()),
+    ]
+    title = f"{site}: " + _(", ").join(str(part) for part in parts if part)
+    is_alarm = bool(verdict.gaps or harm or new_errors or untold)
+    return Message(_inert(title), "\n".join(map(_inert, lines)), is_alarm)
 
 
-def _of_findings(findings: Sequence[TrackedFinding], label: str, _: Words) -> list[str]:
+def still_open(news: News, days: Mapping[int, str], _: Words) -> str | None:
+    """One line on the errors that were told before and are not mended, the oldest first."""
+    fresh = {found.id for found in (*news.new, *news.untold)}
+    errors = [f for f in news.findings if f.needs_action and f.is_error and f.id not in fresh]
+    if not errors:
+        return None
+    oldest = min(errors, key=lambda found: found.first_run)
+    day = days.get(oldest.first_run) or _("before {day}", day=min(days.values()))
+    return _.plural(
+        "Still open since {day}: {what}",
+        "Still open: {n} errors, such as this one since {day}: {what}",
+        len(errors),
+        day=day,
+        what=_named(oldest, _),
+    )
+
+
+def fitted(body: str, room: int, most_lines: int | None = None) -> str:
+    """Make a body fit a service: first its lines are shortened, and then the last ones go."""
+    lines = body.splitlines()[:most_lines]
+    for longest in range(_LONGEST_LINE, _SHORTEST_CUT - 1, -20):
+        lines = [shortened(line, longest) for line in lines]
+        if size_of(text := "\n".join(lines)) <= room:
+            return text
+    while len(lines) > 1 and size_of(text) > room:
+        lines.pop()
+        text = "\n".join([*lines, "…"])
+    while len(text) > 1 and size_of(text) > room:
+        text = text[:-2].rstrip() + "…"
+    return text
+
+
+def size_of(text: str) -> int:
+    """As the strictest services count: an emoji takes two, and so does the end of a line."""
+    return len(text.encode("utf-16-le", "replace")) // 2 + text.count("\n")
+
+
+def _changes(news: News, harmful: bool, days: Mapping[int, str], _: Words) -> list[str]:
+    """A change from before the latest run has its date."""
+    latest = max(days, default=0)
     lines = [
-        f"{label}: {message_in(_, f.analyzer, f.rule, f.message)} ({_where(f, _)})"
-        for f in findings[:_MOST_LINES]
+        ("" if cause.run == latest else f"{days[cause.run]} ") + summary_of(cause, _)
+        for cause in news.causes
+        if cause.harmful == harmful
     ]
+    lines += (f"{old.day} {old.text}" for old in news.pruned if old.harmful == harmful)
+    return ["! " * harmful + line for line in lines]
+
+
+def _of_findings(findings: Sequence[TrackedFinding], label: str, most: int, _: Words) -> list[str]:
+    lines = [f"{label}: {_named(found, _)}" for found in findings[:most]]
     return wording.with_the_rest(lines, len(findings), _)
 
 
-def _where(found: TrackedFinding, _: Words) -> str:
+def _first(lines: list[str], most: int, _: Words) -> list[str]:
+    return wording.with_the_rest(lines[:most], len(lines), _)
+
+
+def _named(found: TrackedFinding, _: Words) -> str:
     count = len(found.urls)
-    return shown_url(found.urls[0]) if count == 1 else _.plural("{n} page", "{n} pages", count)
+    where = shown_url(found.urls[0]) if count == 1 else _.plural("{n} page", "{n} pages", count)
+    return f"{message_in(_, found.analyzer, found.rule, found.message)} ({where})"
 
 
 def _inert(line: str) -> str:

@@ -2,13 +2,15 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple, get_args
 
 from nitpicker.domain.analysis.findings.gate import FINDING_CONDITIONS
 from nitpicker.domain.analysis.flags import AnalysisFlags
 from nitpicker.domain.analysis.options import AnalysisOptions
+from nitpicker.domain.archive.file_names import SUFFIX, archive_path
 from nitpicker.domain.changes.gate import EVENT_CONDITIONS
 from nitpicker.domain.config.credentials import Login
 from nitpicker.domain.config.flag import Flag, checked_value, checked_values, flags_of
@@ -20,7 +22,8 @@ from nitpicker.domain.errors import UsageError
 from nitpicker.domain.sites.variables import expanded
 from nitpicker.domain.text.words import Language
 
-CONDITIONS = (*EVENT_CONDITIONS, *FINDING_CONDITIONS)
+INCOMPLETE = "incomplete"
+CONDITIONS = (*EVENT_CONDITIONS, *FINDING_CONDITIONS, INCOMPLETE)
 DEFAULT_CONDITIONS = ("harmful", "new-error")
 Strings = list[str] | None
 Selectors = list[Selector] | None
@@ -62,10 +65,38 @@ class _TargetKeys:
 
 CRAWL_FLAGS = (SettingFlags, ReadingFlags, AccessFlags, LimitFlags)
 _TABLES = ("crawl", "login", "analyze")
+_MOST_TOP_LINES = 200
 _PATHS = (
     *("archive", "report", "output", "list_file", "urls_file", "inventory"),
     *("cookie_file", "ca_bundle", "config", "credentials"),
 )
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    """A value of `notify`, by its place in the list. `written` still has its variables."""
+
+    number: int
+    url: str = field(repr=False)
+    written: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WrongFile:
+    """A site file whose job cannot start, with as much as is known of whom to tell."""
+
+    path: Path
+    error: str
+    notify: Sequence[Destination] = ()
+    lang: str = "en"
+
+
+class Outline(NamedTuple):
+    """What can be made out of a site file, even if it is wrong."""
+
+    archive: Path
+    notify: Sequence[Destination]
+    lang: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -81,7 +112,7 @@ class SiteFile:
     sheet: str | None
     credentials: Path | None
     fail_on: Sequence[str]
-    notify: Sequence[str] = field(repr=False)
+    notify: Sequence[Destination] = field(repr=False)
     options: Options
     standing: Options = field(repr=False)
     analysis: AnalysisOptions
@@ -131,6 +162,36 @@ def parse_site_file(
         if name in _PATHS or is_file or (name == "browser_path" and "/" in value):
             values[name] = str(folder / Path(value).expanduser())
     return Contents(values, options, rules, _login(login) if has_login else None)
+
+
+def outline_of(text: str, path: Path, variables: Mapping[str, str]) -> Outline:
+    document = _longest_toml(text)
+    crawl = document["crawl"] if isinstance(document.get("crawl"), dict) else {}
+
+    def filled(written: Any) -> str | None:
+        with suppress(UsageError):
+            return expanded(written, variables) if isinstance(written, str) else None
+        return None
+
+    named = filled(document.get("archive") or crawl.get("output"))
+    archive = path.parent / Path(named).expanduser() if named else path.with_suffix(SUFFIX)
+    notify = document.get("notify")
+    listed = enumerate(notify if isinstance(notify, list) else [notify], 1)
+    destinations = [
+        Destination(n, url, str(value)) for n, value in listed if (url := filled(value))
+    ]
+    lang = filled(document.get("lang") or crawl.get("lang")) or ""
+    lang = lang if lang in get_args(Language) else "en"
+    return Outline(archive_path(archive), destinations, lang)
+
+
+def _longest_toml(text: str) -> dict[str, Any]:
+    """Read as much of the beginning as is TOML. The keys of an outline stand at the top."""
+    lines = text.splitlines(keepends=True)
+    for end in (len(lines), *range(min(len(lines), _MOST_TOP_LINES), 0, -1)):
+        with suppress(tomllib.TOMLDecodeError, RecursionError):
+            return tomllib.loads("".join(lines[:end]))
+    return {}
 
 
 def flag_values(flags: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ def test_one_site_s_trouble_does_not_stop_the_next(serve, receiver, cli, tmp_pat
         text = (tmp_path / file).read_text().replace("# notify", "notify").replace("# axe", "axe")
         (tmp_path / file).write_text(text)
     assert "exists" in cli("init", "a.test", "-o", files[0], code=1).stderr
-    assert "SLACK_URL" in cli("run", *files, code=2).stderr and not sites["a"].seen
+    assert cli("run", *files, code=2).stderr.count("SLACK_URL") == 2 and not sites["a"].seen
 
     env = {"SLACK_URL": receiver.url, "NITPICKER_AUTH": "a:b"}
     cli("run", *files, env=env)
@@ -27,8 +27,30 @@ def test_one_site_s_trouble_does_not_stop_the_next(serve, receiver, cli, tmp_pat
     sites["a"].close()
     receiver.status = 500
     done = cli("run", *files, "--retry", 0, env=env, code=1)
-    assert [line.split()[1] for line in done.stdout.splitlines()[-2:]] == ["could", "ok"]
+    assert [line.split()[1] for line in done.stdout.splitlines()[-2:]] == ["could", "needs"]
     assert "not delivered" in done.stderr and "s3cret" not in done.stderr
+
+
+def test_a_silent_run_prints_whatever_makes_it_fail(serve, receiver, cli, tmp_path):
+    site = serve({"/": html("Home", "", "/a", "/dead"), "/a": html("A")})
+    top = f'url = "{site.url}"\nnotify = "{receiver.url}"\n[analyze]\naxe = false\n'
+    (tmp_path / "tea.toml").write_text(top)
+    (tmp_path / "wrong.toml").write_text(f'{top}[crawl]\ncookie-file = "lost.txt"')
+    first = cli("run", "tea.toml", "--silent", code=3).stdout
+    assert "broken-link" in first and "/dead" in first and "fail-on (harmful)" in first
+    quiet = cli("run", "tea.toml", "--silent")
+    assert quiet.stdout + quiet.stderr == ""
+
+    del site.routes["/a"]
+    receiver.status = 503
+    assert "not delivered" in cli("run", "tea.toml", "--silent", code=1).stderr
+    assert b"s3cret" not in (tmp_path / "tea.nitpicker").read_bytes()
+    receiver.status, receiver.messages = 200, []
+    done = cli("run", "wrong.toml", "tea.toml", "--json", code=2)
+    wrong, tea = map(json.loads, done.stdout.splitlines())
+    assert (wrong["verdict"], tea["verdict"], tea["gate_is_met"]) == ("incomplete", "action", True)
+    assert ["lost.txt" in one["message"] for one in receiver.messages] == [True, False]
+    assert "/a" in receiver.messages[1]["message"]
 
 
 def test_a_static_build_is_checked_and_updated_without_a_server(cli, tmp_path):

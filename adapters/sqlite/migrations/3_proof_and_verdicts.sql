@@ -2,6 +2,13 @@
 
 ALTER TABLE page_traces ADD COLUMN template text;
 
+-- An older archive owes no news for its past runs.
+
+INSERT INTO notes (key, value)
+SELECT 'deliveries',
+    '{"gate": {"run": ' || id || ', "findings": null, "reminders": []}, "destinations": {}}'
+FROM runs ORDER BY id DESC LIMIT 1;
+
 -- A long event is compressed against the snapshot that it replaced.
 
 ALTER TABLE events ADD COLUMN base text REFERENCES contents (digest);

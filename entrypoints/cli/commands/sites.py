@@ -1,6 +1,5 @@
 """`nitpicker init` and `run`."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,29 +7,21 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 import nitpicker
-from nitpicker.domain.analysis.findings.tracked import tally
 from nitpicker.domain.config import flags
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.sites import site_file
-from nitpicker.domain.text.words import ENGLISH
-from nitpicker.entrypoints.cli.commands.analyze import print_new_findings, print_tally
-from nitpicker.entrypoints.cli.commands.crawl import print_summary
 from nitpicker.entrypoints.cli.flags.analysis import AnalysisFlags
 from nitpicker.entrypoints.cli.flags.groups import parameters
 from nitpicker.entrypoints.cli.flags.run import ACCESS_TITLE, LimitFlags, ReadingFlags, SettingFlags
 from nitpicker.entrypoints.cli.output.progress import showing_progress
+from nitpicker.entrypoints.cli.output.site_lines import print_site, print_sites, print_trouble
 from nitpicker.entrypoints.cli.output.terminal import (
     ExitCode,
-    complain,
-    counted,
     say,
     say_json,
-    say_table,
 )
 
 if TYPE_CHECKING:
-    from nitpicker.application.workflows.site_run import SiteResult
-
     JobFlags = site_file.JobFlags
     AccessFlags = flags.AccessFlags
 else:
@@ -78,7 +69,7 @@ def run(
     verbose
         Print each URL as it is done.
     silent
-        Print only warnings and errors.
+        Print only warnings, errors and what meets --fail-on.
     """
     if not file:
         raise UsageError("name a site file; `nitpicker init URL` writes one")
@@ -90,47 +81,22 @@ def run(
         if value is not None
     }
     service, results = nitpicker.create_service(), []
-    for site in [service.read_site_file(path, given) for path in dict.fromkeys(file)]:
-        if len(file) > 1 and not (json or silent):
+    sites = service.read_site_files(file, given)
+    is_listing = len(sites) > 1 and not (json or silent)
+    for site in sites:
+        if is_listing:
             say(f"== {site.path}")
         with showing_progress(verbose, silent) as show:
             results.append(result := service.run_sync(site, on_progress=show))
         if json:
             say_json(result.as_json())
-        elif not silent:
-            _print_result(result)
-        if result.error:
-            complain("error", f"{site.path}: {result.error}")
-    if len(file) > 1 and not (json or silent):
-        _print_table(results)
+        elif isinstance(site, site_file.SiteFile):
+            print_site(result, silent)
+        print_trouble(result, isinstance(site, site_file.WrongFile))
+    if is_listing:
+        print_sites(results)
+    if any(isinstance(site, site_file.WrongFile) for site in sites):
+        return ExitCode.WRONG_USAGE
     if any(result.error for result in results):
         return ExitCode.COULD_NOT_FINISH
     return ExitCode.CONDITION_MET if any(r.gate_is_met for r in results) else ExitCode.FINISHED
-
-
-def _print_result(result: "SiteResult") -> None:
-    if result.run:
-        print_summary(result.run)
-    if result.analysis:
-        print_tally(result.analysis)
-        print_new_findings(result.analysis)
-    if result.report:
-        say(f"The report is {result.report}")
-
-
-def _print_table(results: Sequence["SiteResult"]) -> None:
-    rows = [("Site", "Result", "Changes", "Findings")]
-    for result in results:
-        verdict = "needs action" if result.gate_is_met else "ok"
-        causes = result.run.causes if result.run else []
-        changes = f"{counted(len(causes), 'change')}, {sum(c.harmful for c in causes)} harmful"
-        rows.append(
-            (
-                str(result.file),
-                "could not finish" if result.error else verdict,
-                changes if result.run else "",
-                tally(result.analysis.findings, ENGLISH) if result.analysis else "",
-            )
-        )
-    say()
-    say_table(rows)

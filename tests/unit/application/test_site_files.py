@@ -2,8 +2,9 @@
 
 import pytest
 
-from nitpicker import UsageError, create_service
-from tests.support.memory import SITE, FakeResolver, World, dropped, short
+from nitpicker import UsageError, WrongFile
+from tests.support.jobs import Client
+from tests.support.memory import SITE, dropped, short
 from tests.support.server import html
 
 PAGES = {
@@ -14,41 +15,9 @@ PAGES = {
 }
 
 
-class Outbox(list):
-    def accepts(self, url):
-        return url.startswith("json:")
-
-    def send(self, url, title, body, is_alarm):
-        self.append((title, body))
-        return True
-
-
-class Client:
-    def __init__(self, folder):
-        self.world, self.outbox, self.file = World(PAGES), Outbox(), folder / "tea.toml"
-        self.service = create_service(
-            fetcher=self.world.fetcher,
-            store=self.world.store,
-            clock=self.world.clock,
-            resolver=FakeResolver(),
-            notifier=self.outbox,
-        )
-
-    def run(self, crawl="", flags=None, url=f'"{SITE}"'):
-        top = f'url = {url}\nnotify = "json://x"\nreport = "tea.xml"'
-        analyze = "[analyze]\naxe = false\nworkers = 0"
-        self.file.write_text(f"{top}\n{analyze}\n[crawl]\nretry = 0\n{crawl}")
-        self.world.fetcher.requests.clear()
-        self.result = self.service.run_sync(self.service.read_site_file(self.file, flags))
-        return self.result
-
-    def kinds(self, *arguments, **named):
-        return {event.kind for event in self.run(*arguments, **named).run.events}
-
-
 @pytest.fixture
 def client(tmp_path):
-    return Client(tmp_path)
+    return Client(tmp_path, PAGES)
 
 
 def test_a_message_is_sent_only_for_news_or_trouble(client):
@@ -67,7 +36,8 @@ def test_crawled_text_stays_text_in_a_message(client):
     client.world.edit({"/a": html("@channel &lt;!here&gt; [a](b)\r\nBcc: x")})
     client.run()
     [(_, body)] = client.outbox
-    assert "channel" in body and not any(mark in body for mark in ("@c", "<", "](", "\r", "\n"))
+    assert "channel" in body and not any(mark in body for mark in ("@c", "<", "](", "\r"))
+    assert "\nBcc" not in body
 
 
 def test_a_changed_setting_holds_until_it_is_taken_out(client):
@@ -88,18 +58,6 @@ def test_a_flag_wins_for_one_run_only(client):
     assert agent().startswith("Nitpicker")
     assert agent('user-agent = "File"', {"user-agent": "Flag"}) == "Flag"
     assert agent('user-agent = "File"') == "File"
-
-
-def test_unfinished_work_is_resumed(client):
-    def interrupt(progress):
-        if progress.done > 5:
-            raise KeyboardInterrupt
-
-    client.run()
-    with pytest.raises(KeyboardInterrupt):
-        client.service.run_sync(client.file, on_progress=interrupt)
-    assert client.world.store.unfinished
-    assert client.run().run.run == 2 and not client.world.store.unfinished
 
 
 def test_the_file_s_start_urls_are_the_archive_s(client):
@@ -153,3 +111,50 @@ def test_every_line_of_a_new_file_can_be_switched_on(client, monkeypatch):
     is_setting = lambda line: " = " in line or line.startswith("# [")  # noqa: E731
     client.file.write_text("\n".join(x.removeprefix("# ") if is_setting(x) else x for x in lines))
     assert client.service.read_site_file(client.file).options.credentials.login.fields["password"]
+
+
+def test_a_wrong_file_tells_its_own_destinations(client):
+    good = client.file.with_name("good.toml")
+    good.write_text(f'url = "{SITE}"')
+    for fault in ('[crawl]\ncookie-file = "lost.txt"', "[crawl", 'report = "${NOT_SET}"'):
+        client.file.write_text(f'url = "{SITE}"\nnotify = "json://x"\nlang = "ja"\n{fault}')
+        wrong, site = client.service.read_site_files([client.file, good])
+        assert isinstance(wrong, WrongFile) and site.path == good
+        assert client.service.run_sync(wrong).verdict.standing == "incomplete"
+        [(title, body)] = client.outbox.take()
+        assert "完了できません" in title and "tea.toml" in body
+
+
+def test_the_default_report_replaces_only_a_report(client):
+    def report():
+        return client.service.read_site_file(client.file).report
+
+    client.file.write_text(f'url = "{SITE}"\n[analyze]\naxe = false\nworkers = 0')
+    assert client.service.run_sync(client.file).report == report() == client.folder / "tea.html"
+    report().write_text(html("The site's own page"))
+    assert report().name == "tea.report.html"
+    report().write_text("")
+    with pytest.raises(UsageError, match="name another with report"):
+        report()
+
+
+def test_two_files_cannot_share_an_archive(client):
+    other = client.file.with_name("blog.toml")
+    top = f'url = "{SITE}/drafts/"\narchive = "tea.nitpicker"\nreport = "blog.xml"'
+    other.write_text(f"{top}\n[analyze]\naxe = false\nworkers = 0")
+    client.run()
+    both = client.service.read_site_files([client.file, other, client.file])
+    assert ["archive of its own" in wrong.error for wrong in both] == [True, True]
+    assert "tea.toml too" in client.service.run_sync(other).error
+    assert len(client.service.history(client.archive)) == 1
+    client.file.unlink()  # as when it is renamed
+    assert client.service.run_sync(other).error is None
+
+
+def test_only_the_analysis_settings_beside_the_file_are_read(client, tmp_path_factory, monkeypatch):
+    elsewhere = tmp_path_factory.mktemp("another-project")
+    monkeypatch.chdir(elsewhere)
+    client.world.edit({"/a": html("A", "", "/dead")})
+    for folder, is_found in ((elsewhere, True), (client.folder, False)):
+        (folder / ".nitpickerrc.json").write_text('{"rules": {"broken-link": "off"}}')
+        assert any(v.rule == "broken-link" for v in client.run().analysis.violations) == is_found
