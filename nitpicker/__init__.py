@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from nitpicker.domain.analysis.options import AnalysisOptions as AnalysisOptions
     from nitpicker.domain.analysis.stored import Violation as Violation
     from nitpicker.domain.archive.changes import Change as Change
+    from nitpicker.domain.archive.deliveries import Reminder as Reminder
     from nitpicker.domain.archive.events import Counts as Counts
     from nitpicker.domain.archive.events import Event as Event
     from nitpicker.domain.archive.events import EventKind as EventKind
@@ -74,6 +75,8 @@ if TYPE_CHECKING:
     from nitpicker.domain.reporting.query import Query as Query
     from nitpicker.domain.reporting.query import Record as Record
     from nitpicker.domain.reporting.table import Table as Table
+    from nitpicker.domain.sites.news import News as News
+    from nitpicker.domain.sites.site_file import Destination as Destination
     from nitpicker.domain.sites.site_file import SiteFile as SiteFile
     from nitpicker.domain.sites.site_file import WrongFile as WrongFile
     from nitpicker.domain.text.diff import DiffLine as DiffLine
@@ -97,6 +100,7 @@ _EXPORTS = {
     "domain.analysis.options": ("AnalysisOptions",),
     "domain.analysis.stored": ("Violation",),
     "domain.archive.changes": ("Change",),
+    "domain.archive.deliveries": ("Reminder",),
     "domain.archive.events": (
         "Counts",
         "Event",
@@ -139,7 +143,8 @@ _EXPORTS = {
     ),
     "domain.reporting.query": ("Query", "Record"),
     "domain.reporting.table": ("Table",),
-    "domain.sites.site_file": ("SiteFile", "WrongFile"),
+    "domain.sites.news": ("News",),
+    "domain.sites.site_file": ("Destination", "SiteFile", "WrongFile"),
     "domain.text.diff": ("DiffLine", "Span"),
     "domain.urls.url_lists": ("UrlList",),
     "entrypoints.container": ("create_service",),

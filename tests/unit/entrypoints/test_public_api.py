@@ -14,13 +14,13 @@ PUBLIC = """
     Event EventKind
     FetchError Fetcher Limits MemoryArchiveStore MemoryFetcher NitpickerError NitpickerService
     Options PageDiff PageReader PageRepository Progress Request Response Run RunMode
-    RunRefusedError RunResult Selection SoupReader UsageError WrongFile create_service
+    RunRefusedError RunResult Selection SoupReader UsageError create_service
     Browser Clock Departure DiffLine Element Image PageRequest Purpose RenderJob
     Rendering Resolver ResultCache Span Table TableWriter UrlList Use
     Cause Change Ignored Subject
     FindingState TrackedFinding
     SiteResult
-    SiteFile
+    SiteFile Destination News Reminder WrongFile
     Login
     Notifier
     PageDetails
