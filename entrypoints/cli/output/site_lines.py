@@ -31,7 +31,7 @@ def print_site(result: "SiteResult", silent: bool) -> None:
     news, is_baseline = result.news, bool(result.analysis and result.analysis.is_baseline)
     _print_changes(result)
     if result.run:
-        say(summary_of(result.run))
+        say(summary_of(result.run, result.run.causes))
     if result.analysis:
         baseline = " (the first analysis is the baseline)" * is_baseline
         say(tally(news.findings, ENGLISH) + baseline)
