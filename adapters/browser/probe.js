@@ -155,10 +155,31 @@
     return [...document.querySelectorAll(links)].map((link) => text(link.href));
   }
 
+  // The page's HTML leaves shadow roots out. A closed one cannot be entered.
+  function shadowLinks() {
+    const links = [];
+    const roots = [document];
+    for (const root of roots) {
+      for (const element of root.querySelectorAll("*")) {
+        if (element.shadowRoot) roots.push(element.shadowRoot);
+        if (root !== document && element.matches("a[href],area[href]")) links.push(element);
+      }
+    }
+    // A link's words often come through a slot.
+    const words = (node) =>
+      node.nodeType === Node.TEXT_NODE
+        ? node.data
+        : [...(node.assignedNodes?.({ flatten: true }) ?? node.childNodes)].map(words).join("");
+    return links.map((link) =>
+      [link.getAttribute("href"), link.getAttribute("aria-label") || words(link)].map(text),
+    );
+  }
+
   const read = (whole) => ({
     images: images(),
     html: whole ? html() : "",
     mentioned: whole ? mentioned() : [],
+    shadowLinks: whole ? shadowLinks() : [],
   });
 
   // Ends the page without a navigation. Opening the document drops its nodes and listeners.

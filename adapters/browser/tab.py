@@ -174,8 +174,9 @@ def _is_reload(error: PlaywrightError) -> bool:
 def _rendering(seen: Any, viewport: Viewport) -> Rendering:
     try:
         images = tuple(Image(**image, viewport_width=viewport.width) for image in seen["images"])
-        return Rendering(str(seen["html"]), images, tuple(map(str, seen["mentioned"])))
-    except (TypeError, KeyError):
+        links = tuple((str(href), str(words)) for href, words in seen["shadowLinks"])
+        return Rendering(str(seen["html"]), images, tuple(map(str, seen["mentioned"])), links)
+    except (TypeError, KeyError, ValueError):
         raise FetchError("the page's scripts keep it from being read", retry=False) from None
 
 

@@ -77,6 +77,11 @@ class MemoryPages:
     def urls(self, prefix: str = "") -> list[str]:
         return sorted(url for url in self._pages if url.startswith(prefix))
 
+    def routes(self) -> list[str]:
+        links = ((to.url, to.fragment or "") for page in self._pages.values() for to in page.links)
+        found = (url + name for url, name in links if name[1:2] in "/!" and name[2:].strip("/"))
+        return list(dict.fromkeys(found))
+
     def failing(self) -> list[str]:
         return [
             page.url

@@ -110,7 +110,7 @@ HARM = Layout(Harm, "kind url quote proof cause")
 # These are JSON lists.
 LINK = Layout(Link, "url fragment text")
 REFERENCE = Layout(Reference, "url relation")
-REDIRECT = Layout(Redirect, "destination next_url status")
+REDIRECT = Layout(Redirect, "destination next_url status fragment")
 DEPENDENCY = Layout(Dependency, "url etag last_modified digest")
 CHANGE = Layout(Change, "field old new label region place about edge harmful noise minor says_more")
 

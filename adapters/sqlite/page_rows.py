@@ -35,7 +35,7 @@ def _listed(table: str, *columns: str) -> str:
 SELECT_PAGES = f"""
     SELECT p.id, p.url, p.isExternal, p.scraped, p.isTarget, p.isSkipped, p.skipReason, p.html,
         destination.url, next.url, t.hopStatus, {_listed("p", *ANSWER.keys, *METADATA.keys)},
-        {_listed("t", *TRACE.keys, *VALIDATORS.keys)}
+        {_listed("t", *TRACE.keys, *VALIDATORS.keys)}, t.hopFragment
     FROM pages p
     LEFT JOIN page_traces t ON t.pageId = p.id
     LEFT JOIN pages destination ON destination.id = p.redirectDestId AND destination.id != p.id
@@ -54,8 +54,9 @@ KNOWN_JOINS = "LEFT JOIN page_traces t ON t.pageId = p.id LEFT JOIN spellings s 
 UPDATE_PAGE = f"UPDATE pages SET {' = ?, '.join(PAGE_COLUMNS)} = ? WHERE id = ?"
 REPLACE_TRACE = f"""
     INSERT OR REPLACE INTO page_traces
-        (pageId, hopStatus, nextId, {", ".join((*TRACE.keys, *VALIDATORS.keys))})
-    VALUES (?, ?, ?{", ?" * len((*TRACE.keys, *VALIDATORS.keys))})
+        (pageId, hopStatus, hopFragment, nextId,
+        {", ".join((*TRACE.keys, *VALIDATORS.keys))})
+    VALUES (?, ?, ?, ?{", ?" * len((*TRACE.keys, *VALIDATORS.keys))})
 """
 
 
@@ -78,7 +79,9 @@ def page_from(row: Row) -> Page:
         bool(is_target),
         answer_from(row[11:16]),
         meta,
-        Redirect(destination, next_url or destination, hop_status) if destination else None,
+        Redirect(destination, next_url or destination, hop_status, row[47])
+        if destination
+        else None,
         (skip_reason or "") if is_skipped else None,
         html is not None,
         validators=_validators_from(row[40:47]),
@@ -130,7 +133,8 @@ def page_values(page: Page, ids: Mapping[str, int]) -> tuple[Any, ...]:
 
 
 def trace_values(page: Page, ids: Mapping[str, int]) -> tuple[Any, ...]:
-    hop = (page.redirect.status, ids[page.redirect.next_url]) if page.redirect else (None, None)
+    to = page.redirect
+    hop = (to.status, to.fragment, ids[to.next_url]) if to else (None, None, None)
     return (ids[page.url], *hop, *TRACE.to_row(page.trace), *validator_values(page.validators))
 
 

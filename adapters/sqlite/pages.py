@@ -73,6 +73,12 @@ class SqlitePages:
         sql = "SELECT url FROM pages WHERE url >= ? AND url < ?"
         return list(filter(_is_public, self._db.column(sql, prefix, prefix + "\U0010ffff")))
 
+    def routes(self) -> list[str]:
+        return self._db.column(
+            "SELECT DISTINCT p.url || a.hash FROM anchors a JOIN pages p ON p.id = a.hrefId"
+            " WHERE a.hash NOT NULL AND a.hash GLOB '#[/!]*[^/]*'"
+        )
+
     def failing(self) -> list[str]:
         return self._db.column(
             "SELECT url FROM pages WHERE scraped AND isSkipped IS NOT 1"

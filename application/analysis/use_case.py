@@ -18,6 +18,7 @@ from nitpicker.application.analysis.stylesheets import Stylesheets
 from nitpicker.application.crawling.planning import plan_outside_a_run
 from nitpicker.application.environment import Environment
 from nitpicker.application.history.lookup import starts_of
+from nitpicker.application.history.outages import lasting_outages
 from nitpicker.application.results import ProgressListener, Reporter
 from nitpicker.application.threads import entered_in_thread, in_thread, reporting_in_thread
 from nitpicker.domain.analysis import crawled
@@ -131,6 +132,7 @@ def _site_of(archive: Archive) -> CrawledSite:
         loads=FileLoads(archive.files.loads()),
         sitemap=dict.fromkeys(archive.sitemap.urls()),
         sitemap_alternates=archive.sitemap.alternates(),
+        outages=lasting_outages(archive),
         starts=starts,
         orphans=[url for url, is_orphan in archive.properties.inventory().items() if is_orphan],
         roots=() if settings.from_list else starts,

@@ -22,6 +22,7 @@ from nitpicker.domain.fetching.redirects import repointed
 from nitpicker.domain.fetching.visits import Skipped
 from nitpicker.domain.ports.clock import Clock
 from nitpicker.domain.ports.storage import Workspace
+from nitpicker.domain.urls import readable
 
 _PAGES_AT_A_TIME = 256
 
@@ -46,7 +47,11 @@ def finish_run(
     unreached = work.frontier.unreached() if state.is_complete else []
     for start in range(0, len(unreached), _PAGES_AT_A_TIME):
         pages = work.pages.load(unreached[start : start + _PAGES_AT_A_TIME]).values()
-        recorder.record([Observation(page.url, _fate_of(page, plan), False) for page in pages])
+        beside = {page.url for page in pages if _lies_beside(page, plan)}
+        recorder.forget(beside)
+        recorder.record(
+            [Observation(p.url, _fate_of(p, plan), False) for p in pages if p.url not in beside]
+        )
     recorder.repoint(repointed(work.pages.redirects()))
     work.pages.number_in_order()
     verdicts = work.frontier.verdicts()
@@ -56,6 +61,11 @@ def finish_run(
     events = settle_run(work, state, recorder.contents, volatility, verdicts)
     if state.cut_short and state.mode is RunMode.FULL:
         reporter.warn("a limit cut the run short, so nothing is marked unlinked")
+    if routes := [url for url in work.pages.routes() if plan.site.in_scope(url.partition("#")[0])]:
+        reporter.warn(
+            f"routes after a # are not crawled, so {len(routes):,} of them went unchecked, "
+            f"such as {readable(min(routes))}"
+        )
 
     saved = work.properties.options()
     saved.twins = state.twins
@@ -74,6 +84,12 @@ def finish_run(
     work.log.add_run(run)
     work.properties.save_unfinished_run(None)
     work.commit()
+
+
+def _lies_beside(page: Page, plan: Plan) -> bool:
+    """Later versions of the original request our host's pages outside the scope, as external."""
+    is_ours = not (plan.site.is_external(page.url) or plan.site.in_scope(page.url))
+    return page.trace.by_original and page.is_external and is_ours
 
 
 def _fate_of(unreached: Page, plan: Plan) -> Skipped | Unlinked:

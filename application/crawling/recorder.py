@@ -1,6 +1,6 @@
 """Writes what a run learned: rows, the versions they replace, and events."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from nitpicker.application.crawling.file_recorder import FileRecorder
 from nitpicker.application.crawling.stored_pages import StoredPages
@@ -84,6 +84,12 @@ class Recorder:
                 silent.append(Version(page._replace(redirect=redirects[url])))
         work.pages.save(silent, is_external)
         self.record(observations)
+
+    def forget(self, urls: Collection[str]) -> None:
+        """Make rows as if they had never been requested, without an event."""
+        pages = self._work.pages.load(urls).values()
+        self._work.history.keep(self._run, [self._version_of(page) for page in pages])
+        self._work.pages.save([Version(Page(url)) for url in urls], self._plan.site.is_external)
 
     def compared(self, job: Job, outcome: Outcome) -> Outcome:
         """Compare a page with its stored snapshot, unless that was done as it was read."""

@@ -234,7 +234,7 @@ class Dispatcher:
         target = urls.parse(redirect.location, None, is_page and plan.rules.drop_query)
         assert target, "a visitor returns only HTTP locations"
         target = target._replace(url=self._stored.row_of(target.url))
-        hops = (*job.hops, redirects.Hop(job.known.url, redirect.status))
+        hops = (*job.hops, redirects.Hop(job.known.url, redirect.status, redirect.fragment))
         if redirects.is_loop(hops, target.url):
             job.hops, job.loop = redirects.split_loop(hops, target.url)
             job.known = Known(target.url, target.request)

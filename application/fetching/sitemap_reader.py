@@ -72,7 +72,7 @@ class SitemapReader:
 
     async def _fetch(self, url: str, depth: int) -> Sitemap:
         plan = self._plan
-        if not plan.may_request(url):
+        if plan.site.is_external(url) and not plan.may_request(url):
             raise ValueError("it is on another host (--no-fetch-external)")
         if depth > _DEEPEST_INDEX or len(self._seen) > _MOST_FILES:
             raise ValueError("the sitemap indexes go on without end")

@@ -96,7 +96,7 @@ def settle_unread(visit: Visit, response: Response) -> VisitResult | None:
         return NotModified(refreshed, confirmed, response.has_cookies)
     if status in _REDIRECT_CODES and "location" in received:
         if target := urls.parse(received["location"], request.url):
-            return Redirected(status, target.request)
+            return Redirected(status, target.request, target.fragment)
         if urls.absolute(received["location"], request.url) is None:
             return Failed("redirect to a malformed URL")
     answer = headers.answer_of(status, response.reason, received)
@@ -166,7 +166,7 @@ def read_html(
     if refresh and answer.is_success:
         here, target = (urls.parse(text, None, visit.rules.drop_query) for text in (url, refresh))
         if here and target and target.url != here.url:
-            return Redirected(answer.status, target.request)
+            return Redirected(answer.status, target.request, target.fragment)
     return Fetched(
         answer, reading, Snapshot.of(html), validators, encoding, has_cookies=response.has_cookies
     )

@@ -1,5 +1,7 @@
 """A visit whose HTML goes through a browser. The document itself is fetched as ever."""
 
+from html import escape
+
 from nitpicker.application.fetching.address_guard import AddressGuard
 from nitpicker.application.fetching.revalidation import revalidate
 from nitpicker.application.fetching.visiting import (
@@ -16,19 +18,20 @@ from nitpicker.domain.archive.page import Validators
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError
 from nitpicker.domain.extraction.dom import PageReader
-from nitpicker.domain.extraction.reading import parse_document
+from nitpicker.domain.extraction.reading import parse_document, read_page
 from nitpicker.domain.fetching.visits import (
     Failed,
     Fetched,
     NotModified,
     Purpose,
+    Reading,
     Redirected,
     Response,
     Visit,
     VisitResult,
 )
 from nitpicker.domain.ports.network import Fetcher
-from nitpicker.domain.rendering.browser import Browser, Departure, RenderJob
+from nitpicker.domain.rendering.browser import Browser, Departure, Rendering, RenderJob
 from nitpicker.domain.rendering.need import can_be_rendered, needs_browser
 from nitpicker.domain.rendering.traffic import as_document
 
@@ -96,6 +99,8 @@ class RenderingVisitor:
         result = read_html(visit, response, self._reader, rendering.html, source.encoding)
         if not isinstance(result, Fetched):
             return result
+        if rendering.shadow_links:
+            result = result._replace(reading=self._with_shadow_links(visit, rendering, result))
         spelled = result.reading.spellings
         loads.mention(
             [*rendering.mentioned, *(spelled.get(u, u) for u in result.reading.resources)]
@@ -110,6 +115,19 @@ class RenderingVisitor:
         validators = result.validators._replace(loaded=loads.dependencies)
         return result._replace(reading=reading, validators=validators, source=source.snapshot)
 
+    def _with_shadow_links(self, visit: Visit, rendering: Rendering, page: Fetched) -> Reading:
+        """They are read as if they stood at the end of the page."""
+        links = (
+            f'<a href="{escape(to)}">{escape(text)}</a>' for to, text in rendering.shadow_links
+        )
+        root = parse_document(self._reader, rendering.html + "".join(links))
+        whole = read_page(root, visit.request.url, page.encoding, visit.rules)
+        return page.reading._replace(
+            links=whole.links,
+            references=tuple(dict.fromkeys(page.reading.references + whole.references)),
+            spellings={**whole.spellings, **page.reading.spellings},
+        )
+
 
 def _redirect(visit: Visit, departure: Departure, source: Fetched) -> VisitResult:
     """An error page that sends people home is still an error, and no page is its own target."""
@@ -117,5 +135,5 @@ def _redirect(visit: Visit, departure: Departure, source: Fetched) -> VisitResul
         urls.parse(url, None, visit.rules.drop_query) for url in (visit.request.url, departure.url)
     )
     if source.answer.is_success and here and target and target.url != here.url:
-        return Redirected(source.answer.status, target.request)
+        return Redirected(source.answer.status, target.request, target.fragment)
     return source

@@ -3,7 +3,7 @@
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.rule import Grouping, Rule, reworded
 from nitpicker.domain.analysis.rules import link_rules, seo_rules
-from nitpicker.domain.fetching.link_health import TURNED_AWAY
+from nitpicker.domain.fetching.link_health import MAY_PASS, TURNED_AWAY
 from nitpicker.domain.text.words import Words
 
 ANALYSIS_FAILED = Rule(
@@ -20,7 +20,8 @@ RULES_OF = {
 }
 RULES = {**RULES_OF["links"], **RULES_OF["seo"], ANALYSIS_FAILED.name: ANALYSIS_FAILED}
 PHRASES = (
-    *(link_rules.NAMED_LINK, link_rules.BARE_LINK, link_rules.RELATED_PAGE, TURNED_AWAY),
+    *(link_rules.NAMED_LINK, link_rules.BARE_LINK, link_rules.RELATED_PAGE),
+    *(TURNED_AWAY, MAY_PASS),
     *(seo_rules.AND_MORE, seo_rules.REDIRECTS, seo_rules.IS_BROKEN),
     *(seo_rules.IS_NOINDEX, seo_rules.HAS_CANONICAL),
 )

@@ -31,6 +31,7 @@ class CrawledSite:
     hosts: Collection[str]
     is_whole: bool
     visited: datetime | None
+    outages: Container[str]  # URLs of other hosts that have answered 5xx in several runs in a row
     certificates: Mapping[str, datetime]
     uses: Callable[[], Uses]
     links_to: Callable[[Collection[str]], Mapping[str, Sequence[Link]]]
@@ -43,10 +44,13 @@ class CrawledSite:
         route = self.route(url)
         if route[-1] in route[:-1]:
             return Diagnosis(Health.LOOPING, " -> ".join(map(readable, route)))
-        found = diagnose_page(self.pages.get(route[-1]))
+        found = diagnose_page(self.pages.get(route[-1]), route[-1] in self.outages)
         if found.health is Health.NOT_REQUESTED and (resource := self.resources.get(url)):
-            return diagnose(resource.answer, resource.is_external)
+            return self.diagnose_resource(resource)
         return found
+
+    def diagnose_resource(self, resource: Resource) -> Diagnosis:
+        return diagnose(resource.answer, resource.is_external, None, resource.url in self.outages)
 
     def has_unread_pages(self, read: Container[str]) -> bool:
         return any(page.is_fine_page and url not in read for url, page in self.pages.items())

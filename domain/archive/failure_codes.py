@@ -10,3 +10,4 @@ ASKED_TO_WAIT = "asks us to wait"
 CHALLENGE = "bot challenge"
 MISSING_ISSUER = "unable to get local issuer certificate"  # OpenSSL's words
 PAGE_FOR_A_FILE = "a web page instead of the file"
+NOT_IN_THE_BUILD = "a function of the host answers it, not the build"

@@ -120,6 +120,7 @@ class Redirect(NamedTuple):
     destination: str
     next_url: str
     status: int | None
+    fragment: str | None = None
 
 
 class Dependency(NamedTuple):

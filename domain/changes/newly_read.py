@@ -27,7 +27,9 @@ def newly_read(events: Sequence[Event], before: SiteState, after: SiteState) -> 
 
     def explains(user: str, url: str) -> bool:
         page = after.page(user)
-        has_only_links = after.page(url) is not None and not (page and page.references)
+        has_only_links = after.page(url) is not None and not (
+            page and (page.references or page.trace.rendered)
+        )
         return user in may_name_anew or (has_only_links and not _was_merged(url, user, before))
 
     unseen = doubtful.intersection(users).difference(after.starts)

@@ -21,7 +21,7 @@ from nitpicker.domain.urls.actions import action_pattern, surely_acts
 from nitpicker.domain.urls.exclusions import Exclusions
 from nitpicker.domain.urls.logout import LOGIN_PAGE, LOGOUT_LINK, is_logout, is_same_page
 from nitpicker.domain.urls.patterns import UrlPatterns
-from nitpicker.domain.urls.site import Site, nearest_root
+from nitpicker.domain.urls.site import Site, folder_of, nearest_root
 
 _NO_VALIDATORS = Validators()
 _ACCEPT_HTML = "text/html,application/xhtml+xml,*/*;q=0.8"
@@ -114,7 +114,9 @@ class Plan:
         return page.is_fine_page and not key.startswith(f"[{RULES_VERSION},")
 
     def may_request(self, url: str) -> bool:
-        return self.settings.fetch_external or not self.site.is_external(url)
+        if self.settings.fetch_external:
+            return True
+        return not (self.site.is_external(url) or self._lies_outside_the_build(url))
 
     def skip_reason(self, url: str) -> str | None:
         if self._exclusions.cover(url):
@@ -175,6 +177,14 @@ class Plan:
             *(url, headers, purpose, self.limits.timeout, in_bytes(size)),
             file_bytes=file_bytes,
             in_session=self._has_secrets and self.access.is_in_session(url),
+        )
+
+    def _lies_outside_the_build(self, url: str) -> bool:
+        """Only the live site can answer for what is not under a folder's address."""
+        if not self.options.folder:
+            return False
+        return not f"{urls.path_of(url)}/".startswith(
+            urls.path_of(folder_of(self.roots[0])).rstrip("/") + "/"
         )
 
     def _title_or_nothing(self, known: Known) -> Purpose | None:

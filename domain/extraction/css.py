@@ -3,17 +3,44 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 _MAY_LOAD = re.compile(r"url\(|@import|image-set\(", re.IGNORECASE)
+_USE = re.compile(r"var\(\s*(--[\w-]+)", re.IGNORECASE)
+_ABSOLUTE = re.compile(r"/|[a-z][a-z\d+.-]*:", re.IGNORECASE)
+_DEAD_PROPERTIES = ("behavior", "-ms-behavior", "-moz-binding")
 _TAKE_STRINGS = ("url", "src", "image-set", "-webkit-image-set")
 # Their URLs are names or conditions, and are never fetched.
 _NOT_LOADING = ("namespace", "document", "-moz-document", "supports")
 
 
+class CssLoads(NamedTuple):
+    """References as they are written, each once. Parts of the same document are left out.
+
+    A relative URL in a custom property is `deferred`, with the property's name: a browser resolves
+    it against the stylesheet that uses the property.
+    """
+
+    urls: tuple[str, ...] = ()
+    deferred: tuple[tuple[str, str], ...] = ()
+
+
+_NOTHING = CssLoads()
+
+
+def css_loads(css: str) -> CssLoads:
+    return _parsed(css) if _MAY_LOAD.search(css) else _NOTHING
+
+
 def css_urls(css: str) -> tuple[str, ...]:
-    """Return each reference once, as it is written. Parts of the same document are left out."""
-    return _parsed_urls(css) if _MAY_LOAD.search(css) else ()
+    """Return what is loaded relative to this very CSS."""
+    urls, deferred = css_loads(css)
+    used = properties_used(css) if deferred else ()
+    return (*urls, *(url for name, url in deferred if name in used))
+
+
+def properties_used(css: str) -> set[str]:
+    return set(_USE.findall(css))
 
 
 def css_imports(css: str) -> list[str]:
@@ -23,33 +50,50 @@ def css_imports(css: str) -> list[str]:
     imports = (
         rule for rule in rules if rule.type == "at-rule" and rule.lower_at_keyword == "import"
     )
-    return [url for rule in imports for url in _urls(rule.prelude, takes_strings=True)]
+    return [url for rule in imports for _, url in _urls(rule.prelude, takes_strings=True)]
 
 
 @lru_cache(maxsize=64)  # a template repeats its styles on every page
-def _parsed_urls(css: str) -> tuple[str, ...]:
+def _parsed(css: str) -> CssLoads:
     import tinycss2
 
-    found = (url.strip() for url in _urls(tinycss2.parse_component_value_list(css, True)))
-    return tuple(dict.fromkeys(url for url in found if url and not url.startswith("#")))
+    urls, deferred = {}, {}
+    for name, written in _urls(tinycss2.parse_component_value_list(css, True)):
+        url = written.strip()
+        if not url or url.startswith("#") or _is_for_old_browsers(name, url):
+            continue
+        if name.startswith("--") and not _ABSOLUTE.match(url):
+            deferred[name, url] = True
+        else:
+            urls[url] = True
+    return CssLoads(tuple(urls), tuple(deferred))
 
 
-def _urls(tokens: list[Any], takes_strings: bool = False) -> Iterator[str]:
-    waiting = [(tokens, takes_strings)]
+def _is_for_old_browsers(name: str, url: str) -> bool:
+    """Only Internet Explorer knew behaviours, `.eot` fonts and properties that begin with `_`."""
+    is_font = url.partition("?")[0].partition("#")[0].lower().endswith(".eot")
+    return is_font or name.lower() in _DEAD_PROPERTIES or name.startswith("_")
+
+
+def _urls(tokens: list[Any], takes_strings: bool = False) -> Iterator[tuple[str, str]]:
+    """Yield each URL, after the name of the property that it stands in."""
+    waiting = [(tokens, takes_strings, "")]
     while waiting:
-        tokens, takes_strings = waiting.pop()
-        at_rule = ""
+        tokens, takes_strings, outer = waiting.pop()
+        at_rule, name = "", outer
         for token in tokens:
             if token.type == "at-keyword":
                 at_rule = token.lower_value
+            elif token.type == "ident":
+                name = name or token.value
             elif token == ";" or token.type == "{} block":
-                at_rule = ""
+                at_rule, name = "", outer
             if at_rule in _NOT_LOADING:
                 continue
             is_named = token.type == "string" and (takes_strings or at_rule == "import")
             if token.type == "url" or is_named:
-                yield token.value
+                yield name, token.value
             elif token.type == "function":
-                waiting.append((token.arguments, token.lower_name in _TAKE_STRINGS))
+                waiting.append((token.arguments, token.lower_name in _TAKE_STRINGS, name))
             elif token.type.endswith("block"):
-                waiting.append((token.content, False))
+                waiting.append((token.content, False, name))

@@ -8,7 +8,8 @@ from html import escape
 from nitpicker.domain import urls
 from nitpicker.domain.archive.indexing import Directives, robots_rules
 from nitpicker.domain.archive.page import Image, Link, Metadata, Reference, Relation, make_link
-from nitpicker.domain.extraction.css import css_urls
+from nitpicker.domain.extraction.css import css_loads, css_urls
+from nitpicker.domain.extraction.custom_properties import deferred_urls
 from nitpicker.domain.extraction.directives import rules_in
 from nitpicker.domain.extraction.dom import Element, PageReader
 from nitpicker.domain.extraction.email import is_protected_email, with_plain_emails
@@ -109,6 +110,7 @@ class _Extraction:
         self._resources: dict[str, None] = {}
         self._references: dict[Reference, None] = {}
         self._spellings: dict[str, str] = {}
+        self._deferred: list[tuple[str, str]] = []
         here = self._resolver.link(url)
         self._url = here.url if here else url
 
@@ -122,7 +124,7 @@ class _Extraction:
             elif tag == "link":
                 self._add_relation(attributes)
             elif tag == "style":
-                self._add_resources(css_urls(element.text()))
+                self._add_css(element.text())
             elif tag == "script" and attributes.get("type") == "application/ld+json":
                 self._add_resources(image_urls(element.text()))
             else:
@@ -131,9 +133,11 @@ class _Extraction:
     def add_backgrounds(self) -> None:
         for element in self._root.css(_STYLED):
             attributes = element.attributes
-            self._add_resources(css_urls(attributes.get("style") or ""))
+            self._add_css(attributes.get("style") or "")
             for value in filter(None, map(attributes.get, _BACKGROUNDS)):
                 self._add_resources(css_urls(value) or filter(_FILE_NAME.fullmatch, [value]))
+        if self._deferred:
+            self._add_resources(deferred_urls(self._root, self._base, self._deferred))
 
     def add_directives(self, directives: Directives) -> None:
         for url in directives.canonicals:
@@ -221,6 +225,11 @@ class _Extraction:
         address = self._resolver.link(reference)
         if address and address.url != self._url:
             self._references[Reference(self._url_of(address), relation)] = None
+
+    def _add_css(self, css: str) -> None:
+        loads = css_loads(css)
+        self._add_resources(loads.urls)
+        self._deferred += loads.deferred
 
     def _add_resources(self, references: Iterable[str]) -> None:
         for reference in references:

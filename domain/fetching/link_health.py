@@ -9,12 +9,15 @@ from nitpicker.domain.fetching.challenges import announces_challenge
 from nitpicker.domain.fetching.stand_ins import is_page_for_a_file
 
 TURNED_AWAY = "blocked or rate-limited ({cause})"
+MAY_PASS = "the other host fails for now ({cause})"
+RUNS_OF_AN_OUTAGE = 3
 # 406 is how some firewalls refuse a robot, and 999 is LinkedIn's way.
 _REFUSALS = (401, 403, 406, 407, 429, 451, 999)
 _NOT_THE_PAGES_FAULT = (
     failure_codes.TOO_LARGE,
     failure_codes.CHALLENGE,
     failure_codes.ASKED_TO_WAIT,
+    failure_codes.NOT_IN_THE_BUILD,
 )
 # Many sites leave a robot waiting. A visitor reads no robots.txt, and fetches a missing issuer.
 _NO_TROUBLE_FOR_A_VISITOR = (
@@ -43,10 +46,10 @@ class Diagnosis(NamedTuple):
         return self.health in (Health.BROKEN, Health.LOOPING)
 
 
-def diagnose_page(page: Page | None) -> Diagnosis:
+def diagnose_page(page: Page | None, has_lasted: bool = False) -> Diagnosis:
     if page is None or not page.is_reached:
         return Diagnosis(Health.NOT_REQUESTED)
-    return diagnose(page.answer, page.is_external, page.trace.error)
+    return diagnose(page.answer, page.is_external, page.trace.error, has_lasted)
 
 
 def is_refused(page: Page) -> bool:
@@ -58,7 +61,10 @@ def is_refusal(status: int) -> bool:
     return status in _REFUSALS
 
 
-def diagnose(answer: Answer | None, is_external: bool, error: str | None = None) -> Diagnosis:
+def diagnose(
+    answer: Answer | None, is_external: bool, error: str | None = None, has_lasted: bool = False
+) -> Diagnosis:
+    """Another host's 5xx may be a hiccup, or its way to refuse robots, until it `has_lasted`."""
     if answer is None:
         return Diagnosis(Health.NOT_REQUESTED)
     if answer.status == NO_ANSWER and is_page_for_a_file(answer.status_text):
@@ -71,6 +77,8 @@ def diagnose(answer: Answer | None, is_external: bool, error: str | None = None)
     # Social networks answer 400 to all but browsers. It does not say that the page is lost.
     if _is_turned_away(answer) or (is_external and answer.status == 400):
         return Diagnosis(Health.UNVERIFIED, TURNED_AWAY.format(cause=cause))
+    if is_external and answer.status >= 500 and not has_lasted:
+        return Diagnosis(Health.UNVERIFIED, MAY_PASS.format(cause=cause))
     return Diagnosis(Health.BROKEN, cause)
 
 

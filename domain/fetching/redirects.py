@@ -10,6 +10,7 @@ from nitpicker.domain.urls import readable
 class Hop(NamedTuple):
     url: str
     status: int
+    fragment: str | None = None
 
 
 def is_loop(hops: Sequence[Hop], url: str) -> bool:
@@ -45,7 +46,7 @@ def rows_of_chain(
     """Every hop points at the final row, and remembers its own code and next step."""
     following = [*(hop.url for hop in hops[1:]), end]
     for hop, next_url in zip(hops, following, strict=False):
-        yield hop.url, Redirect(destination, next_url, hop.status)
+        yield hop.url, Redirect(destination, next_url, hop.status, hop.fragment)
 
 
 def repointed(redirects: Mapping[str, Redirect]) -> dict[str, Redirect]:

@@ -119,6 +119,7 @@ class Redirected(NamedTuple):
 
     status: int
     location: str
+    fragment: str | None = None
 
 
 class Failed(NamedTuple):

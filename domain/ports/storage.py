@@ -54,6 +54,9 @@ class PageRepository(Protocol):
 
     def urls(self, prefix: str = "") -> list[str]: ...
 
+    def routes(self) -> list[str]:
+        """Return each linked URL whose fragment is a route, as in `#/prices` or `#!prices`."""
+
     def failing(self) -> list[str]:
         """Return the reached URLs whose last answer was an error, 4xx included."""
 

@@ -56,6 +56,7 @@ class Rendering(NamedTuple):
     html: str
     images: tuple[Image, ...] = ()
     mentioned: tuple[str, ...] = ()
+    shadow_links: tuple[tuple[str, str], ...] = ()  # each `href` and text, which `html` lacks
 
 
 class Departure(NamedTuple):

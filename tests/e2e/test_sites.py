@@ -76,6 +76,22 @@ def test_a_static_build_is_checked_and_updated_without_a_server(cli, tmp_path):
     assert "0 changed" in cli("crawl", "public", "-U", "s.nitpicker").stdout
 
 
+def test_a_build_follows_its_redirects_and_leaves_other_paths_to_the_live_site(cli, tmp_path, serve):
+    live = serve({"/main.css": Reply("a{}", content_type="text/css")})
+    crawl = ("crawl", "./dist", "--base-url", f"{live.url}/docs/", "--force", "-o", "s")
+    (dist := tmp_path / "dist").mkdir()
+    assert "has no index.html" in cli(*crawl, code=1).stderr
+    assert not (tmp_path / "s.nitpicker").exists()
+
+    head = '<link rel="stylesheet" href="/main.css">'
+    (dist / "index.html").write_text(html("Home", '<p id="fees">', "old#prices", "#/a", head=head))
+    (dist / "_redirects").write_text("/docs/old /docs/#fees 302")
+    for flags, asked in ((["--no-fetch-external"], []), ([], ["/main.css"])):
+        assert "routes after a # are not crawled" in cli(*crawl, *flags).stderr
+        assert [seen.path for seen in live.seen] == asked
+        cli("analyze", "s.nitpicker", "--plugin", "links", "--fail-on", "info")
+
+
 def test_two_roots_on_two_ports_update_with_no_false_event(serve, cli):
     one, two = (serve({"/": html(name, "", "/a"), "/a": html(f"{name} a")}) for name in "AB")
     assert "4 added" in cli("crawl", one.url, two.url, "-o", "s").stdout

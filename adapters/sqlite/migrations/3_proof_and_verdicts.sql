@@ -34,3 +34,7 @@ CREATE TABLE absences (analyzer text PRIMARY KEY, why text NOT NULL);
 
 ALTER TABLE page_traces ADD COLUMN searchNoindex boolean;
 ALTER TABLE sitemap_urls ADD COLUMN alternates text;
+
+-- The fragment that a redirect names.
+
+ALTER TABLE page_traces ADD COLUMN hopFragment text;

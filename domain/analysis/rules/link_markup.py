@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import TypedDict
+from urllib.parse import unquote
 
 from nitpicker.domain import urls
 from nitpicker.domain.analysis.built_in import NotedResult
@@ -24,9 +25,15 @@ _ABSOLUTE = ",".join(
 # A slip for http or https, a file on the author's disk, or a host and port without a scheme.
 _MISTAKEN = re.compile(
     r"(?!https?:)(?:h*t{1,3}p+s*|h?tts?|h?tpts?|thtps?|httsp|.https?|https?[^:]):/"
-    r"|file:|[a-z]:[\\/]|(?:localhost|www\.[\w.-]+):\d|https?://https?:?//",
+    r"|file:|[a-z]:[\\/]|(?:localhost|www\.[\w.-]+):\d|https?://https?:?//"
+    r"|(?:tel|sms):\s*(?:tel|sms|mailto|https?):",
     re.IGNORECASE,
 )
+_QUOTED = re.compile(r'"[^"]*"')
+_IN_BRACKETS = re.compile(r"<([^<>]*)>")
+_MAILBOX = re.compile(r"[^\s@:/][^\s@:]*@(?:[\w-]+(?:\.[\w-]+)*\.?|\[[^\[\]]+\])")
+# An address may be hidden from spammers, for a script or the reader to put right.
+_DISGUISED = re.compile(r"(?=[^@:]*$).*(?:[\W_]at[\W_]|[^\w\s.+/-]).*", re.IGNORECASE)
 
 
 class Facts(TypedDict):
@@ -53,7 +60,16 @@ def _is_invalid(address: str, url: str) -> bool:
     """What follows an app's own scheme is the app's business."""
     if address.lower().startswith(("http:", "https:", "//")) and not urls.absolute(address, url):
         return True
+    if address[:7].lower() == "mailto:":
+        return not _names_mailboxes(unquote(address[7:].partition("?")[0]))
     return _MISTAKEN.match(address) is not None
+
+
+def _names_mailboxes(recipients: str) -> bool:
+    """RFC 6068 allows a list, or none. Mail programs also take `Name <address>`."""
+    bare = _QUOTED.sub("x", recipients)
+    listed = _IN_BRACKETS.findall(bare) or [part.strip() for part in re.split("[,;]", bare)]
+    return all(not one or _MAILBOX.fullmatch(one) or _DISGUISED.fullmatch(one) for one in listed)
 
 
 def _insecure_loads(root: Element, url: str) -> Iterator[tuple[str, str]]:

@@ -18,7 +18,7 @@ from nitpicker.domain.analysis.rules.site_checks import of_certificates, of_inve
 from nitpicker.domain.archive.page import Link, Page, Relation
 from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
 from nitpicker.domain.extraction.dom import Element
-from nitpicker.domain.fetching.link_health import Diagnosis, Health, diagnose, diagnose_page
+from nitpicker.domain.fetching.link_health import Diagnosis, Health, diagnose_page
 from nitpicker.domain.urls import host_of, readable
 from nitpicker.domain.urls.asset_names import without_cache_busters
 from nitpicker.domain.urls.staging import is_public, is_staging
@@ -75,7 +75,7 @@ class _Review:
         self._resources = {
             url: diagnosis
             for url, resource in site.resources.items()
-            if (diagnosis := diagnose(resource.answer, resource.is_external)).cause
+            if (diagnosis := site.diagnose_resource(resource)).cause
         }
         outside = [url for url, page in site.pages.items() if page.is_external]
         outside += (url for url, resource in site.resources.items() if resource.is_external)
@@ -183,10 +183,18 @@ class _Review:
                 yield _on_link(rules.REDIRECT_CHAIN, link, count=len(route) - 1, hops=hops)
             elif self._has_moved(link.url):
                 yield _on_link(rules.PERMANENT_REDIRECT, link, end=readable(end))
-            if link.fragment and end in self._facts and not self._has_anchor(end, link.fragment):
+            fragment = link.fragment and (self._fragment_of(route) or link.fragment)
+            if fragment and end in self._facts and not self._has_anchor(end, fragment):
                 # A template's link into the page itself has another URL on every page.
-                subject = link.fragment if link.url == source else link.url + link.fragment
-                yield _on_link(rules.MISSING_FRAGMENT, link, subject)
+                own = link.fragment or ""
+                yield _on_link(
+                    rules.MISSING_FRAGMENT, link, own if link.url == source else link.url + own
+                )
+
+    def _fragment_of(self, route: list[str]) -> str | None:
+        """A redirect's own fragment takes the place of the link's, and the last one holds."""
+        hops = (self._site.pages[url].redirect for url in reversed(route[:-1]))
+        return next((hop.fragment for hop in hops if hop and hop.fragment), None)
 
     def _target(self, url: str) -> Target:
         if url not in self._targets:
@@ -211,7 +219,7 @@ class _Review:
         name = fragment.removeprefix("#").partition(":~:")[0]
         if name in self._anchors[url] or unquote(name) in self._anchors[url]:
             return True
-        return name.lower() in ("", "top") or bool(_FOR_A_SCRIPT.search(name))
+        return name.lower() in ("", "top") or bool(_FOR_A_SCRIPT.search(unquote(name)))
 
 
 def _on_link(rule: Rule, link: Link, subject: str = "", **values: Any) -> Finding:

@@ -119,8 +119,8 @@ class Indexing:
 
     def _fault_of(self, url: str) -> str | None:
         """Say why a search engine would not index a URL."""
-        page, route = self._site.pages.get(url), self._site.route(url)
-        health, cause = diagnose_page(page)
+        route = self._site.route(url)
+        health, cause = diagnose_page(self._site.pages.get(url), url in self._site.outages)
         if len(route) > 1:
             return rules.REDIRECTS.format(url=readable(route[-1]))
         if health in (Health.BROKEN, Health.LOOPING):
