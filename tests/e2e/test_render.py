@@ -93,14 +93,20 @@ def test_data_whose_304_lies_is_seen_on_the_rendered_page(cli, tmp_path, serve):
 
 @needs_browser
 def test_the_links_in_open_shadow_roots_are_followed(cli, tmp_path, serve):
-    menu = """const inside = (host, html) => Object.assign(host.attachShadow({mode: "open"}), {innerHTML: html});
+    menu = """const inside = (host, html) =>
+      Object.assign(host.attachShadow({mode: "open"}), {innerHTML: html});
     const outer = inside(document.querySelector("nav"), "<a href='/a'><slot></slot></a><p></p>");
     inside(outer.querySelector("p"), "<a href='/b'>Deep</a>")"""
-    site = serve({"/": html("Home", "<nav>Tea</nav>" + script(menu)), "/a": html("A"), "/b": html("B")})
+    site = serve(
+        {"/": html("Home", "<nav>Tea</nav>" + script(menu)), "/a": html("A"), "/b": html("B")}
+    )
     cli("crawl", site.url, *ALWAYS)
     stored = Stored(tmp_path / "site.nitpicker", site.url)
     assert set(stored.kinds()) >= {"/", "/a", "/b"}
-    assert [row[0] for row in stored.rows("SELECT textContent FROM anchors")] == ["Tea", "Deep"]
+    assert [row["textContent"] for row in stored.rows("SELECT textContent FROM anchors")] == [
+        "Tea",
+        "Deep",
+    ]
 
 
 @needs_browser

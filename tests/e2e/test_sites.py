@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.server import html
+from tests.support.server import Reply, html
 
 
 def test_one_site_s_trouble_does_not_stop_the_next(serve, receiver, cli, tmp_path):
@@ -76,7 +76,9 @@ def test_a_static_build_is_checked_and_updated_without_a_server(cli, tmp_path):
     assert "0 changed" in cli("crawl", "public", "-U", "s.nitpicker").stdout
 
 
-def test_a_build_follows_its_redirects_and_leaves_other_paths_to_the_live_site(cli, tmp_path, serve):
+def test_a_build_follows_its_redirects_and_leaves_other_paths_to_the_live_site(
+    cli, tmp_path, serve
+):
     live = serve({"/main.css": Reply("a{}", content_type="text/css")})
     crawl = ("crawl", "./dist", "--base-url", f"{live.url}/docs/", "--force", "-o", "s")
     (dist := tmp_path / "dist").mkdir()

@@ -73,10 +73,15 @@ def test_on_cloudflare_a_rule_comes_before_a_file(tmp_path):
 
 @pytest.mark.parametrize("rule", ["/old /new", "/docs/old /docs/new"])
 def test_a_rule_may_leave_out_the_base_path(tmp_path, rule):
-    assert fetch(tmp_path, "/docs/old", {"_redirects": rule}, "/docs/").headers["location"] == "/docs/new"
+    assert (
+        fetch(tmp_path, "/docs/old", {"_redirects": rule}, "/docs/").headers["location"]
+        == "/docs/new"
+    )
 
 
-@pytest.mark.parametrize(("path", "tag"), [("/", "nosnippet"), ("/a.html", "nosnippet, noindex"), ("/b", None)])
+@pytest.mark.parametrize(
+    ("path", "tag"), [("/", "nosnippet"), ("/a.html", "nosnippet, noindex"), ("/b", None)]
+)
 def test_headers_add_up(tmp_path, path, tag):
     rules = """
 /*

@@ -19,7 +19,12 @@ def test_an_encoded_fragment_for_a_script_passes():
 
 @pytest.mark.parametrize(
     ("location", "anchor", "is_missing"),
-    [("/new#fees", "fees", False), ("/new#fees", "prices", True), ("/new", "prices", False), ("/new", "fees", True)],
+    [
+        ("/new#fees", "fees", False),
+        ("/new#fees", "prices", True),
+        ("/new", "prices", False),
+        ("/new", "fees", True),
+    ],
 )
 def test_a_redirects_fragment_replaces_the_links(location, anchor, is_missing):
     pages = {"/old": moved(location, 302), "/new": page(f"<p id={anchor}>")}
@@ -36,8 +41,18 @@ def test_a_redirects_fragment_replaces_the_links(location, anchor, is_missing):
         (SHEET, "", "a{--a:url(a.png);--b:url(b.png)}b{mask:var(--a)}", ["/theme/css/a.png"]),
         (SHEET, '<p style="--bg:url(../img/a.png)">', "", ["/theme/img/a.png"]),
         (SHEET, '<p style="--bg:url(/a.png)">', "", ["/a.png"]),
-        (f"{SHEET}<style>p{{mask:var(--bg)}}</style>", '<p style="--bg:url(a.png)">', "", ["/a.png"]),
-        (SHEET + '<link rel=stylesheet href="/b.css">', '<p style="--bg:url(a.png)">', "", ["/b.css"]),
+        (
+            f"{SHEET}<style>p{{mask:var(--bg)}}</style>",
+            '<p style="--bg:url(a.png)">',
+            "",
+            ["/a.png"],
+        ),
+        (
+            SHEET + '<link rel=stylesheet href="/b.css">',
+            '<p style="--bg:url(a.png)">',
+            "",
+            ["/b.css"],
+        ),
     ],
 )
 def test_css_loads_what_a_browser_loads(head, body, css, loaded):
