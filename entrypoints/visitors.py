@@ -44,6 +44,10 @@ class VisitorFactory:
                 from nitpicker.adapters.folder import FolderFetcher
 
                 fetcher = FolderFetcher(options.folder, plan.roots[0], fetcher)
+            if options.credentials.url_secrets:
+                from nitpicker.application.fetching.masking import MaskingFetcher
+
+                fetcher = MaskingFetcher(fetcher, plan)
             if login := options.credentials.login:
                 from nitpicker.application.fetching.session import Session
 

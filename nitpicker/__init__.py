@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from nitpicker.domain.config.credentials import Login as Login
     from nitpicker.domain.config.limits import Limits as Limits
     from nitpicker.domain.config.settings import Options as Options
+    from nitpicker.domain.config.url_secrets import UrlSecret as UrlSecret
     from nitpicker.domain.crawling.targets import Selection as Selection
     from nitpicker.domain.errors import ArchiveError as ArchiveError
     from nitpicker.domain.errors import ArchiveLockedError as ArchiveLockedError
@@ -116,6 +117,7 @@ _EXPORTS = {
     "domain.config.credentials": ("Credentials", "Login"),
     "domain.config.limits": ("Limits",),
     "domain.config.settings": ("Options",),
+    "domain.config.url_secrets": ("UrlSecret",),
     "domain.crawling.targets": ("Selection",),
     "domain.errors": (
         "ArchiveError",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from nitpicker.application.crawling.planning import with_auth_from, with_auth_of_roots
 from nitpicker.application.history.lookup import starts_of
 from nitpicker.domain.config.settings import Options
+from nitpicker.domain.config.url_secrets import MASK
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls import host_of, readable
@@ -64,6 +65,11 @@ def restart_from(
     known, saved = starts_of(work), work.properties.options()
     if starts.typed and is_folder(starts.typed[0]):
         options = replace(options, base_url=options.base_url or known[0])
+    job = None if starts.standing else work.properties.deliveries().site_file
+    if job and (masked := next((url for url in known if MASK in url), None)):
+        raise UsageError(
+            f"the secret in {readable(masked)} is not stored; use `nitpicker run` with {job}"
+        )
     if not starts.typed:
         return {}, options
     if starts.is_list != work.settings.from_list:

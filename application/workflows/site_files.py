@@ -26,11 +26,13 @@ from nitpicker.domain.config.flags import (
     options_from,
 )
 from nitpicker.domain.config.settings import Options
+from nitpicker.domain.config.url_secrets import Masking, UrlSecret, without_secrets
 from nitpicker.domain.crawling.targets import Selection
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.sites import site_file
 from nitpicker.domain.sites.site_file import SiteFile, WrongFile
 from nitpicker.domain.sites.template import site_file_text
+from nitpicker.domain.sites.variables import named_in, unexpanded
 from nitpicker.domain.urls import host_of
 from nitpicker.domain.urls.typed_urls import is_url, typed_address
 
@@ -56,9 +58,9 @@ def write_site_file(url: str, output: Path | None) -> Path:
 
 def read_site_file(path: Path, flags: Mapping[str, Any], environment: Environment) -> SiteFile:
     """Refuse all that can be refused without a request."""
-    given = site_file.flag_values(flags)
+    given, text = site_file.flag_values(flags), ""
     try:
-        site = _read(path, given, environment)
+        site = _read(path, text := inputs.read_text(path), given, environment)
         resolved(Starts(site.starts, site.is_list), site.options)
         check_report_format(report_request(site), environment)
         choose(site.analysis, site.options.browser_path, environment)
@@ -66,7 +68,8 @@ def read_site_file(path: Path, flags: Mapping[str, Any], environment: Environmen
             if not environment.notifier().accepts(one.url):
                 raise UsageError(f"value {one.number} of notify is no URL of a known service")
     except NitpickerError as error:
-        raise UsageError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
+        said = str(error) if str(path) in str(error) else f"{path}: {error}"
+        raise UsageError(unexpanded(said, named_in(text, os.environ))) from None
     return site
 
 
@@ -103,10 +106,9 @@ def report_request(site: SiteFile) -> ReportRequest:
     return ReportRequest(site.report, None, site.lang, None, site.sheet, site.credentials)
 
 
-def _read(path: Path, given: Mapping[str, Any], environment: Environment) -> SiteFile:
+def _read(path: Path, text: str, given: Mapping[str, Any], environment: Environment) -> SiteFile:
     folder, warnings = path.parent, list[str]()
     analyzers = [*BUILT_IN, *environment.analysis_tools().plugins()]
-    text = inputs.read_text(path)
     contents = site_file.parse_site_file(text, folder, os.environ, analyzers)
     outline = site_file.outline_of(text, path, os.environ)
     values = contents.values | dict(given)
@@ -126,8 +128,10 @@ def _read(path: Path, given: Mapping[str, Any], environment: Environment) -> Sit
     for url in values.get("url", ()):
         is_path = not is_url(url) and (is_folder(url) or (folder / url).is_dir())
         starts.append(os.path.abspath(folder / url) if is_path else url)
+    starts, secrets = without_secrets(starts, outline.in_urls)
+    chosen = [*values.get("urls", ()), *listed("urls_file", paths=True)]
     selection = Selection(
-        urls=[*values.get("urls", ()), *listed("urls_file", paths=True)],
+        urls=list(map(Masking(secrets).masked, chosen)) if secrets else chosen,
         match=values.get("match", ()),
         select=values.get("select", ()),
     )
@@ -149,8 +153,8 @@ def _read(path: Path, given: Mapping[str, Any], environment: Environment) -> Sit
         credentials=Path(values["credentials"]) if "credentials" in values else None,
         fail_on=chosen_from(site_file.CONDITIONS, conditions, "fail-on"),
         notify=outline.notify,
-        options=_options(values, contents.login),
-        standing=_options(contents.values, contents.login),
+        options=_options(values, contents.login, secrets),
+        standing=_options(contents.values, contents.login, secrets),
         analysis=analysis_from(
             analysis, config, rules | contents.rules if contents.rules else rules
         ),
@@ -160,7 +164,7 @@ def _read(path: Path, given: Mapping[str, Any], environment: Environment) -> Sit
     )
 
 
-def _options(values: Mapping[str, Any], login: Login | None) -> Options:
+def _options(values: Mapping[str, Any], login: Login | None, secrets: list[UrlSecret]) -> Options:
     options = options_from(
         group_from(SettingFlags, values),
         group_from(ReadingFlags, values),
@@ -169,4 +173,5 @@ def _options(values: Mapping[str, Any], login: Login | None) -> Options:
         bool(values.get("force")),
         inputs.read_text,
     )
-    return replace(options, credentials=replace(options.credentials, login=login))
+    credentials = replace(options.credentials, login=login, url_secrets=secrets)
+    return replace(options, credentials=credentials)

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from ada_url import URL
 
 from nitpicker.domain.config.cookie_export import parse_cookie_export
+from nitpicker.domain.config.url_secrets import UrlSecret
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.urls.typed_urls import typed_address, with_scheme
 
@@ -40,7 +41,7 @@ class Credentials:
     """`auth` is `USER:PASSWORD` and each cookie is `NAME=VALUE`. None of it is ever stored.
 
     `cookie_export` is the text of a cookies.txt or of a Playwright storage state.
-    `auth_by_origin` is for the start URLs after the first.
+    `auth_by_origin` is for the start URLs after the first. `url_secrets` are masked in them.
     """
 
     auth: str | None = field(default=None, repr=False)
@@ -49,6 +50,7 @@ class Credentials:
     cookie_export: str | None = field(default=None, repr=False)
     login: Login | None = None
     auth_by_origin: Mapping[str, str] = field(default_factory=dict, repr=False)
+    url_secrets: Sequence[UrlSecret] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         # The messages leave the values out: they are secrets.
@@ -63,7 +65,7 @@ class Credentials:
             parse_cookie_export(self.cookie_export)
 
     def __bool__(self) -> bool:
-        return bool(self.auth or self.auth_by_origin or self.hold_a_session)
+        return bool(self.auth or self.auth_by_origin or self.url_secrets or self.hold_a_session)
 
     @property
     def hold_a_session(self) -> bool:

@@ -19,7 +19,7 @@ from nitpicker.domain.config.settings import Options
 from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
 from nitpicker.domain.crawling.targets import Selection, Selector
 from nitpicker.domain.errors import UsageError
-from nitpicker.domain.sites.variables import expanded
+from nitpicker.domain.sites.variables import expanded, named_in
 from nitpicker.domain.text.words import Language
 
 INCOMPLETE = "incomplete"
@@ -92,11 +92,15 @@ class WrongFile:
 
 
 class Outline(NamedTuple):
-    """What can be made out of a site file, even if it is wrong."""
+    """What can be made out of a site file, even if it is wrong.
+
+    `in_urls` are the variables that its start URLs name.
+    """
 
     archive: Path
     notify: Sequence[Destination]
     lang: str
+    in_urls: Mapping[str, str]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -182,7 +186,8 @@ def outline_of(text: str, path: Path, variables: Mapping[str, str]) -> Outline:
     ]
     lang = filled(document.get("lang") or crawl.get("lang")) or ""
     lang = lang if lang in get_args(Language) else "en"
-    return Outline(archive_path(archive), destinations, lang)
+    in_urls = named_in([document.get("url"), crawl.get("list")], variables)
+    return Outline(archive_path(archive), destinations, lang, in_urls)
 
 
 def _longest_toml(text: str) -> dict[str, Any]:

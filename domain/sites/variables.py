@@ -7,6 +7,7 @@ from typing import Any
 from nitpicker.domain.errors import UsageError
 
 _VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")
+_SHORTEST_SECRET = 4
 
 
 def expanded(value: Any, variables: Mapping[str, str], key: str = "") -> Any:
@@ -22,3 +23,17 @@ def expanded(value: Any, variables: Mapping[str, str], key: str = "") -> Any:
         return found[0][1:] if found[1] else variables[found[2]]
 
     return _VARIABLE.sub(value_of, value) if isinstance(value, str) else value
+
+
+def named_in(value: Any, variables: Mapping[str, str]) -> dict[str, str]:
+    """Return the variables that are named anywhere in a value, the longest first."""
+    names = {name for escape, name in _VARIABLE.findall(str(value)) if not escape}
+    named = ((name, variables[name]) for name in names if variables.get(name))
+    return dict(sorted(named, key=lambda pair: (-len(pair[1]), pair[0])))
+
+
+def unexpanded(text: str, variables: Mapping[str, str]) -> str:
+    """Put the names back where an error quotes a value. A very short one is no secret."""
+    names = {value: name for name, value in variables.items() if len(value) >= _SHORTEST_SECRET}
+    pattern = "|".join(map(re.escape, names))
+    return re.sub(pattern, lambda found: f"${{{names[found[0]]}}}", text) if names else text

@@ -158,3 +158,38 @@ def test_only_the_analysis_settings_beside_the_file_are_read(client, tmp_path_fa
     for folder, is_found in ((elsewhere, True), (client.folder, False)):
         (folder / ".nitpickerrc.json").write_text('{"rules": {"broken-link": "off"}}')
         assert any(v.rule == "broken-link" for v in client.run().analysis.violations) == is_found
+
+
+def test_a_secret_in_the_start_url_goes_only_to_the_site(client, monkeypatch):
+    def edition(key, *links):
+        share = f"https://b.test/share?u=%2F%3Fpreview%3D{key}"
+        monkeypatch.setenv("KEY", key)
+        client.world.edit(
+            {
+                f"/?preview={key}": html("Draft", "", f"/a?preview={key}", share, *links),
+                f"/a?preview={key}": html(f"A, as {key} shows it"),
+            }
+        )
+        return client.run(url=f'"{SITE}/?preview=${{KEY}}"')
+
+    assert edition("s3cret").run.counts.pages == 3
+    told = [request.url for request in client.world.fetcher.requests if "s3cret" in request.url]
+    assert told and all(url.startswith(SITE) for url in told)
+    client.outbox.take()
+    assert edition("s3cret-2").run.events == []
+    result = edition("s3cret-2", "/dead?preview=s3cret-2")
+    with client.world.store.read(client.archive) as archive:
+        pages = list(archive.pages.scan())
+    shown = [result.as_json(), client.outbox, (client.folder / "tea.xml").read_text(), pages]
+    for one in map(str, shown):
+        assert "s3cret" not in one
+        assert "preview=MASKED-KEY" in one
+    with pytest.raises(UsageError, match="use `nitpicker run` with tea.toml"):
+        client.world.update()
+
+
+def test_an_error_does_not_quote_a_variable(client, monkeypatch):
+    monkeypatch.setenv("KEY", "s3cret")
+    client.file.write_text('url = "htps://a.test/?preview=1"\n[crawl]\ncookie-file = "${KEY}"')
+    with pytest.raises(UsageError, match=r"cannot read .*\$\{KEY\}"):
+        client.service.read_site_file(client.file)

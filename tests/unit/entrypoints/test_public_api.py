@@ -20,7 +20,7 @@ PUBLIC = """
     Cause Change Ignored Subject
     FindingState TrackedFinding
     SiteResult
-    SiteFile Destination News Reminder WrongFile
+    SiteFile Destination News Reminder UrlSecret WrongFile
     Login
     Notifier
     PageDetails
