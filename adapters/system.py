@@ -1,5 +1,6 @@
 """The machine's clock and name resolver."""
 
+import socket
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -14,6 +15,7 @@ class SystemClock:
 class SystemResolver:
     async def addresses(self, host: str) -> Sequence[str]:
         try:
-            return [entry[4][0] for entry in await anyio.getaddrinfo(host, None)]
+            found = await anyio.getaddrinfo(host, None, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError):
             return []
+        return [entry[4][0] for entry in found]

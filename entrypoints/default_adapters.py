@@ -10,7 +10,7 @@ from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import NitpickerError
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.ports.analysis import AnalysisTools, Factory, ResultCache
-from nitpicker.domain.ports.network import Fetcher, Visitor
+from nitpicker.domain.ports.network import Destinations, Fetcher, Visitor
 from nitpicker.domain.ports.notifier import Notifier
 from nitpicker.domain.ports.reporting import ReportWriter, Spreadsheets, TableWriter
 from nitpicker.domain.ports.storage import ArchiveStore
@@ -90,11 +90,13 @@ def notifier() -> Notifier:
 
 
 def open_fetcher(
-    transport: "httpx.AsyncBaseTransport | httpx.AsyncClient | None", options: Options
+    transport: "httpx.AsyncBaseTransport | httpx.AsyncClient | None",
+    options: Options,
+    destinations: Destinations,
 ) -> AbstractAsyncContextManager[Fetcher]:
     from nitpicker.adapters.http.fetcher import open_httpx_fetcher
 
-    return open_httpx_fetcher(transport, options)
+    return open_httpx_fetcher(transport, options, destinations)
 
 
 def open_browser(plan: Plan) -> AbstractAsyncContextManager[Browser]:

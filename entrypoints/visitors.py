@@ -10,7 +10,7 @@ from nitpicker.domain.config.settings import Options, Parser
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.extraction.dom import PageReader
-from nitpicker.domain.ports.network import Fetcher, Resolver, Visitor
+from nitpicker.domain.ports.network import Destinations, Fetcher, Resolver, Visitor
 from nitpicker.domain.rendering.browser import Browser
 
 
@@ -19,7 +19,7 @@ class VisitorFactory:
     """`replaced` names the embedder's own adapters, which cannot leave this process."""
 
     reader_for: Callable[[Parser], PageReader]
-    open_fetcher: Callable[[Options], AbstractAsyncContextManager[Fetcher]]
+    open_fetcher: Callable[[Options, Destinations], AbstractAsyncContextManager[Fetcher]]
     open_browser: Callable[[Plan], AbstractAsyncContextManager[Browser]]
     open_cluster: Callable[[Plan], AbstractAsyncContextManager[Visitor]]
     resolver: Resolver
@@ -39,7 +39,8 @@ class VisitorFactory:
     async def open_site_fetcher(self, plan: Plan) -> AsyncIterator[Fetcher]:
         """Open the fetcher, read from the plan's folder if it has one, and log in."""
         options = plan.options
-        async with self.open_fetcher(options) as fetcher:
+        guard = AddressGuard(plan, self.resolver)
+        async with self.open_fetcher(options, guard.destinations) as fetcher:
             if options.folder:
                 from nitpicker.adapters.folder import FolderFetcher
 

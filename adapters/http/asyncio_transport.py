@@ -5,15 +5,16 @@ import re
 import socket
 import ssl
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import Any, cast
 
 import aiohappyeyeballs
 import httptools
 import httpx
 
-from nitpicker.adapters.http.errors import UnsupportedMessage
-from nitpicker.adapters.http.heads import LONGEST_HEAD
+from nitpicker.adapters.http.framing import Framing
+from nitpicker.adapters.http.heads import END_OF_HEAD, LONGEST_HEAD, repaired
 
 _REQUEST_HEAD = re.compile(rb"[^\0\r\n]+(?:\r\n[!#$%&'*+.^_`|~\w-]+: [^\0\r\n]*)*")
 _SECONDS_KEPT_IDLE = 15  # a router may forget a connection without a word
@@ -24,8 +25,11 @@ _MOST_UNREAD = 1024 * 1024
 class AsyncioTransport(httpx.AsyncBaseTransport):
     """One connection to one origin, for one request at a time. It adds nothing to a request."""
 
-    def __init__(self, tls: ssl.SSLContext) -> None:
+    def __init__(
+        self, tls: ssl.SSLContext, look_up: Callable[[], Awaitable[Sequence[str]]]
+    ) -> None:
         self._tls = tls
+        self._look_up = look_up
         self._addresses: list[Any] = []
         self._socket: _Socket | None = None
 
@@ -50,14 +54,12 @@ class AsyncioTransport(httpx.AsyncBaseTransport):
         is_secure = url.scheme == "https"
         port = url.port or (443 if is_secure else 80)
         try:
-            self._addresses = self._addresses or await loop.getaddrinfo(
-                host, port, type=socket.SOCK_STREAM
-            )
+            self._addresses = self._addresses or [_place(at, port) for at in await self._look_up()]
             connected = await aiohappyeyeballs.start_connection(
                 self._addresses, happy_eyeballs_delay=_SECONDS_BEFORE_THE_NEXT_ADDRESS
             )
             _, opened = await loop.create_connection(
-                _Socket,
+                lambda: _Socket(connected),
                 sock=connected,
                 ssl=self._tls if is_secure else None,
                 server_hostname=host.rstrip(".") if is_secure else None,
@@ -67,18 +69,31 @@ class AsyncioTransport(httpx.AsyncBaseTransport):
         return opened
 
 
+def _place(address: str, port: int) -> Any:
+    return socket.getaddrinfo(address, port, 0, socket.SOCK_STREAM, 0, socket.AI_NUMERICHOST)[0]
+
+
 class _Socket(asyncio.Protocol):
     transport: asyncio.Transport
     response: "_Response"
 
-    def __init__(self) -> None:
+    def __init__(self, connected: socket.socket) -> None:
+        self._connected = connected
         self._is_awaiting = False
         self._idle_since = 0.0
 
     @property
     def is_reusable(self) -> bool:
         is_fresh = time.monotonic() - self._idle_since < _SECONDS_KEPT_IDLE
-        return is_fresh and not self.transport.is_closing()
+        return is_fresh and not self.transport.is_closing() and self._is_silent()
+
+    def _is_silent(self) -> bool:
+        """What has come unasked, and the loop has not read yet, would pass for the next answer."""
+        try:
+            self._connected.recv(1, socket.MSG_PEEK)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
 
     async def send(self, request: httpx.Request) -> httpx.Response:
         lines = [b"%b %b HTTP/1.1" % (request.method.encode(), request.url.raw_path)]
@@ -89,12 +104,12 @@ class _Socket(asyncio.Protocol):
         self.response = response = _Response(self.transport, request.method == "HEAD")
         self._is_awaiting = True
         self.transport.write(head + b"\r\n\r\n" + request.content)
-        while not response.status:
+        while (answer := response.head) is None:
             await response.more()
         certificate = self.transport.get_extra_info("peercert")
-        extensions = {"reason_phrase": response.reason, "certificate": certificate}
+        extensions = {"reason_phrase": answer.reason, "certificate": certificate}
         return httpx.Response(
-            response.status, headers=response.fields, stream=response, extensions=extensions
+            answer.status, headers=answer.fields, stream=response, extensions=extensions
         )
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -113,16 +128,43 @@ class _Socket(asyncio.Protocol):
             self.response.end(exc)
 
 
+class _Head:
+    """A whole head, read strictly. The parser calls the `on_` methods."""
+
+    def __init__(self, data: bytes) -> None:
+        self.status, self.reason, self.keeps_alive = 0, b"", False
+        self.fields: list[tuple[bytes, bytes]] = []
+        self._parser = httptools.HttpResponseParser(self)
+        try:
+            with suppress(httptools.HttpParserError, httptools.HttpParserUpgrade):
+                self._parser.feed_data(data)
+        finally:
+            del self._parser  # the two name each other, and need not wait for the collector
+
+    def on_status(self, reason: bytes) -> None:
+        self.reason += reason
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if name.lower() == b"transfer-encoding" and value.lower() != b"chunked":
+            raise ValueError("an odd Transfer-Encoding")
+        self.fields.append((name, value.rstrip()))
+
+    def on_headers_complete(self) -> None:
+        self.status = self._parser.get_status_code()
+        self.keeps_alive = self._parser.should_keep_alive()
+
+
 class _Response(httpx.AsyncByteStream):
-    """The parser calls the `on_` methods. `status` is 0 until the head is whole."""
+    """`head` is None until it has come whole."""
 
     def __init__(self, transport: asyncio.Transport, is_head: bool) -> None:
         self._transport = transport
         self._is_head = is_head
-        self._parser: Any = httptools.HttpResponseParser(self)
-        self.status, self.reason, self.received = 0, b"", 0
-        self.fields: list[tuple[bytes, bytes]] = []
+        self.head: _Head | None = None
+        self.received = 0
         self.is_complete = False
+        self._start = b""
+        self._framing: Framing | None = None
         self._unread = bytearray()
         self._error: Exception | None = None
         self._news: asyncio.Future[None] | None = None
@@ -139,7 +181,6 @@ class _Response(httpx.AsyncByteStream):
     async def aclose(self) -> None:
         if self._unread or not self.is_complete:
             self._transport.abort()
-        self._parser = None  # the two name each other, and need not wait for the collector
 
     async def more(self) -> None:
         if self._error:
@@ -148,57 +189,43 @@ class _Response(httpx.AsyncByteStream):
         await self._news
 
     def feed(self, data: bytes) -> None:
-        if self._parser is None:
-            return
         self.received += len(data)
         try:
-            self._parser.feed_data(data)
-        except (httptools.HttpParserError, httptools.HttpParserUpgrade):
-            malformed = httpx.ReadError if self.status else UnsupportedMessage
-            self._fail(malformed("the response is not strictly HTTP"))
-        if not self.status and self.received > LONGEST_HEAD:
-            self._fail(UnsupportedMessage("the response's head is too long"))
+            body = data if self.head else self._after_the_head(data)
+            if self.head and (framing := self._framing):
+                self._unread += framing.feed(body)
+                self.is_complete = framing.is_complete
+                if self.is_complete and (framing.has_surplus or not self.head.keeps_alive):
+                    self._transport.abort()
+        except httpx.TransportError as error:
+            self._fail(error)
         if len(self._unread) > _MOST_UNREAD:
             self._transport.pause_reading()
         self._wake()
 
     def end(self, cause: Exception | None) -> None:
-        """A body without a length or chunks ends with the connection."""
-        names = {name.lower() for name, _ in self.fields}
-        is_framed = b"content-length" in names or b"transfer-encoding" in names
-        if self.status and not (is_framed or cause or self._error):
+        if self._framing and self._framing.ends_with_close and not (cause or self._error):
             self.is_complete = True
         error = httpx.ReadError("the connection was dropped")
         error.__cause__ = cause
         self._fail(error)
         self._wake()
 
-    def on_message_begin(self) -> None:
-        if self.status:
-            raise ValueError("a second response")
-        self.reason, self.fields = b"", []  # an interim response may have come before
-
-    def on_status(self, reason: bytes) -> None:
-        self.reason += reason
-
-    def on_header(self, name: bytes, value: bytes) -> None:
-        if self.status:  # a trailer
-            return
-        if name.lower() == b"transfer-encoding" and value.lower() != b"chunked":
-            raise ValueError("an odd Transfer-Encoding")
-        self.fields.append((name, value.rstrip()))
-
-    def on_headers_complete(self) -> None:
-        if (status := self._parser.get_status_code()) >= 200:
-            self.status, self.is_complete = status, self._is_head
-
-    def on_body(self, body: bytes) -> None:
-        self._unread += body
-
-    def on_message_complete(self) -> None:
-        self.is_complete = bool(self.status)
-        if self.status and not self._parser.should_keep_alive():
-            self._transport.abort()
+    def _after_the_head(self, data: bytes) -> bytes:
+        data = (self._start + data).lstrip()
+        while end := END_OF_HEAD.search(data):
+            head = _Head(written := data[: end.end()])
+            if not head.status and not (head := _Head(repaired(written))).status:
+                raise httpx.RemoteProtocolError("the response is not HTTP")
+            if head.status >= 200:
+                self.head, self._start = head, b""
+                self._framing = Framing(head.status, head.fields, self._is_head)
+                return data[end.end() :]
+            data = data[end.end() :].lstrip()  # it was an interim response
+        if self.received > LONGEST_HEAD:
+            raise httpx.RemoteProtocolError("the response's head is too long")
+        self._start = data
+        return b""
 
     def _fail(self, error: Exception) -> None:
         self._error = self._error or error

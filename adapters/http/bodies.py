@@ -1,6 +1,7 @@
 """Reads as much of a body as the request's purpose needs."""
 
 from collections.abc import AsyncGenerator
+from contextlib import suppress
 
 import anyio
 import httpx
@@ -14,6 +15,7 @@ from nitpicker.domain.fetching.visits import Purpose, Request
 
 # Reading a short body that is not needed costs less than a new connection.
 _WORTH_DRAINING = 64 * 1024
+_SECONDS_FOR_DRAINING = 0.25
 _ENOUGH_FOR_A_TITLE = 1024 * 1024
 
 
@@ -28,7 +30,7 @@ async def read_body(
         if request.file_bytes and status == 200 and (length or 0) <= request.file_bytes:
             return await _read_file(request, headers.get("content-encoding", ""), stream)
         if length is not None and length <= _WORTH_DRAINING:
-            await _read(stream, _WORTH_DRAINING)
+            await (_drain(stream) if is_redirect else _read(stream, _WORTH_DRAINING))
         return b""
     limit, coding = request.max_bytes, headers.get("content-encoding", "")
     if request.purpose is Purpose.TITLE:
@@ -40,6 +42,12 @@ async def read_body(
         flag = "--max-sitemap-size" if request.purpose is Purpose.FILE else "--max-body-size"
         raise FetchError(f"{failure_codes.TOO_LARGE}: over {limit:,} bytes ({flag})", retry=False)
     return body
+
+
+async def _drain(stream: httpx.AsyncByteStream) -> None:
+    """A browser follows a redirect whether or not its body comes."""
+    with suppress(FetchError), anyio.move_on_after(_SECONDS_FOR_DRAINING):
+        await _read(stream, _WORTH_DRAINING)
 
 
 async def _read_file(request: Request, coding: str, stream: httpx.AsyncByteStream) -> bytes:

@@ -1,21 +1,18 @@
 """The default transport: connections to any number of hosts, within the limit on open files."""
 
-import logging
 import ssl
 import sys
 from collections import OrderedDict, defaultdict
 from collections.abc import AsyncIterator, Callable
-from typing import NamedTuple
+from functools import partial
 
 import anyio
 import httpx
 
 from nitpicker.adapters.asyncio_thread import is_on_asyncio
-from nitpicker.adapters.http.errors import UnsupportedMessage
 from nitpicker.adapters.http.proxies import Proxies
+from nitpicker.domain.ports.network import Destinations
 from nitpicker.domain.urls import origin_of
-
-_log = logging.getLogger(__name__)
 
 _MOST_CONNECTIONS = 1024
 
@@ -23,43 +20,26 @@ _MOST_CONNECTIONS = 1024
 Connection = httpx.AsyncBaseTransport
 
 
-class _Route(NamedTuple):
-    origin: str
-    needs_leniency: bool
-
-
 class Connections(httpx.AsyncBaseTransport):
     """With no room for another connection, the one that has been idle the longest is closed."""
 
-    def __init__(self, tls: ssl.SSLContext) -> None:
+    def __init__(self, tls: ssl.SSLContext, destinations: Destinations) -> None:
+        self._destinations = destinations
         self._tls = tls
         self._proxies = Proxies()
         self._most = _most_connections()
         self._turns = anyio.Semaphore(self._most, fast_acquire=True)
         self._open: set[Connection] = set()
-        self._idle: OrderedDict[Connection, _Route] = OrderedDict()
-        self._idle_by_route: defaultdict[_Route, list[Connection]] = defaultdict(list)
-        self._lax_origins: set[str] = set()
+        self._idle: OrderedDict[Connection, str] = OrderedDict()
+        self._idle_by_origin: defaultdict[str, list[Connection]] = defaultdict(list)
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        origin = origin_of(str(request.url))
-        while True:
-            try:
-                return await self._send(origin, request)
-            except UnsupportedMessage as error:
-                _log.debug("%s: %s, so httpx's own transport takes over", origin, error)
-                self._lax_origins.add(origin)
-
-    async def aclose(self) -> None:
-        while self._open:
-            await self._open.pop().aclose()
-
-    async def _send(self, origin: str, request: httpx.Request) -> httpx.Response:
-        route = _Route(origin, origin in self._lax_origins)
+        url = str(request.url)
+        origin = origin_of(url)
         await self._turns.acquire()
         connection = None
         try:
-            connection = await self._connection_to(route)
+            connection = await self._connection_to(origin, url)
             response = await connection.handle_async_request(request)
         except BaseException:
             with anyio.CancelScope(shield=True):
@@ -68,34 +48,38 @@ class Connections(httpx.AsyncBaseTransport):
             raise
 
         def give_back() -> None:
-            self._idle[connection] = route
-            self._idle_by_route[route].append(connection)
+            self._idle[connection] = origin
+            self._idle_by_origin[origin].append(connection)
             self._turns.release()
 
         assert isinstance(response.stream, httpx.AsyncByteStream)
         response.stream = _Body(response.stream, give_back)
         return response
 
-    async def _connection_to(self, route: _Route) -> Connection:
-        if idle := self._idle_by_route[route]:
+    async def aclose(self) -> None:
+        while self._open:
+            await self._open.pop().aclose()
+
+    async def _connection_to(self, origin: str, url: str) -> Connection:
+        if idle := self._idle_by_origin[origin]:
             del self._idle[idle[-1]]
             return idle.pop()
         while len(self._open) >= self._most and self._idle:
-            oldest, its_route = self._idle.popitem(last=False)
-            self._idle_by_route[its_route].remove(oldest)
+            oldest, its_origin = self._idle.popitem(last=False)
+            self._idle_by_origin[its_origin].remove(oldest)
             await self._close(oldest)
-        self._open.add(connection := self._connect(route))
+        self._open.add(connection := self._connect(origin, url))
         return connection
 
-    def _connect(self, route: _Route) -> Connection:
-        proxy = self._proxies.for_origin(route.origin)
-        if is_on_asyncio() and not proxy and not route.needs_leniency:
+    def _connect(self, origin: str, url: str) -> Connection:
+        proxy, look_up = self._proxies.for_origin(origin), partial(self._destinations, url)
+        if is_on_asyncio() and not proxy:
             from nitpicker.adapters.http.asyncio_transport import AsyncioTransport
 
-            return AsyncioTransport(self._tls)
-        from nitpicker.adapters.http.stock_transport import stock_transport
+            return AsyncioTransport(self._tls, look_up)
+        from nitpicker.adapters.http.httpcore_transport import HttpcoreTransport
 
-        return stock_transport(self._tls, proxy)
+        return HttpcoreTransport(self._tls, look_up, proxy)
 
     async def _close(self, connection: Connection | None) -> None:
         if connection:

@@ -11,10 +11,6 @@ from nitpicker.domain.archive import failure_codes
 from nitpicker.domain.errors import FetchError
 
 
-class UnsupportedMessage(httpx.ProtocolError):
-    """A strict parser cannot read this response, though a browser could."""
-
-
 def explained(error: Exception) -> FetchError:
     if isinstance(error, httpx.InvalidURL | UnicodeError):
         return FetchError(f"the URL cannot be requested: {error}", retry=False)

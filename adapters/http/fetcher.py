@@ -19,6 +19,7 @@ from nitpicker.domain.config.settings import Options
 from nitpicker.domain.errors import FetchError, NitpickerError
 from nitpicker.domain.fetching.headers import CERTIFICATE_EXPIRES
 from nitpicker.domain.fetching.visits import Request, Response
+from nitpicker.domain.ports.network import Destinations
 
 
 class HttpxFetcher:
@@ -75,15 +76,17 @@ class HttpxFetcher:
 
 @asynccontextmanager
 async def open_httpx_fetcher(
-    given: httpx.AsyncBaseTransport | httpx.AsyncClient | None, options: Options
+    given: httpx.AsyncBaseTransport | httpx.AsyncClient | None,
+    options: Options,
+    destinations: Destinations,
 ) -> AsyncIterator[HttpxFetcher]:
-    """What an embedder has given stays open, and has its own TLS and proxy settings."""
+    """What an embedder has given stays open, and makes its connections in its own way."""
     if given is not None:
         yield HttpxFetcher(
             ClientTransport(given) if isinstance(given, httpx.AsyncClient) else given
         )
         return
-    connections = Connections(tls_context(options.insecure, options.ca_bundle))
+    connections = Connections(tls_context(options.insecure, options.ca_bundle), destinations)
     try:
         yield HttpxFetcher(connections)
     finally:

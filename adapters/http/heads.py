@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 LONGEST_HEAD = 256 * 1024  # Chromium's limit; a long Content-Security-Policy needs it
+END_OF_HEAD = re.compile(rb"\n\r?\n")
 
 _STATUS_LINE = re.compile(rb"HTTP/(1\.0)?\S*[ \t]+(\d{3})[ \t]*(.*)", re.IGNORECASE | re.DOTALL)
 _FOLD = re.compile(rb"\r?\n[ \t]+")

@@ -9,6 +9,14 @@ import certifi
 
 from nitpicker.domain.errors import UsageError
 
+# Python leaves these TLS 1.2 ciphers out. Browsers offer them last, and some servers have no other.
+_OLDER_CIPHERS = (
+    "ECDHE-ECDSA-AES128-SHA:ECDHE-ECDSA-AES256-SHA:ECDHE-RSA-AES128-SHA:ECDHE-RSA-AES256-SHA:"
+    "AES128-GCM-SHA256:AES256-GCM-SHA384:AES128-SHA:AES256-SHA"
+)
+# Browsers also talk to a server that lacks RFC 5746. Python names this option from 3.12 on.
+_LEGACY_SERVER_CONNECT = 0x4
+
 
 def tls_context(insecure: bool, ca_bundle: str | None) -> ssl.SSLContext:
     """The system's store, with SSL_CERT_FILE and SSL_CERT_DIR as OpenSSL reads them.
@@ -18,6 +26,9 @@ def tls_context(insecure: bool, ca_bundle: str | None) -> ssl.SSLContext:
     context = ssl.create_default_context()
     # Python 3.13 turns this on, and then refuses certificates that browsers accept.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    context.options |= _LEGACY_SERVER_CONNECT
+    usual = (cipher["name"] for cipher in context.get_ciphers())
+    context.set_ciphers(":".join((*usual, _OLDER_CIPHERS)))
     if not context.cert_store_stats()["x509_ca"]:  # as with python.org's build for macOS
         context.load_verify_locations(certifi.where())
     if insecure:

@@ -1,9 +1,12 @@
 """What the core needs from the network."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
 from nitpicker.domain.fetching.visits import Request, Response, Unread, Visit, VisitResult
+
+# Gives the only IP addresses at which a URL may be requested, or raises FetchError.
+Destinations = Callable[[str], Awaitable[Sequence[str]]]
 
 
 class Fetcher(Protocol):

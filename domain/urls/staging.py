@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from nitpicker.domain.urls.addresses import any_private, literal_address
+from nitpicker.domain.urls.addresses import is_private, literal_address
 
 _LOCAL = re.compile(
     r"(?!https?$)[^.]+|.*\.(?:local|localdomain|lan|internal|ddev\.site|lndo\.site)"
@@ -16,7 +16,7 @@ _OWN_STAGING = re.compile(r"(?:^|[.-])(?:stage|dev|develop|test|preview|qa)\d*(?
 @lru_cache(maxsize=4096)
 def is_staging(host: str, site_host: str) -> bool:
     if address := literal_address(host):
-        return any_private([address])
+        return is_private(address)
     if _LOCAL.fullmatch(host) or _STAGING.search(host):
         return True
     if host.endswith(".test") and not site_host.endswith(".test"):

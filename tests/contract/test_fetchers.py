@@ -1,4 +1,4 @@
-"""One contract for the fetcher on our transport, under asyncio, and on httpx's, under trio."""
+"""One contract for the fetcher on our transport, under asyncio, and on httpcore, under trio."""
 
 import gzip
 import json
@@ -19,6 +19,7 @@ import trustme
 
 from nitpicker import AnalysisOptions, Credentials, Limits, Options, RunRefusedError, create_service
 from nitpicker.adapters.http.codings import zstd
+from nitpicker.adapters.http.framing import Framing
 from tests.support.archives import Stored
 from tests.support.server import Reply, drop, html, redirect, text
 
@@ -121,6 +122,9 @@ def test_encodings(fetch, content_type, body):
         raw(b"SSH-2.0\r\n\r\n"),
         raw(HTML_HEAD + b"Content-Length: 1000\r\n\r\nhalf"),
         raw(HTML_HEAD + b"Transfer-Encoding: chunked\r\n\r\n5\r\nab"),
+        raw(HTML_HEAD + b"Transfer-Encoding: chunked\r\n\r\n1\r\nab\r\n0\r\n\r\n"),
+        raw(HTML_HEAD + b"Transfer-Encoding: chunked\r\n\r\n0x2\r\nab\r\n0\r\n\r\n"),
+        raw(HTML_HEAD + b"Content-Length: 1\r\nContent-Length: 2\r\n\r\nab"),
         Reply(b"not gzip", headers={"Content-Encoding": "gzip"}),
         redirect("http://[bad"),
         Reply(status=304),
@@ -468,3 +472,57 @@ def test_a_page_of_many_reads_arrives_whole_and_its_trailer_is_no_header(fetch):
     row = fetch(raw(HTML_HEAD + b"Transfer-Encoding: chunked\r\n\r\n" + chunks))
     assert row["title"] == "Last"
     assert "x-robots-tag" not in row["responseHeaders"]
+
+
+@pytest.mark.parametrize("ending", [b"  \r\n", b"; a=b\r\n", b' ;a = "b c"\r\n', b"\t\n"])
+def test_a_sloppy_chunk_size_is_read_as_in_a_browser(fetch, ending):
+    parts = (PAGE[:9], PAGE[9:], b"")
+    chunks = b"".join(b"%x%b%b\r\n" % (len(part), ending, part) for part in parts)
+    assert fetch(raw(HTML_HEAD + b"Transfer-Encoding: chunked\r\n\r\n" + chunks))["title"] == "緑茶"
+
+
+def test_chunks_are_read_wherever_the_network_cuts_them():
+    data = b"3 ;x\r\na\nb\r\n0A\r\n0123456789\r\n0\r\nTrailer: 1\r\n\r\n"
+    for size in range(1, len(data)):
+        framing = Framing(200, [(b"Transfer-Encoding", b"chunked")], is_head=False)
+        body = b"".join(framing.feed(data[at : at + size]) for at in range(0, len(data), size))
+        assert (body, framing.is_complete, framing.has_surplus) == (b"a\nb0123456789", True, False)
+
+
+@pytest.mark.parametrize("closes", [True, False])
+def test_a_redirect_is_followed_though_its_body_never_comes(serve, crawl, closes):
+    def short(handler):
+        handler.wfile.write(b"HTTP/1.1 302 Found\r\nLocation: /q\r\nContent-Length: 99\r\n\r\nab")
+        handler.close_connection = closes
+
+    site = serve({"/": html("", "", "/p"), "/p": short, "/q": html("Q")})
+    assert crawl(site).pages["/q"]["title"] == "Q"
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        HTML_HEAD + b"Content-Length: %d\r\n\r\n%b" % (len(PAGE), PAGE),
+        HTML_HEAD + b"Sloppy line\r\nTransfer-Encoding: chunked" + CHUNKS,
+        b"HTTP/1.1 204 No Content\r\n\r\n",
+    ],
+    ids=["length", "chunks", "no body"],
+)
+def test_an_unasked_response_is_never_taken_for_the_next_page(serve, crawl, first):
+    def twice(handler):
+        handler.wfile.write(first + HTML_HEAD + b"Content-Length: 14\r\n\r\n<title>Unasked")
+
+    site = serve({"/": html("", "", "/a", "/b"), "/a": twice, "/b": html("B")})
+    assert crawl(site, parallels=1).pages["/b"]["title"] == "B"
+
+
+@pytest.mark.parametrize("cipher", ["AES128-GCM-SHA256", "ECDHE-RSA-AES128-SHA", "AES256-SHA"])
+def test_a_server_with_only_an_older_cipher_is_reached(serve, crawl, tmp_path, cipher):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.maximum_version = ssl.TLSVersion.TLSv1_2
+    tls.set_ciphers(cipher)
+    authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA).configure_cert(tls)
+    site = serve({"/": html("Old")}, tls=tls)
+    assert crawl(site, ca_bundle=str(tmp_path / "ca.pem")).pages["/"]["title"] == "Old"
