@@ -1,8 +1,9 @@
 """The adapters that the use cases run on."""
 
 from collections.abc import Callable, Mapping
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass
+from pathlib import Path
 
 from nitpicker.domain.config.settings import Options, Parser
 from nitpicker.domain.crawling.plan import Plan
@@ -23,6 +24,7 @@ class Environment:
     `find_browser` takes the `browser_path` option and returns a program's path, if there is one.
     `can_render` says whether a run with these options has a browser to render in.
     The writers are keyed by extension, and one of tables wins.
+    `no_more_open_than` takes an archive and the file that is written from it meanwhile.
     """
 
     store: ArchiveStore
@@ -35,6 +37,7 @@ class Environment:
     can_render: Callable[[Options], bool]
     report_writers: Mapping[str, Callable[[], ReportWriter]]
     table_writers: Mapping[str, Callable[[], TableWriter]]
+    no_more_open_than: Callable[[Path, Path], AbstractContextManager[None]]
     analysis_tools: Callable[[], AnalysisTools]
     sheets: Callable[[], Spreadsheets]
     words_in: Callable[[str], Words]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dependency_injector import containers, providers
 
+from nitpicker.adapters.permissions import no_more_open_than
 from nitpicker.adapters.system import SystemClock, SystemResolver
 from nitpicker.application.environment import Environment
 from nitpicker.application.service import NitpickerService
@@ -80,6 +81,7 @@ class Container(containers.DeclarativeContainer):
         can_render=can_render.provider,
         report_writers=report_writers,
         table_writers=table_writers,
+        no_more_open_than=providers.Object(no_more_open_than),
         analysis_tools=analysis_tools.provider,
         sheets=sheets.provider,
         words_in=providers.Object(default.words_in),

@@ -28,8 +28,10 @@ from nitpicker.adapters.sqlite.pages import SqlitePages
 from nitpicker.adapters.sqlite.properties import SqliteProperties
 from nitpicker.adapters.sqlite.resources import SqliteResources
 from nitpicker.adapters.sqlite.row_ids import RowIds
+from nitpicker.adapters.sqlite.secrets import remove_secrets
 from nitpicker.adapters.sqlite.sitemap import SqliteSitemap
 from nitpicker.domain.config.settings import Settings
+from nitpicker.domain.text.passwords import masked
 
 _log = logging.getLogger(__name__)
 
@@ -137,6 +139,17 @@ class OpenArchive:
         if self._work_folder and not self._work_folder.marker():
             with explained("write beside", self.path):
                 self._work_folder.mark(builds_on_archive=self._builds_on_archive)
+
+    def remove_secrets(self) -> None:
+        remove_secrets(self._db)
+        stored = self.analysis()
+        cleaned = stored | {
+            name: masked(data.decode("latin-1")).encode("latin-1")
+            for name, data in stored.items()
+            if name.endswith(".json")
+        }
+        if cleaned != stored:
+            self.set_analysis(cleaned)
 
     def compact(self) -> None:
         self._db.vacuum()

@@ -56,7 +56,10 @@ class TarArchiveStore:
                 raise UsageError(f"--output must not be {source} itself")
             _refuse_existing(folder, overwrite)
             _clear(folder, restart=False)
-            yield _writable(_unpack(source, folder.path, max_size, files), folder)
+            folder.copied_from = source
+            archive = _writable(_unpack(source, folder.path, max_size, files), folder)
+            archive.remove_secrets()
+            yield archive
 
     @contextmanager
     def resume(self, path: Path, max_size: int, overwrite: bool) -> Iterator[OpenArchive]:

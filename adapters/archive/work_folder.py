@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from nitpicker.adapters.archive.io_errors import explained
+from nitpicker.adapters.permissions import inherit_permissions, narrow_permissions
 from nitpicker.domain.errors import ArchiveError, ArchiveLockedError
 
 _SUFFIX = ".work"
@@ -41,6 +42,7 @@ class WorkFolder:
         self.path = self.archive.with_name(f".{self.archive.name}{_SUFFIX}")
         self._marker = self.path / "unfinished.json"
         self._expected: Fingerprint = None
+        self.copied_from: Path | None = None
 
     @contextmanager
     def locked(self) -> Iterator["WorkFolder"]:
@@ -96,7 +98,9 @@ class WorkFolder:
             with draft.open("wb") as output:
                 write(output)
                 output.flush()
-                self._inherit_permissions(draft)
+                inherit_permissions(draft, self.archive)
+                if self.copied_from:
+                    narrow_permissions(draft, self.copied_from)
                 os.fsync(output.fileno())
             if fingerprint(self.archive) != self._expected:
                 raise ArchiveError(f"another program wrote {self.name} meanwhile; it is left as is")
@@ -106,16 +110,6 @@ class WorkFolder:
         finally:
             draft.unlink(missing_ok=True)
         _sync_folder(self.archive.parent)
-
-    def _inherit_permissions(self, draft: Path) -> None:
-        with suppress(FileNotFoundError):
-            status = self.archive.stat()
-            if hasattr(os, "chown"):
-                # Only root may give a file away, but anyone may keep a group they are in.
-                for owner in (-1, status.st_uid):
-                    with suppress(PermissionError):
-                        os.chown(draft, owner, status.st_gid)
-            shutil.copymode(self.archive, draft)
 
 
 def _rename(draft: Path, archive: Path) -> None:

@@ -1,12 +1,12 @@
 """A report is written beside its place and then renamed, so that nobody sees half of one."""
 
 import os
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from nitpicker.adapters.permissions import inherit_permissions
 from nitpicker.domain.errors import NitpickerError
 
 
@@ -20,8 +20,7 @@ def atomic_write(output: Path) -> Iterator[Path]:
             yield draft
             with draft.open("r+b") as written:
                 os.fsync(written.fileno())
-            with suppress(FileNotFoundError):
-                shutil.copymode(final, draft)
+            inherit_permissions(draft, final)
             draft.replace(final)
     except OSError as error:
         cause = (error.strerror or str(error)).lower()

@@ -10,6 +10,7 @@ from nitpicker.application.environment import Environment
 from nitpicker.application.reporting.gathering import gather
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.ports.storage import Archive
+from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.tables import TABLES, check_analyzed, translated_table
 
 _log = logging.getLogger(__name__)
@@ -67,13 +68,19 @@ def write_report(
     report = gather(archive, environment.clock.now(), words, request.since)
     check_analyzed(table or _DEFAULT_TABLE, report)
     report = replace(report, job_error=job_error)
-    if output and (suffix := output.suffix.lower()) in environment.table_writers:
-        names = [table or _DEFAULT_TABLE] if suffix == ".csv" else list(TABLES)
-        tables = [translated_table(name, report) for name in names]
-        environment.table_writers[suffix]().write(tables, output)
-    elif output:
-        environment.report_writers[suffix]().write(report, output)
+    if output:
+        with environment.no_more_open_than(archive.path, output):
+            _write_file(report, output, table, environment)
     if request.sheet:
         tables = [translated_table(name, report) for name in ([table] if table else TABLES)]
         environment.sheets().write(tables, request.sheet, request.credentials)
     _log.info("wrote the report %s", output or "to Google Sheets")
+
+
+def _write_file(report: Report, output: Path, table: str | None, environment: Environment) -> None:
+    if (suffix := output.suffix.lower()) in environment.table_writers:
+        names = [table or _DEFAULT_TABLE] if suffix == ".csv" else list(TABLES)
+        tables = [translated_table(name, report) for name in names]
+        environment.table_writers[suffix]().write(tables, output)
+    else:
+        environment.report_writers[suffix]().write(report, output)

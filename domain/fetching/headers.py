@@ -4,13 +4,19 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 
 from nitpicker.domain.archive.page import Answer
+from nitpicker.domain.text.passwords import MASK, masked
 
 # No header has such a name. Our fetcher adds it to the answer for a robots.txt.
 CERTIFICATE_EXPIRES = ":certificate-expires"
 
-_SECRET = ("set-cookie", "set-cookie2", "authentication-info")
+_NEVER_STORED = ("set-cookie", "set-cookie2", "authentication-info")
+_SECRET_NAME = re.compile(
+    r"token|secret|passw|api-?key|access-key|session|sessid|cookie|jwt|bearer|[cx]srf"
+    r"|authorization|(?:^|-)auth(?:-key|-code)?$|^x-.*(?:credential|signature)"
+)
 _ABOUT_THE_BODY = ("content-length", "content-encoding", "content-type", "transfer-encoding")
 _CDN_BY_HEADER = {
     "x-akamai-transformed": "Akamai",
@@ -38,12 +44,22 @@ def answer_of(status: int, reason: str, headers: Mapping[str, str]) -> Answer:
 
 
 def storable(headers: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in headers.items() if name not in _SECRET}
+    """Leave cookies out, and mask the value of a header whose name says that it is a secret."""
+    return {
+        name: MASK if _is_secret(name) else masked(value) if isinstance(value, str) else value
+        for name, value in headers.items()
+        if name not in _NEVER_STORED
+    }
+
+
+@lru_cache(maxsize=1024)
+def _is_secret(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name.lower().replace("_", "-")))
 
 
 def refreshing(headers: Mapping[str, str]) -> dict[str, str]:
     """The headers of a 304 that replace stored ones: all but those about the absent body."""
-    return {name: value for name, value in headers.items() if name not in _ABOUT_THE_BODY}
+    return {name: value for name, value in storable(headers).items() if name not in _ABOUT_THE_BODY}
 
 
 def without_validators(headers: Mapping[str, str]) -> dict[str, str]:

@@ -346,7 +346,8 @@ class ArchiveStore(Protocol):
 
     def copy(
         self, source: Path, path: Path, max_size: int, overwrite: bool
-    ) -> AbstractContextManager[Workspace]: ...
+    ) -> AbstractContextManager[Workspace]:
+        """The copy holds no password, and no more people may read it than may read the source."""
 
     def resume(
         self, path: Path, max_size: int, overwrite: bool

@@ -1,6 +1,7 @@
 """Text made to fit: on one line, or cut so that a difference still shows."""
 
 from nitpicker.domain.text.alignment import common_start
+from nitpicker.domain.text.passwords import masked
 
 _LEAD = 40
 
@@ -11,6 +12,7 @@ def one_line(text: str | None) -> str:
 
 def excerpts(old: str, new: str, length: int) -> list[str]:
     """Keep `length` characters of each, from a little before where they first part."""
+    old, new = masked(old), masked(new)  # a cut could part a password from its "@"
     start = 0
     if max(len(old), len(new)) > length:
         start = max(0, common_start(old, new) - _LEAD)

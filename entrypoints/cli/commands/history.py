@@ -11,7 +11,8 @@ from nitpicker.domain.archive.events import EventKind, RunMode
 from nitpicker.domain.changes.wording import described
 from nitpicker.domain.config.flag import chosen_from
 from nitpicker.domain.errors import UsageError
-from nitpicker.domain.text.diff import DiffLine
+from nitpicker.domain.text.diff import DiffLine, Span
+from nitpicker.domain.text.passwords import masked
 from nitpicker.domain.text.words import ENGLISH
 from nitpicker.domain.urls import readable
 from nitpicker.entrypoints.cli.output.change_lines import (
@@ -149,6 +150,8 @@ def _print_coloured(fields: list[str], lines: list[DiffLine]) -> None:
         console.print(Text(inert(field), _COLOURS.get(sign, "yellow")))
     for line in lines:
         text = Text("…" if line.sign == "@" else f"{line.sign} ", _COLOURS[line.sign])
+        if masked(line.text) != line.text:  # its spans may cut through the password
+            line = line._replace(spans=(Span(line.text, False),))
         for span in line.spans:
             shown = inert(span.text.expandtabs(4))
             # Without colour, brackets show which characters of a long line differ.

@@ -1,4 +1,4 @@
-"""Writing to a terminal or a pipe. Crawled text never gets to send control codes."""
+"""Writing to a terminal or a pipe. Crawled text never sends control codes or shows a password."""
 
 import json
 import re
@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import Any, Protocol
+
+from nitpicker.domain.text.passwords import masked
 
 # C0 and C1 controls, line separators, and the marks that reorder text.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -20,7 +22,7 @@ class ExitCode(IntEnum):
 
 
 def inert(text: str) -> str:
-    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), masked(text))
 
 
 def say(line: str = "") -> None:
@@ -43,7 +45,7 @@ def complain(label: str, message: str) -> None:
 
 def say_json(value: Any) -> None:
     is_utf8 = (sys.stdout.encoding or "utf-8").lower() == "utf-8"
-    text = json.dumps(value, ensure_ascii=not is_utf8)
+    text = masked(json.dumps(value, ensure_ascii=not is_utf8))
     print(_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
 
 
