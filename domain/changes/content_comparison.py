@@ -23,6 +23,7 @@ from nitpicker.domain.urls.asset_names import without_version
 _NO_LETTERS = re.compile(r"[\W_]+")
 _ORDERED = ("text", "links", "images")
 _LONGEST_LABEL = 80
+_LONGEST_LEAD = 15  # bytes
 
 
 def compare_content(old: Content, new: Content, rules: IgnoreRules) -> list[Change]:
@@ -166,12 +167,14 @@ class _Comparison:
         return Change(field, old, new, "", entry.block.region, place)
 
     def _link_behind(self, before: Line | None, after: Line | None) -> str:
-        """Return the link whose change is all that happened to a line."""
+        """Return the link whose change is all, or nearly all, that happened to a line."""
         sides = ((True, after), (False, before))
         numbers = ((is_new, number) for is_new, line in sides if line for number in line.links)
         url = next(filter(None, map(self._changed_links.get, numbers)), "")
         old, new = (_NO_LETTERS.sub("", line.unlinked) if line else "" for _, line in sides)
-        return url if old == new else ""
+        # A line that came or went whole may have a word before its link, as "Next:".
+        is_labelled = not (before and after) and len((old or new).encode()) <= _LONGEST_LEAD
+        return url if old == new or is_labelled else ""
 
 
 def _parts(content: Content, field: str) -> list[Part]:

@@ -1,5 +1,6 @@
 """Decides which whole events are minor, once their changes and their harm are known."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -9,7 +10,6 @@ from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Subject
 from nitpicker.domain.archive.indexing import is_noindex
 from nitpicker.domain.changes.keys import word_key
 from nitpicker.domain.changes.noise.survey import Evidence
-from nitpicker.domain.changes.swaps import swaps_of
 
 _PAGES_ASKED = 20
 _LARGEST_STEP = 10  # by which a page's statistics of the site move
@@ -103,17 +103,8 @@ def _is_a_record(change: Change) -> bool:
     """Whether it is an entry of a list, as in a log, or a small count that has moved a little."""
     if change.edge or (change.old == change.new and change.is_listed):
         return True
-    swaps = swaps_of(change)
-    is_bare = len(swaps) == 1 and change.texts == swaps[0][:2]
-    return (
-        is_bare
-        and all(map(str.isdecimal, change.texts))
-        and (
-            len(change.texts[1]) < 8
-            and len(change.texts[0]) < 8
-            and abs(int(change.texts[1]) - int(change.texts[0])) <= _LARGEST_STEP
-        )
-    )
+    counts = [int(text) for text in change.texts if text.isdecimal() and len(text) < 8]
+    return len(counts) == 2 and abs(counts[1] - counts[0]) <= _LARGEST_STEP
 
 
 def _keys(change: Change) -> Iterator[Hashable]:
@@ -123,26 +114,44 @@ def _keys(change: Change) -> Iterator[Hashable]:
 
 
 def _with_followers(events: list[Event], hidden: set[str], evidence: Evidence) -> list[Event]:
-    """What came or went is minor if no page for visitors is behind it, and no edit names it."""
-    named: dict[str, set[str]] = {}
-    for change in (change for event in events for change in event.items if change.field != "url"):
-        for url in filter(None, change.urls):
-            named.setdefault(url, set()).add(change.minor)
-    minor = {event.url for event in events if event.minor}
+    """What came or went only with minor changes is minor, unless it is a new page for visitors."""
+    moving = [e for e in events if e.kind in (*ARRIVALS, EventKind.GONE, EventKind.UNLINKED)]
+    edited: set[str] = set()  # the URLs that edits name
+    sources: defaultdict[str, set[str]] = defaultdict(set)  # what else came or went with each
+    for event in events:
+        for change in (change for change in event.items if change.field != "url"):
+            for url in change.urls:
+                if change.minor:
+                    sources[url].add("")
+                else:
+                    edited.add(url)
+    pages = {
+        e.url: (evidence.after if e.kind in ARRIVALS else evidence.before).page(e.url)
+        for e in moving
+    }
+    for url, page in pages.items():
+        for named in pages.keys() & (page.named_urls if page else ()):
+            sources[named].add(url)
+    views = {url for url in pages if url in hidden and "?" in url}
+    minor = {"", *(event.url for event in events if event.minor)}
 
     def follows(event: Event) -> bool:
-        reasons = named.get(event.url, set())
-        if event.url in hidden and "?" in event.url and event.kind is not EventKind.CHANGED:
-            return True
-        site = evidence.after if event.kind in ARRIVALS else evidence.before
-        page = site.page(event.url)
-        is_content = page and page.is_fine_page and event.url not in hidden
-        if "" in reasons or event.kind not in (*ARRIVALS, EventKind.UNLINKED):
+        url, page = event.url, pages[event.url]
+        if event.harmful or url in edited or url in minor or event.kind is EventKind.GONE:
             return False
-        if is_content:
-            return False
-        return bool(reasons) or (bool(event.used_by) and minor.issuperset(event.used_by))
+        if url in views:
+            return sources[url] <= minor | views
+        is_for_visitors = page and page.is_fine_page and url not in hidden
+        has_source = bool(sources[url] - {url}) and sources[url] <= minor | {url}
+        return has_source and not (is_for_visitors and event.kind in ARRIVALS)
 
-    while found := {e.url for e in events if e.url not in minor and not e.harmful and follows(e)}:
+    while found := {event.url for event in moving if follows(event)}:
         minor |= found
-    return [replace(e, minor=True) if e.url in minor and not e.minor else e for e in events]
+
+    def weighed(event: Event) -> Event:
+        if event.url in minor:
+            return event if event.minor else replace(event, minor=True)
+        # Without a title of its own, a view is told with the link or the page that brought it.
+        return replace(event, title="", lists=()) if event.url in views else event
+
+    return list(map(weighed, events))

@@ -23,6 +23,7 @@ _STRONG = f"{_SHOPPING}|(?:delete|remove){_THINGS}|destroy|unsubscribe|(?:up|dow
 _WEAK = (
     "add|del|trash|vote(?:up|down)?|(?:un|dis)?like|unwatch|(?:un)?(?:follow|publish|flag)"
     "|subscribe|favou?rite|bookmark|wishlist|approve|reject|cancel|toggle|reorder|markread"
+    "|edit"  # a wiki locks the page for whoever opens its form
 )
 _IS_SHOPPING = re.compile(_SHOPPING).fullmatch
 _IS_STRONG = re.compile(_STRONG).fullmatch

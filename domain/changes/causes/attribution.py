@@ -29,6 +29,8 @@ RULES: tuple[Callable[[Claims], None], ...] = (
     listings.claim_counts,
     listings.claim_reorders,
     shared_edits.claim_shared,
+    shared_edits.claim_new_menu_items,
+    shared_edits.claim_repeats,
     shared_edits.claim_same_places,
     shared_edits.claim_own_edits,
     references.follow_mentioned,
@@ -79,7 +81,7 @@ def _gathered(claims: Claims) -> Iterator[Cause]:
 
 def _cause(claims: Claims, owner: Hashable, events: list[Event], units: list[Unit]) -> Cause:
     leads = [event for event in events if event.url not in claims.follows]
-    own = [unit for unit in units if unit.owner == owner and not unit.is_shift]
+    own = [u for u in units if not u.is_shift and (u.owner == owner or u.is_shared)]
     moved = [event.url for event in events if event.url in claims.moves]
     if leads:
         changes = [c for c in without_implied(leads[0].items) if not c.minor]
@@ -97,7 +99,11 @@ def _cause(claims: Claims, owner: Hashable, events: list[Event], units: list[Uni
     ]
     parts += [(unit.page, change) for unit in units for change in unit.changes]
     first = leads[0] if leads else claims.edits[units[0].page]
-    urls = (*(e.url for e in leads), *(unit.page for unit in own), *(url for url, _ in parts))
+    # A page that was edited comes before those that quote it, and only it has an edited head.
+    edited = list(
+        dict.fromkeys(unit.page for unit in sorted(own, key=lambda u: not u.lead.is_plain))
+    )
+    urls = (*(e.url for e in leads), *edited, *(url for url, _ in parts))
     shifted = (unit.page for unit in units if unit.is_shift and "main" in unit.lead.region)
     return Cause(
         run=first.run,
@@ -106,7 +112,7 @@ def _cause(claims: Claims, owner: Hashable, events: list[Event], units: list[Uni
         harmful=any(event.harmful for event in events) or any(u.is_harmful for u in units),
         urls=list(dict.fromkeys(urls)),
         events=leads,
-        edited=list(dict.fromkeys(unit.page for unit in own)),
+        edited=edited,
         changes=changes + list(_unexplained(units, changes)),
         followers=[event for event in events if event.url in claims.follows],
         shifted=list(dict.fromkeys(shifted)),
@@ -175,7 +181,11 @@ def _shown(unit: Unit) -> list[Change]:
     lead = unit.lead
     if not unit.is_item:
         is_reworded = lead.field == "links" and lead.is_replacement and lead.old[0] == lead.new[0]
-        return [Change("text", *lead.texts) if is_reworded else lead]
+        if is_reworded:
+            return [Change("text", *lead.texts)]
+        # The line of a link that came or went is shown if it has words beside the link.
+        lines = (c for c in unit.changes[1:] if not c.is_replacement and c.texts != lead.texts)
+        return [lead, *(line for line in lines if len(max(line.texts)) > len(max(lead.texts)))]
     text = " / ".join(max(change.texts) for change in unit.changes if change.field == "text")
     links = (
         c for c in unit.changes if c.field == "links" and max(c.texts) == (text or max(c.texts))

@@ -64,6 +64,15 @@ def claim_counts(claims: Claims) -> None:
     for units in claims.pages.values():
         if owned := [unit for unit in units if unit.owner is not None]:
             _claim_counts(units, owned, claims.listings, steps)
+    # A count also stands on other pages: as it does on a listing, or in a link to one.
+    counted = {u.lead[:3]: u.owner for u in claims.units if u.owner and u.lead.is_replacement}
+    lists = {
+        u.page: u.owner for u in claims.units if u.owner and u.is_item and "main" in u.lead.region
+    }
+    for unit in claims.unclaimed if lists else ():
+        if not unit.is_harmful and _counts_on(*unit.lead.texts, steps):
+            listing = lists.get(unit.lead.urls[1]) if unit.lead.field == "links" else None
+            unit.owner = listing or counted.get(unit.lead[:3])
 
 
 def _claim_counts(

@@ -1,5 +1,6 @@
 """The edits that several pages took."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import chain
@@ -12,6 +13,7 @@ from nitpicker.domain.changes.swaps import swaps_of
 from nitpicker.domain.text.ages import age_of
 from nitpicker.domain.text.dates import moments_of
 
+_NEIGHBOUR = re.compile(r"prev|next|pagin|pager|前|次", re.IGNORECASE)
 _FEWEST_WITH_THE_SAME_WORDS = 3
 _FEWEST_WITH_OTHER_FIGURES = 5
 _FEWEST_IN_THE_SAME_PLACES = 10
@@ -46,6 +48,31 @@ def claim_shared(claims: Claims) -> None:
                 unit.owner = owner
 
 
+def claim_new_menu_items(claims: Claims) -> None:
+    """A page that joins or leaves a menu does so in every form of it, and gets neighbours."""
+    links = [u for u in claims.units if _is_navigation(u.lead.region) and not u.is_harmful]
+    links = [u for u in links if any(u.urls) and (u.is_item or u.lead.field == "links")]
+    shared = [u for u in links if u.is_shared and not u.lead.is_replacement]
+    owners: dict[tuple[str, str], Hashable] = {}
+    for unit in shared:
+        if (first := owners.setdefault(unit.urls, unit.owner)) != unit.owner:
+            claims.follow(claims.root(unit.owner), first)
+    targets = {max(urls): owner for urls, owner in owners.items()}
+    for unit in (unit for unit in links if unit.owner is None):
+        old, new = unit.urls
+        owner = owners.get(("", new)) or owners.get((old, ""))
+        is_neighbour = _NEIGHBOUR.search(f"{unit.lead.region} {max(unit.lead.texts)}")
+        unit.owner = owner or (targets.get(unit.page) if is_neighbour else None)
+
+
+def claim_repeats(claims: Claims) -> None:
+    """A page's description that repeats its edited text follows that, wherever it is quoted."""
+    owners = {(u.page, u.lead.texts): u.owner for u in claims.units if u.is_shared}
+    for unit in claims.unclaimed if owners else ():
+        if unit.lead.is_replacement and not (unit.is_harmful or any(unit.urls)):
+            unit.owner = owners.get((unit.page, unit.lead.texts))
+
+
 def claim_same_places(claims: Claims) -> None:
     """Many pages changed, each in its own words, in the very same places and nowhere else."""
     alike = defaultdict(list)
@@ -61,6 +88,11 @@ def claim_same_places(claims: Claims) -> None:
 def claim_own_edits(claims: Claims) -> None:
     for unit in claims.unclaimed:
         unit.owner = "own", unit.page
+
+
+def _is_navigation(region: str) -> bool:
+    tags = {re.split("[.#]", step)[0] for step in region.split(">")}
+    return "nav" in tags or "main" not in tags
 
 
 def _without_last_edited(groups: list[list[Unit]], claims: Claims) -> list[list[Unit]]:

@@ -32,6 +32,11 @@ class Unit:
         return bool(self.lead.edge) and not self.lead.harmful
 
     @property
+    def is_shared(self) -> bool:
+        """Whether it has been given to an edit that pages share."""
+        return isinstance(self.owner, tuple) and self.owner[0] == "shared"
+
+    @property
     def is_harmful(self) -> bool:
         return any(change.harmful for change in self.changes)
 

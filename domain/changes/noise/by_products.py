@@ -28,6 +28,8 @@ _KEY = re.compile(r"""[\w$-]+(?=\\*["']?\s?:)""")
 _INDEX = re.compile(
     r"search|lunr|pagefind|\b(?:feed|rss|atom|sitemap|index\.json|llms)", re.IGNORECASE
 )
+_FEED = re.compile(r"<(?:rss|feed|rdf:RDF|urlset|sitemapindex)\b|jsonfeed\.org")
+_HEAD = 1000  # characters
 _DATA = ("json", "xml", "plain")
 _ONE_CALL = re.compile(
     r"""\s*(?:(?:var|let|const) )?[\w$.]+ ?[(=] ?[{\[].*[}\]]\)?;?\s*""", re.DOTALL
@@ -84,7 +86,8 @@ def _follows(survey: Survey, event: Event, before: File | None, after: File | No
         return False
     kind = after.answer.content_type or ""
     is_data = kind.endswith(_DATA) or bool(_ONE_CALL.fullmatch(texts[1]))
-    if is_data and _INDEX.search(f"{event.url} {kind}") and any(survey.visible_words):
+    is_index = _INDEX.search(f"{event.url} {kind}") or _FEED.search(texts[1][:_HEAD])
+    if is_data and is_index and any(survey.visible_words):
         return True
     if not kind.endswith(("script", "json")):
         return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from tests.support.memory import World, moved
+from tests.support.memory import World, file, moved
 from tests.support.server import html
 
 ITEMS = {
@@ -244,3 +244,45 @@ def test_the_date_of_an_edit_follows_that_edit():
 
     world = World(edition("1 May 2025", "Green tea", "Open daily")).crawl()
     assert len(world.week(edition("5 March 2026", "Black leaves", "Closed for now"))) == 2
+
+
+def test_a_tag_count_a_link_to_the_next_post_and_a_feed_follow_the_new_post():
+    def edition(count):
+        posts = {f"/post/{n}": f"Post {n}" for n in range(count)}
+        tags = f'<p><a href="/tag">green <sup>{count}</sup></a> <a href="/index.xml">RSS</a></p>'
+        items = "".join(f'<li><a href="{url}">{title}</a></li>' for url, title in posts.items())
+        pages = {"/": html("Home") + tags, "/tag": html("Tag", f"<ul>{items}</ul>") + tags}
+        for n, (url, title) in enumerate(posts.items(), 1):
+            link = f'<p>Next: <a href="/post/{n}">Post {n}</a></p>' * (n < count)
+            pages[url] = html(title, link) + tags
+        return pages | {"/index.xml": file(f"<rss>{items}</rss>", "application/xml")}
+
+    [summary] = World(edition(3)).crawl().week(edition(4))
+    assert summary.startswith("added /post/3")
+
+
+def test_an_edit_that_a_description_and_a_teaser_repeat_is_one_cause():
+    def edition(price):
+        text = f"A bag costs {price} euros."
+        head = f'<meta name="description" content="{text}">'
+        return {
+            "/": html("Home", f"<p>{text}</p>", "/tea"),
+            "/tea": html("", f"<p>{text}</p>", head=head),
+        }
+
+    [summary] = World(edition(12)).crawl().week(edition(14))
+    assert summary.startswith("changed 2 pages, such as /tea")
+
+
+def test_a_page_that_joins_several_forms_of_a_menu_is_one_cause():
+    def edition(is_listed):
+        link = '<a href="/about">About</a>' * is_listed
+        menus = [
+            f"<nav><ul><li>{link}</ul></nav>",
+            f"<footer>{link.replace('About', 'Next: About')}</footer>",
+        ]
+        pages = {f"/{n}": html(str(n)) + menus[n % 2] for n in range(4)}
+        previous = '<footer><a href="/3">Previous: 3</a></footer>' * is_listed
+        return pages | {"/": html("Home", "", "/about", *pages), "/about": html("About") + previous}
+
+    assert len(World(edition(False)).crawl().week(edition(True))) == 1
