@@ -29,9 +29,7 @@ def cases_of(report: Report) -> Iterator[Case]:
     gaps = " ".join(report.verdict.gaps)
     coverage = Case("coverage", "the site was checked")
     yield (
-        coverage._replace(verdict="failure", kind="incomplete", message=gaps, details=gaps)
-        if gaps
-        else coverage
+        coverage._replace(verdict="failure", kind="incomplete", message=gaps) if gaps else coverage
     )
     for cause in report.unmended:
         yield Case(

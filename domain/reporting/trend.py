@@ -83,7 +83,7 @@ def _last_counted(entry: Entry, latest: int) -> int:
     """A finding counts on while it cannot be checked again."""
     if entry.closed_in is not None:
         return entry.closed_in - 1
-    return latest if entry.outcome is Outcome.UNCHECKED else entry.last_run
+    return entry.last_run if entry.outcome is Outcome.ASIDE else latest
 
 
 def _series(

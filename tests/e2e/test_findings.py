@@ -23,7 +23,7 @@ def lines(done):
 def test_a_finding_is_new_then_accepted_then_fixed(serve, cli, tmp_path):
     site = serve({"/": html("Home", "", "/old")})
     cli("crawl", site.url, "-o", FILE)
-    unanalyzed = cli("findings", FILE)
+    unanalyzed = cli("findings", FILE, code=1)
     assert not unanalyzed.stdout and "nitpicker analyze" in unanalyzed.stderr
     first = cli("analyze", FILE, "--plugin", "links", "--fail-on", "new-error")
     assert first.stdout.startswith("0 new, 0 fixed, 1 still there")

@@ -237,7 +237,7 @@ def test_a_link_s_row_lists_every_page_that_uses_it(show):
     more = page.get_by_role("button", name="Show more")
     while more.is_visible():
         more.click()
-    expect(page.locator(".details li:visible")).to_have_count(118)
+    expect(page.locator(".details li:visible")).to_have_count(119)
 
 
 def test_paging_by_keyboard_keeps_the_focus(show):

@@ -43,7 +43,8 @@ def test_a_full_update_brings_current_data(site, cli, stored, tmp_path):
     after = stored()
     assert done.stdout.startswith(f"! gone       {site.url}/b")
     assert done.stdout.splitlines()[-1] == (
-        f"{FILE} (run 2): 5 URLs; 1 added, 1 changed, 1 unchanged, 2 gone, 0 failed, 1 redirected"
+        f"{FILE} (run 2): 4 changes, 3 harmful. "
+        "5 URLs; 1 added, 1 changed, 1 unchanged, 2 gone, 0 failed, 1 redirected"
     )
     assert after.kinds() == {
         "/a": "changed",
@@ -210,7 +211,7 @@ def test_the_commands_that_look_back(site, cli, tmp_path):
     assert [(run["run"], run["mode"]) for run in runs] == [(1, "crawl"), (2, "full")]
     assert '"parallels": 2' in cli("history", FILE).stdout
     event = json.loads(cli("changes", FILE, "--json").stdout)
-    assert list(event) == ["run", "at", "url", "kind", "changes", "harmful", "subject"]
+    assert list(event) == ["run", "at", "url", "kind", "changes", "harmful", "subject", "minor"]
     assert (event["kind"], event["changes"]["title"]) == ("changed", ["B", "\x1b[2J[red]"])
 
     cli("export", FILE, "--run", 1, "--output", "old")

@@ -109,6 +109,7 @@ def test_a_check_that_ran_before_is_missed_until_it_is_turned_off(monkeypatch):
     week(world, **ours, rules={"prices/price": "warning"})
     assert week(world) == [("open", "price", 6)]
     assert verdict(world).reasons == ["These checks did not run: prices."]
+    week(world)
     assert trend_of(report_of(world)).findings.direction == "same"
     assert week(world, **ours, config={"axe": False, "prices": False}) == []
     assert verdict(world).standing == "ok"
