@@ -112,7 +112,9 @@ LINK = Layout(Link, "url fragment text")
 REFERENCE = Layout(Reference, "url relation")
 REDIRECT = Layout(Redirect, "destination next_url status fragment")
 DEPENDENCY = Layout(Dependency, "url etag last_modified digest")
-CHANGE = Layout(Change, "field old new label region place about edge harmful noise minor says_more")
+CHANGE = Layout(
+    Change, "field old new label region place about edge harmful noise minor says_more harm"
+)
 
 # These are JSON objects.
 FILE = Layout(File, "answer redirect redirect_status error inherited loads")

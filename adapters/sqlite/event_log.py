@@ -150,5 +150,6 @@ def _event(row: Row, details: Details) -> Event:
         title=details.title,
         used_by=details.used_by,
         lists=details.lists,
+        harms=details.harms,
     )
     return replace(event, harmful=True) if harmful is None and seems_harmful(event) else event

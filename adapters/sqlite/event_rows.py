@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from isal import isal_zlib as zlib
 
-from nitpicker.adapters.sqlite.codec import decode_change, encode_change
+from nitpicker.adapters.sqlite.codec import HARM, decode_change, decode_harm, encode_change
 from nitpicker.adapters.sqlite.database import as_json, from_json
 from nitpicker.domain.archive.changes import ANSWERS, PAIR_NAMES, Change, Changes, plain_first
 from nitpicker.domain.archive.events import Event, Subject
+from nitpicker.domain.archive.harms import Harm
 from nitpicker.domain.archive.page import Answer, Snapshot
-from nitpicker.domain.changes.harm import hurts_by_itself
+from nitpicker.domain.changes.harm.search import hurts_by_itself
 from nitpicker.domain.errors import DamagedContentError
 from nitpicker.domain.fetching.link_health import diagnose
 
@@ -40,6 +41,7 @@ class Details(NamedTuple):
     title: str = ""
     used_by: Sequence[str] = ()
     lists: Sequence[str] = ()
+    harms: Sequence[Harm] = ()
 
 
 class PackedItems(Sequence[Change]):
@@ -79,7 +81,8 @@ def encode_event(event: Event, base: Snapshot | None) -> EventColumns:
     if items == (ANSWERS,) and not (event.title or event.used_by):
         return EventColumns(as_json(event.changes), None)  # as most of a first crawl's are
     head, rest = _split(items) if is_long(event) else (items, ())
-    details = as_json([list(map(encode_change, head)), event.title, event.used_by, event.lists])
+    known = [list(map(encode_change, head)), event.title, event.used_by, event.lists]
+    details = as_json([*known, *map(HARM.to_row, event.harms)])
     if rest:
         return EventColumns(None, details, _packed(rest, base))
     if len(details) > _LONG:
@@ -91,11 +94,11 @@ def decode_event(columns: EventColumns, base: Snapshot | None) -> Details:
     changes, details, rest = columns
     if not details:
         return Details(plain_first(_itemised(from_json(changes or ""))))
-    rows, title, used_by, lists = from_json(_inflated(details))
+    rows, title, used_by, lists, *harms = from_json(_inflated(details))
     items: Sequence[Change] = (head := plain_first(map(decode_change, rows)))
     if rest:
         items = PackedItems(head, rest, base)
-    return Details(items, title, used_by, lists)
+    return Details(items, title, used_by, lists, tuple(map(decode_harm, harms)))
 
 
 def seems_harmful(event: Event) -> bool:

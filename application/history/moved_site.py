@@ -43,6 +43,10 @@ class MovedSite:
         content = self._site.content(self._stored.get(url, url))
         return content and self._move.content(content)
 
+    def last_good(self, url: str) -> Content | None:
+        content = self._site.last_good(self._stored.get(url, url))
+        return content and self._move.content(content)
+
     def users(self, urls: Collection[str]) -> dict[str, list[str]]:
         found = self._site.users([self._stored.get(url, url) for url in urls])
         return {self._move.text(url): list(map(self._move.text, found[url])) for url in found}

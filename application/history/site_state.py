@@ -42,6 +42,13 @@ class StoredSite:
             self._replaced(url) or current_version(self._archive, page)
         )
 
+    def last_good(self, url: str) -> Content | None:
+        page = self.page(url)
+        if page and (ended := page.trace.last_good_until):
+            good = self._archive.history.version_after(url, ended - 1)
+            return good and self._reader.read(good)
+        return self.content(url) if page and page.is_fine_page else None
+
     def users(self, urls: Collection[str]) -> dict[str, list[str]]:
         if not urls:
             return {}

@@ -64,6 +64,7 @@ class Change(NamedTuple):
     `place` tells it from its siblings. `about` is the link that it came or went with. If a whole
     list item did so, `edge` says where in the list: "start", "middle", "end" or "all".
     It `says_more` if it has words that the new page which it is about does not have.
+    `harm` is the kind of harm that it is part of, unless that is a broken URL.
     """
 
     field: str
@@ -78,6 +79,7 @@ class Change(NamedTuple):
     noise: str = ""
     minor: str = ""
     says_more: bool = False
+    harm: str = ""
 
     @property
     def urls(self) -> tuple[str, str]:
@@ -110,6 +112,11 @@ class Change(NamedTuple):
     def is_listed(self) -> bool:
         """Whether it is a link, a picture or the like, or came and went with one."""
         return bool(self.edge or self.about) or self.field in _LISTED
+
+    @property
+    def leads_to_broken(self) -> bool:
+        """Whether its `label` says how its new URL is broken."""
+        return self.harmful and bool(self.label) and not self.harm
 
     @property
     def is_replacement(self) -> bool:

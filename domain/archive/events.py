@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from nitpicker.domain.archive.changes import Change, Changes, by_field, plain_first
+from nitpicker.domain.archive.harms import Harm
 from nitpicker.domain.archive.page import Page
 from nitpicker.domain.archive.reach import Reach
 
@@ -45,7 +46,7 @@ class Event:
 
     It is `minor` if all of it is probably a by-product. The rest is known for a URL that came,
     went or broke. `used_by` are the pages that link to it or load it. `lists` are the pages that
-    it lists, if it does nothing else.
+    it lists, if it does nothing else. `harms` say why it is harmful; an older archive has none.
     """
 
     run: int
@@ -59,6 +60,7 @@ class Event:
     title: str = ""
     used_by: Sequence[str] = field(default=(), compare=False, repr=False)
     lists: Sequence[str] = field(default=(), compare=False, repr=False)
+    harms: Sequence[Harm] = field(default=(), compare=False, repr=False)
 
     @property
     def changes(self) -> Changes:

@@ -24,7 +24,7 @@ def exact_key(change: Change) -> Hashable:
     """It is equal on the pages that took the very same edit."""
     if change.field in _ROBOTS_META:
         return "robots", change.new
-    if change.harmful and change.field in ("title", "canonical"):
+    if change.harmful and not change.harm and change.field in ("title", "canonical"):
         return change.field, change.new and change.new.split("/")[2]
     return change.field, change.old, change.new, change.label, change.harmful
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind
-from nitpicker.domain.changes.harm import is_broken
+from nitpicker.domain.changes.harm.broken import is_broken
 from nitpicker.domain.changes.noise.survey import Evidence, words_in
 from nitpicker.domain.extraction.lists import is_main, pages_listed
 from nitpicker.domain.text.ages import without_ages

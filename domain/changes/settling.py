@@ -7,7 +7,8 @@ from typing import NamedTuple
 from nitpicker.domain.archive.changes import ANSWERS, Change, Minor, Noise, without_implied
 from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Ignored, Subject
 from nitpicker.domain.changes.file_comparison import compare_files
-from nitpicker.domain.changes.harm import has_broken, is_broken, with_harm
+from nitpicker.domain.changes.harm.broken import has_broken, is_broken
+from nitpicker.domain.changes.harm.marking import with_harm
 from nitpicker.domain.changes.minor_events import with_minor
 from nitpicker.domain.changes.moves import Moves, changes_on_the_way, find_moves
 from nitpicker.domain.changes.new_pages import described, with_own_words
@@ -169,7 +170,6 @@ def _token_in(url: str, evidence: Evidence) -> str:
 
 
 def _with_harm(events: Sequence[Event], evidence: Evidence) -> list[Event]:
-    before, after = evidence.before, evidence.after
     is_update = evidence.last_run is not None
     wanting_users = [
         event.url
@@ -181,13 +181,17 @@ def _with_harm(events: Sequence[Event], evidence: Evidence) -> list[Event]:
         )
         and (is_update or event.change("status") != ANSWERS)
     ]
-    users, weighed, read = after.users(wanting_users), [], 0
+    users, weighed, read = evidence.after.users(wanting_users), [], 0
     for event in events:
         if event.url in users:
             event = replace(event, used_by=[url for url in users[event.url] if url != event.url])
         if is_update and event.subject is Subject.PAGE and event.kind in (*ARRIVALS, *_DEPARTURES):
             read += 1
             event = described(event, evidence, read <= _MOST_PAGES_READ)
-        is_plain = not is_update and event.change("status") == ANSWERS
-        weighed.append(event if is_plain else with_harm(event, before, after))
-    return weighed
+        weighed.append(event)
+    if is_update:
+        return with_harm(weighed, evidence)
+    # What a first crawl finds broken is harmful, but no change has done it.
+    faults = with_harm([e for e in weighed if e.change("status") != ANSWERS], evidence)
+    harmful = {event.url: replace(event, harms=()) for event in faults if event.harmful}
+    return [harmful.get(event.url, event) for event in weighed]

@@ -19,6 +19,9 @@ class SiteState(Protocol):
 
     def content(self, url: str) -> Content | None: ...
 
+    def last_good(self, url: str) -> Content | None:
+        """Return a page's content from when it last answered as it should."""
+
     def users(self, urls: Collection[str]) -> Mapping[str, Sequence[str]]:
         """Return the pages that link to each URL or load it. Only a latest state knows them."""
 

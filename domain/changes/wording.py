@@ -1,11 +1,13 @@
 """A change in words, for the terminal, messages and reports. Only here is it shortened."""
 
 import json
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, URL_FIELDS, URL_LISTS, Change, Minor, Noise
 from nitpicker.domain.archive.events import EventKind
+from nitpicker.domain.archive.harms import HarmKind
 from nitpicker.domain.archive.page import NO_ANSWER
 from nitpicker.domain.text.excerpts import excerpts
 from nitpicker.domain.text.words import Words
@@ -13,6 +15,20 @@ from nitpicker.domain.urls import readable
 
 _LONGEST_VALUE = 100
 _LONGEST_URL = 200
+# Both a cause and its finding say these.
+HARM_MESSAGES: Mapping[str, str] = {
+    HarmKind.ERROR_MESSAGE: 'Visitors see an error message: "{quote}"',
+    HarmKind.LOST_TEXT: "The main text is gone",
+    HarmKind.CUT_OFF: "Most of the site can no longer be reached from the start page",
+    HarmKind.LOST_FORM: "A form is gone ({quote})",
+    HarmKind.LOST_SUBMIT: "A form can no longer be sent ({quote})",
+    HarmKind.FORM_TURNED: "A form now sends what visitors enter to {quote}",
+    HarmKind.CANONICAL_TURNED: "Search engines are now told to show {quote} instead",
+    HarmKind.LOST_ANALYTICS: "The analytics tag {quote} is gone",
+    HarmKind.NOINDEX: "Newly hidden from search engines",
+    HarmKind.LOST_TITLE: "The title is gone",
+    HarmKind.BLOCKED: "robots.txt now shuts {quote} out of pages that were open to search",
+}
 
 
 def kind_name(kind: EventKind, _: Words) -> str:
@@ -34,6 +50,7 @@ def field_name(field: str, _: Words) -> str:
     """Those that HTML or HTTP names keep that name."""
     names = {
         "status": _("status"),
+        "harm": _("harm"),
         "state": _("state"),
         "redirect": _("redirect"),
         "error": _("error"),
@@ -103,10 +120,12 @@ def minor_reason(minor: str, _: Words) -> str:
 def described(change: Change, _: Words, whole: bool = False) -> str:
     field, old, new = change[:3]
     name = field_name(field, _)
+    if field == "harm":
+        return _(HARM_MESSAGES[new], quote=change.label)
     if field == "digest":
         return _("the content changed")
     if field in PAIR_NAMES:
-        broken = f" ({change.label})" if change.harmful and change.label else ""
+        broken = f" ({change.label})" if change.leads_to_broken else ""
         return _described_pair(change, name, _, whole) + broken
     if field == "text":
         label = f"{change.label}: " if change.label else ""

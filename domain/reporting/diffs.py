@@ -17,7 +17,7 @@ MOST_CHANGES = 100  # of one page in one run
 _MOST_MARKED = 5000
 _LONGEST_VALUE = 2000
 _CONTEXT = 60
-_STATED = ("status", "digest", "noindex", "nofollow", "noarchive", "error", "skipReason")
+_STATED = ("harm", "status", "digest", "noindex", "nofollow", "noarchive", "error", "skipReason")
 
 
 class ChangeDiff(NamedTuple):
@@ -41,7 +41,7 @@ class Differ:
             stated = described(change, _).removeprefix(f"{label}: ").replace(" -> ", " → ")
             return ChangeDiff(label, stated=stated, harmful=change.harmful)
         old, new = (plain(side_of(field, side, _)) for side in (change.old, change.new))
-        if field in PAIR_NAMES and change.harmful and change.label:
+        if field in PAIR_NAMES and change.leads_to_broken:
             new += f": {change.label}"
         self._marked += bool(old and new)
         if old and new and self._marked <= _MOST_MARKED:

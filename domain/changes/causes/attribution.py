@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from nitpicker.domain.archive.changes import Change, without_implied
 from nitpicker.domain.archive.events import Event, EventKind, Subject
-from nitpicker.domain.changes.causes import listings, references, shared_edits
+from nitpicker.domain.changes.causes import harms, listings, references, shared_edits
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.changes.causes.claims import Claims
 from nitpicker.domain.changes.causes.units import Unit
@@ -22,6 +22,7 @@ from nitpicker.domain.urls.asset_names import without_size
 # From the narrowest evidence to the widest. Each takes only what those before it have left.
 RULES: tuple[Callable[[Claims], None], ...] = (
     references.claim_references,
+    harms.claim_harms,
     references.claim_mentions,
     references.follow_sections,
     listings.claim_shifts,
@@ -91,6 +92,13 @@ def _cause(claims: Claims, owner: Hashable, events: list[Event], units: list[Uni
         if leads[0].subject is Subject.FILE:  # one edit to a source may show in several bundles
             quotes = (c for e in leads for c in e.items if c.field == "text" and not c.minor)
             changes = list(dict.fromkeys((*changes, *quotes)))
+        changes = harms.harms_told(leads) + changes
+    elif own and (kind := own[0].lead.harm):
+        example = claims.edits[own[0].page]
+        shown = [change for unit in own if unit.page == example.url for change in _shown(unit)]
+        shown.sort(key=lambda change: (change.new is None, change.field != "text"))
+        changes = harms.harms_told([example], kind) + shown
+        leads = [example] if all(unit.page == example.url for unit in own) else []
     else:
         changes = _telling_changes(own)
         leads = [claims.edits[own[0].page]] if own and owner == ("own", own[0].page) else []
@@ -157,7 +165,7 @@ def _likeness(event: Event) -> Hashable:
     status = event.new("status")
     is_edit = event.kind is EventKind.CHANGED and not event.change("url") and status is None
     kind = without_size(event.url) if is_edit else event.kind
-    return kind, event.subject, event.harmful, status
+    return kind, event.subject, event.harmful, status, *(harm.kind for harm in event.harms[:1])
 
 
 def _telling_changes(units: Sequence[Unit]) -> list[Change]:

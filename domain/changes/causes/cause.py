@@ -100,7 +100,9 @@ def details(cause: Cause, _: Words) -> list[str]:
         lines = with_the_rest(
             [_named(event) for event in cause.events[:_MOST_URLS]], len(cause.events), _
         )
-        changes = [c for c in changes if c.field in ("status", "skipReason", "digest", "text")]
+        changes = [
+            c for c in changes if c.field in ("harm", "status", "skipReason", "digest", "text")
+        ]
     lines += with_the_rest([described(c, _) for c in changes[:_MOST_CHANGES]], len(changes), _)
     if followed := list(effects(cause, _)):
         lines.append(_("; ").join(followed))

@@ -50,10 +50,12 @@ class Claims:
             self.moves[event.url] = event.old("url")
             rest = [change for change in event.items if change.field not in _OF_THE_MOVE]
             self.edits[event.url] = Event(
-                event.run, event.at, event.url, EventKind.CHANGED, rest, harmful=event.harmful
+                *(event.run, event.at, event.url, EventKind.CHANGED, rest),
+                harmful=event.harmful,
+                harms=event.harms,
             )
             move = [change for change in event.items if change.field in _OF_THE_MOVE]
-            self.others[event.url] = replace(event, items=move, harmful=False)
+            self.others[event.url] = replace(event, items=move, harmful=False, harms=())
         elif (
             is_page
             and event.kind is EventKind.CHANGED

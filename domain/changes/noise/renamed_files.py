@@ -1,7 +1,7 @@
 """A page that names a file anew has not changed. At most the file has."""
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, Change, Noise
-from nitpicker.domain.changes.harm import is_broken
+from nitpicker.domain.changes.harm.broken import is_broken
 from nitpicker.domain.changes.noise.survey import Case, Survey
 from nitpicker.domain.urls.asset_names import is_asset, without_version
 

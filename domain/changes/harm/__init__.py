@@ -1,0 +1,1 @@
+"""Which changes hurt a site, and whether that harm lasts. Harm that was there before is none."""

@@ -1,0 +1,102 @@
+"""Whether a harm lasts, by the site as it stands."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from enum import Enum, auto
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from nitpicker.domain.archive.harms import Harm, HarmKind
+from nitpicker.domain.archive.indexing import is_noindex
+from nitpicker.domain.archive.page import Page, State
+from nitpicker.domain.changes.harm.analytics import tag_is_still_lost
+from nitpicker.domain.changes.harm.broken import diagnosis_of
+from nitpicker.domain.changes.harm.error_messages import error_is_still_shown
+from nitpicker.domain.changes.harm.forms import form_is_still_harmed
+from nitpicker.domain.changes.harm.lost_text import text_is_still_lost
+from nitpicker.domain.changes.harm.search import SearchEngines, names_another_page
+from nitpicker.domain.changes.states import SiteState
+from nitpicker.domain.extraction.content import Content
+from nitpicker.domain.fetching.link_health import Health
+from nitpicker.domain.fetching.robots import BLOCKED
+from nitpicker.domain.urls import origin_of, readable
+
+_IN_CONTENT: Mapping[str, Callable[[Harm, Content], bool]] = {
+    HarmKind.ERROR_MESSAGE: error_is_still_shown,
+    HarmKind.LOST_TEXT: text_is_still_lost,
+    HarmKind.LOST_FORM: form_is_still_harmed,
+    HarmKind.LOST_SUBMIT: form_is_still_harmed,
+    HarmKind.FORM_TURNED: form_is_still_harmed,
+}
+
+
+class Standing(Enum):
+    LASTS = auto()
+    UNKNOWN = auto()  # its page cannot be read
+    AWAY = auto()  # its page has left the site, and may come back with it
+    MENDED = auto()
+
+
+class Checked(NamedTuple):
+    """`pages` are those that have the fault. `quote` is what its message shows now."""
+
+    standing: Standing
+    pages: Sequence[str]
+    quote: str
+
+
+class Checker:
+    def __init__(self, harms: Collection[Harm], site: SiteState) -> None:
+        self._site = site
+        self._users = site.users({harm.url for harm in harms if harm.kind == HarmKind.BROKEN})
+        self._cut_off = {harm.url for harm in harms if harm.kind == HarmKind.CUT_OFF}
+        self._content = lru_cache(maxsize=1)(site.content)
+        self._engines = cache(lambda origin: SearchEngines(site.file(f"{origin}/robots.txt")))
+
+    def check(self, harm: Harm) -> Checked:
+        if harm.kind == HarmKind.BROKEN:
+            return self._of_broken(harm.url)
+        return Checked(self._standing(harm), [harm.url], harm.quote)
+
+    def _of_broken(self, url: str) -> Checked:
+        users = [user for user in self._users.get(url, ()) if user != url]
+        found = diagnosis_of(url, self._site)
+        if found.health is Health.FINE or not (users or url in self._site.starts):
+            return Checked(Standing.MENDED, [url], "")
+        standing = Standing.LASTS if found.hurts else Standing.UNKNOWN
+        return Checked(standing, users or [url], found.cause)
+
+    def _standing(self, harm: Harm) -> Standing:
+        page = self._site.page(harm.url)
+        if page is None or page.state in (State.GONE, State.REDIRECTING):
+            return Standing.AWAY
+        if page.state is State.UNLINKED:
+            if harm.kind == HarmKind.CUT_OFF:
+                return Standing.LASTS
+            return Standing.UNKNOWN if harm.url in self._cut_off else Standing.AWAY
+        if page.state is State.SKIPPED and page.skip_reason != BLOCKED:
+            return Standing.AWAY
+        if harm.kind == HarmKind.BLOCKED:
+            return Standing.LASTS if self._is_blocked(harm) else Standing.MENDED
+        if harm.kind == HarmKind.CUT_OFF:
+            return Standing.MENDED
+        if not (page.state is State.PRESENT and page.answer and page.answer.is_success):
+            return Standing.UNKNOWN
+        return Standing.LASTS if self._lasts(harm, page) else Standing.MENDED
+
+    def _is_blocked(self, harm: Harm) -> bool:
+        return not self._engines(origin_of(harm.url)).shut_out_of(harm.url).isdisjoint(harm.proof)
+
+    def _lasts(self, harm: Harm, page: Page) -> bool:
+        if harm.kind == HarmKind.NOINDEX:
+            return is_noindex(page)
+        if harm.kind == HarmKind.LOST_TITLE:
+            return not (page.meta.title or "").strip()
+        if harm.kind == HarmKind.CANONICAL_TURNED:
+            now = page.meta.canonical or ""
+            is_astray = now not in harm.proof and names_another_page(page.url, now, self._site)
+            return is_astray or readable(now) == harm.quote
+        if (content := self._content(harm.url)) is None:
+            return False
+        if harm.kind == HarmKind.LOST_ANALYTICS:
+            return tag_is_still_lost(harm, content, self._site)
+        return _IN_CONTENT[harm.kind](harm, content)

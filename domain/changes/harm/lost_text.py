@@ -1,0 +1,140 @@
+"""A page that has lost its main text. One that was rewritten or shortened still says something."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from nitpicker.domain.archive.changes import Change
+from nitpicker.domain.archive.harms import Harm, HarmKind
+from nitpicker.domain.changes.harm.page_edit import Found, PageEdit, shortened
+from nitpicker.domain.extraction.content import Content
+from nitpicker.domain.extraction.lists import is_main, list_items
+from nitpicker.domain.extraction.outline import HEADINGS, Block, Line
+
+_LEAST_LOSS = 80
+_SURE_SHARE, _LIKELY_SHARE = 0.75, 0.5
+_LEAST_LEFT = 0.1  # of the whole page's text
+_LONG_LINE = 40
+_AROUND = re.compile(r"(?:^|>)(?:nav|header|footer|aside)\b")
+_SENTENCE = re.compile(r"\S+ \S+ \S.*[.!?][\"'”’)]?$|[。！？]|(?:ます|ません|です)$")
+_WORDS = re.compile(r"(?:[^\W\d]+\W+){2}[^\W\d]|[^\W\d\x00-\u024f]{5}")
+_UNFILLED = re.compile(r"\[/?[a-z][\w-]*(?:\s[^\]]*)?\]|\{[{%].*?[%}]\}|\[object \w+\]")
+_SHOWN = ("images", "media", "frames", "forms")
+_TAKEN_ALONG = ("description", "og_description", "og_image", "structuredData")
+
+
+def lost_text(edit: PageEdit) -> Iterator[Found]:
+    if not (_may_have_lost(edit) and edit.sides):
+        return
+    old, new = edit.sides
+    was, left = prose_of(old), prose_of(new)
+    known, kept = set(old.text), set(new.text)
+    lost = [line for line in was if line.text not in kept]
+    loss = size_of(lost)
+    proof = [str(size_of(left) + min(loss, max(_LONG_LINE, loss // 4)))]
+    came = [line for line in new.lines if line.text not in known and is_main(line.block, new)]
+    if any(_is_written(line) for line in came) or _shows_more(old, new):
+        return
+    if sum(map(weight, new.text)) <= _LEAST_LEFT * sum(map(weight, old.text)) and (
+        not new.parts.get("links") and not any(map(_is_sentence, left))
+    ):
+        yield Found(HarmKind.LOST_TEXT, lambda _: True, proof=proof, is_total=True)
+    elif loss >= max(_LEAST_LOSS, _LIKELY_SHARE * size_of(was)):
+        places = {line.block.region for line in lost}
+        if not any(line.block.region in places and _is_sentence(line) for line in left):
+            sample = shortened(max((line.text for line in lost), key=len))
+            is_sure = loss >= _SURE_SHARE * size_of(was)
+            yield Found(HarmKind.LOST_TEXT, _is_part_of_it, sample, proof, is_sure=is_sure)
+
+
+def text_is_still_lost(harm: Harm, content: Content) -> bool:
+    """The proof is the least prose that mends it."""
+    least = int(harm.proof[0])
+    return size_of(prose_of(content)) < least if least else not content.parts.get("links")
+
+
+def prose_of(content: Content) -> list[Line]:
+    """The lines of the main content, without its headings, its forms and what it lists."""
+    listed = {
+        id(line)
+        for item in list_items(content).values()
+        if item.block.tag in ("li", "tr") or any(map(_is_a_link, item.lines))
+        for line in item.lines
+    }
+    return [
+        line
+        for line in content.lines
+        if id(line) not in listed
+        and line.block.tag not in HEADINGS
+        and is_main(line.block, content)
+        and not _is_in_a_form(line.block)
+    ]
+
+
+def size_of(lines: Iterable[Line]) -> int:
+    return sum(weight(_UNFILLED.sub("", line.unlinked).strip()) for line in lines)
+
+
+def weight(text: str) -> int:
+    """Its length, with a Chinese or Japanese character as two."""
+    return (len(text) + len(text.encode(errors="replace"))) // 2
+
+
+def has_unfilled_markup(text: str) -> bool:
+    """Whether it shows a shortcode or a template's tag, where the server should have filled it."""
+    return bool(_UNFILLED.search(text))
+
+
+def _may_have_lost(edit: PageEdit) -> bool:
+    net = own = 0
+    for change in edit.changes("text"):
+        loss = weight(change.old or "")
+        loss -= weight(_UNFILLED.sub("", change.new)) if change.new else 0
+        net += loss
+        if not (change.edge and change.old is None) and _is_inside(change):
+            own += loss
+    if own >= _LEAST_LOSS:
+        return True
+    page = edit.after.page(edit.url) if net >= _LEAST_LOSS else None
+    return page is not None and not page.links
+
+
+def _is_inside(change: Change) -> bool:
+    return "main" in change.region or not _AROUND.search(change.region)
+
+
+def _is_part_of_it(change: Change) -> bool:
+    is_shown = change.field in ("text", "links", "headings", *_SHOWN) or "form" in change.field
+    has_gone = change.new is None or (change.field == "text" and has_unfilled_markup(change.new))
+    return change.field in _TAKEN_ALONG or (is_shown and has_gone and _is_inside(change))
+
+
+def _is_written(line: Line) -> bool:
+    """Whether somebody has put words there, as "Loading…" or a new date are not."""
+    text = _UNFILLED.sub("", line.text).strip()
+    is_dated = weight(text) < _LONG_LINE and any(map(str.isdigit, text))
+    return bool(_SENTENCE.search(text) or (_WORDS.search(text) and not is_dated))
+
+
+def _is_sentence(line: Line) -> bool:
+    return weight(line.unlinked) >= _LONG_LINE or bool(_SENTENCE.search(line.text))
+
+
+def _is_a_link(line: Line) -> bool:
+    return bool(line.links) and (line.block.tag in HEADINGS or not line.unlinked.strip())
+
+
+def _is_in_a_form(block: Block) -> bool:
+    """Some frameworks put a form around the whole page."""
+    return any(
+        outer.tag == "form" and not outer.element.css("h1,main,nav") for outer in block.ancestry
+    )
+
+
+def _shows_more(old: Content, new: Content) -> bool:
+    """Whether a picture, a video or a form has come to take the text's place."""
+    return any(
+        part.value[0] not in {known.value[0] for known in old.parts.get(field, ())}
+        and is_main(part.block, new)
+        for field in _SHOWN
+        for part in new.parts.get(field, ())
+    )
