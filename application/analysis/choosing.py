@@ -8,9 +8,12 @@ from typing import NamedTuple
 from nitpicker.application.environment import Environment
 from nitpicker.domain.analysis.analyzer import Analyzer
 from nitpicker.domain.analysis.built_in import BrowserAnalyzer, TreeAnalyzer
+from nitpicker.domain.analysis.expectations import parse_expectations
+from nitpicker.domain.analysis.harm.following import HARM
 from nitpicker.domain.analysis.options import AnalysisOptions
 from nitpicker.domain.analysis.records import describe_error
 from nitpicker.domain.analysis.rule_settings import RuleSettings
+from nitpicker.domain.analysis.rules.expect import EXPECT, Expect
 from nitpicker.domain.analysis.rules.links import Links
 from nitpicker.domain.analysis.rules.main_contents import MainContents
 from nitpicker.domain.analysis.rules.search import Search
@@ -75,6 +78,11 @@ def choose(analysis: AnalysisOptions, browser_path: str | None, environment: Env
         if by_name:
             raise UsageError("search needs --search-keywords or --search-selector")
         del choice.chosen["search"]
+    if expectations := parse_expectations(() if analysis.expect is None else analysis.expect):
+        recipe = Recipe(Expect, {EXPECT: expectations})
+        choice.chosen[EXPECT] = _prepared(EXPECT, recipe, tools.release)
+    elif analysis.expect is not None:
+        choice.absent[EXPECT] = Absence.OFF
     if analysis.rules:
         known = dict.fromkeys([*BUILT_IN, *plugins]) | {"axe": tools.axe_rules()}
         choice.rules.check_names(known)
@@ -86,7 +94,7 @@ def choose(analysis: AnalysisOptions, browser_path: str | None, environment: Env
 def _usable_plugins(tools: AnalysisTools, choice: Choice) -> Mapping[str, Plugin]:
     usable = {}
     for name, plugin in tools.plugins().items():
-        if name not in BUILT_IN and is_free_name(name):
+        if name not in (*BUILT_IN, EXPECT, HARM) and is_free_name(name):
             usable[name] = plugin
         else:
             choice.warnings.append(f"a third-party analyzer is ignored: it may not be named {name}")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import partial
+from itertools import chain
 
 from nitpicker.application.analysis.choosing import Choice
 from nitpicker.application.analysis.page_pass import PagePass
@@ -22,10 +23,14 @@ from nitpicker.domain.analysis.catalogue import ANALYSIS_FAILED
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.findings.recording import Coverage, record
 from nitpicker.domain.analysis.findings.tracked import current_findings
+from nitpicker.domain.analysis.harm.entering import enter
+from nitpicker.domain.analysis.harm.following import HARM, first_run_to_take_up, follow
 from nitpicker.domain.analysis.rule_settings import OFF
 from nitpicker.domain.analysis.rules.axe import RULES_ON_STYLE
+from nitpicker.domain.analysis.rules.expect import Expect
 from nitpicker.domain.analysis.stored import StoredAnalysis, Violation
 from nitpicker.domain.archive.ledger import Absence
+from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls import readable
 
@@ -33,6 +38,7 @@ from nitpicker.domain.urls import readable
 def conclude(
     work: Workspace,
     site: CrawledSite,
+    state: SiteState,
     pages: Sequence[str],
     choice: Choice,
     done: PagePass,
@@ -75,9 +81,15 @@ def conclude(
             found,
             Coverage(site, results, has_run, partial(_is_off, choice, name)),
         )
+        if isinstance(analyzer, Expect):
+            ledger.entries = [analyzer.settled(entry, run) for entry in ledger.entries]
     absences = ledger.absences | choice.absent | dict.fromkeys(failed, Absence.FAILED)
     ledger.absences = {name: why for name, why in absences.items() if name not in saved}
-    if saved:
+    events = work.log.events(first_run_to_take_up(ledger, run))
+    harmed = enter(ledger, run, follow(ledger, run, events, state), site, choice.rules)
+    harms = [Violation.of(HARM, url, finding) for url, finding in harmed]
+    stored.replace(HARM, {}, {}, harms)
+    if saved or any(one.mended_in in (None, run) for one in ledger.harms):
         work.set_analysis(files | stored.files())
         work.ledger.save(ledger)
     return AnalysisResult(
@@ -86,7 +98,7 @@ def conclude(
         reused=done.reused,
         analyzers=tuple(saved),
         failed=failed,
-        violations=tuple(violation for violations in saved.values() for violation in violations),
+        violations=tuple(chain(*saved.values(), harms)),
         notes=tuple(notes),
         warnings=tuple(reporter.warnings),
         findings=current_findings(ledger, run, today, saved if choice.is_by_name else None),

@@ -19,6 +19,7 @@ from nitpicker.application.crawling.planning import plan_outside_a_run
 from nitpicker.application.environment import Environment
 from nitpicker.application.history.lookup import starts_of
 from nitpicker.application.history.outages import lasting_outages
+from nitpicker.application.history.site_state import StoredSite
 from nitpicker.application.results import ProgressListener, Reporter
 from nitpicker.application.threads import entered_in_thread, in_thread, reporting_in_thread
 from nitpicker.domain.analysis import crawled
@@ -28,6 +29,7 @@ from nitpicker.domain.archive.events import RunMode
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options
+from nitpicker.domain.extraction.content import ContentReader
 from nitpicker.domain.ports.storage import Archive, Workspace
 from nitpicker.domain.urls import host_of
 from nitpicker.domain.urls.exclusions import Exclusions
@@ -118,7 +120,13 @@ class Analysis:
             done.run(survey.planned, pool)
         today = self._environment.clock.now().astimezone().date()
         pages = list(survey.planned)
-        return conclude(work, survey.site, pages, self._choice, done, reporter, today)
+        stored = StoredSite(work, self._content_reader(work))
+        return conclude(work, survey.site, stored, pages, self._choice, done, reporter, today)
+
+    def _content_reader(self, archive: Archive) -> ContentReader:
+        """Harm is checked by the rules that found it."""
+        rules = archive.properties.options().ignore_rules
+        return ContentReader(self._environment.reader_for("lexbor"), rules)
 
 
 def _site_of(archive: Archive) -> CrawledSite:

@@ -140,6 +140,7 @@ def _read(path: Path, text: str, given: Mapping[str, Any], environment: Environm
     for name, options in contents.analyzers.items():
         is_merged = isinstance(options, dict) and isinstance(config.get(name), dict)
         config[name] = config[name] | options if is_merged else options
+    rules = rules | contents.rules if contents.rules else rules
     conditions = values.get("fail_on", site_file.DEFAULT_CONDITIONS)
     archive = values.get("archive") or values.get("output") or outline.archive
     return SiteFile(
@@ -155,9 +156,7 @@ def _read(path: Path, text: str, given: Mapping[str, Any], environment: Environm
         notify=outline.notify,
         options=_options(values, contents.login, secrets),
         standing=_options(contents.values, contents.login, secrets),
-        analysis=analysis_from(
-            analysis, config, rules | contents.rules if contents.rules else rules
-        ),
+        analysis=replace(analysis_from(analysis, config, rules), expect=contents.expect),
         selection=selection if selection.summary() else None,
         inventory=listed("inventory", paths=True) if "inventory" in values else None,
         warnings=warnings,

@@ -2,8 +2,8 @@
 
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.rule import Grouping, Rule, reworded
-from nitpicker.domain.analysis.rules import link_rules, seo_rules
 from nitpicker.domain.fetching.link_health import MAY_PASS, TURNED_AWAY
+from nitpicker.domain.analysis.rules import expect_rules, harm_rules, link_rules, seo_rules
 from nitpicker.domain.text.words import Words
 
 ANALYSIS_FAILED = Rule(
@@ -16,9 +16,15 @@ ANALYSIS_FAILED = Rule(
 )
 RULES_OF = {
     analyzer: {rule.name: rule for rule in vars(module).values() if isinstance(rule, Rule)}
-    for analyzer, module in (("links", link_rules), ("seo", seo_rules))
+    for analyzer, module in (
+        ("links", link_rules),
+        ("seo", seo_rules),
+        ("expect", expect_rules),
+        ("harm", harm_rules),
+    )
 }
-RULES = {**RULES_OF["links"], **RULES_OF["seo"], ANALYSIS_FAILED.name: ANALYSIS_FAILED}
+RULES = {name: rule for rules in RULES_OF.values() for name, rule in rules.items()}
+RULES[ANALYSIS_FAILED.name] = ANALYSIS_FAILED
 PHRASES = (
     *(link_rules.NAMED_LINK, link_rules.BARE_LINK, link_rules.RELATED_PAGE),
     *(TURNED_AWAY, MAY_PASS),

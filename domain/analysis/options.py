@@ -19,6 +19,8 @@ class AnalysisOptions:
     `config` holds each analyzer's options by its name, or False to keep it out of "all".
     `rules` holds, by a rule's name, "off", a severity, `{"severity": ..., "urls": [GLOB]}`, or a
     list of these.
+    `expect` holds a site file's `[[expect]]` tables, which are checked whatever `plugins` says.
+    None leaves their earlier findings as they are.
     `workers` counts processes: None is one for each core, and 0 runs analyzers in the caller's.
     `page_timeout` is in seconds, and only a worker can be held to it.
     """
@@ -29,6 +31,7 @@ class AnalysisOptions:
     workers: int | None = None
     page_timeout: float = 120
     rules: Mapping[str, Any] = field(default_factory=dict)
+    expect: Sequence[Mapping[str, Any]] | None = None
 
     def __post_init__(self) -> None:
         if self.plugins is not None:

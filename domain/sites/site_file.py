@@ -137,6 +137,7 @@ class Contents:
     analyzers: dict[str, Any]
     rules: dict[str, Any]
     login: Login | None
+    expect: Any  # it is checked with the analyzers' options
 
 
 def parse_site_file(
@@ -148,8 +149,8 @@ def parse_site_file(
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"it is not TOML: {error}") from None
     top = [name.replace("_", "-") for group in (_TopKeys, JobFlags) for name, *_ in flags_of(group)]
-    refuse_unknown_keys(document, (*top, *_TABLES), "the file")
-    has_login = "login" in document
+    refuse_unknown_keys(document, (*top, *_TABLES, "expect"), "the file")
+    has_login, expect = "login" in document, document.pop("expect", [])
     crawl, login, analyze = (checked_value(document.pop(n, {}), dict, n) for n in _TABLES)
     flags = [name.replace("_", "-") for name, *_ in flags_of(AnalysisFlags)]
     refuse_unknown_keys(analyze, (*analyzers, "rules", *flags, "no-cache"), "[analyze]")
@@ -165,7 +166,7 @@ def parse_site_file(
         is_file = name == "axe_lang" and value.endswith(".json")
         if name in _PATHS or is_file or (name == "browser_path" and "/" in value):
             values[name] = str(folder / Path(value).expanduser())
-    return Contents(values, options, rules, _login(login) if has_login else None)
+    return Contents(values, options, rules, _login(login) if has_login else None, expect)
 
 
 def outline_of(text: str, path: Path, variables: Mapping[str, str]) -> Outline:

@@ -31,6 +31,12 @@ url = {url}
 [analyze]
 # axe = false
 # rules = {{ long-title = "off" }}
+
+# What must hold on the pages that `url` matches: selector, text, not-selector or not-text.
+# [[expect]]
+# url = "/contact"
+# selector = "form [type=submit]"
+# not-text = "Lorem ipsum"
 """
 
 

@@ -40,7 +40,7 @@ def grouped(
             earlier = [entry.id for entry in entries]
             if grouping is Grouping.PAGES:
                 earlier += (copies[rule, url] for url in group if (rule, url) in copies)
-            ids = dict.fromkeys(group, next((i for i in earlier if i not in groups), _id_of(*name)))
+            ids = dict.fromkeys(group, next((i for i in earlier if i not in groups), id_of(*name)))
         for url, finding in group.items():
             groups.setdefault(ids[url], (subject, {}))[1][url] = finding
     return groups
@@ -70,16 +70,16 @@ def _ids_by_template(
     ):
         yield from ((url, widest.id) for url in newcomers)
     elif _is_template(len(newcomers), pages):
-        shared = _id_of(*name, *(newcomers[:1] if entries else ()))
+        shared = id_of(*name, *(newcomers[:1] if entries else ()))
         yield from ((url, shared) for url in newcomers)
     else:
-        yield from ((url, _id_of(*name, url)) for url in newcomers)
+        yield from ((url, id_of(*name, url)) for url in newcomers)
 
 
 def _is_template(count: int, pages: int) -> bool:
     return count >= max(2, min(_FEWEST_FOR_A_TEMPLATE, pages))
 
 
-def _id_of(*parts: str) -> str:
+def id_of(*parts: str) -> str:
     digest = sha256("\n".join(parts).encode(errors="replace")).digest()
     return b32encode(digest[:5]).decode().lower()

@@ -83,7 +83,7 @@ def current_findings(
     current = ledger.analyzers_of(run)
     analyzers = ledger.expected() if analyzers is None else analyzers
     back = {entry.id for entry in ledger.entries if entry.closed_in is None}
-    entries = [entry for entry in ledger.entries if entry.analyzer in analyzers]
+    entries = [e for e in ledger.entries if e.analyzer in analyzers or e.harm_since]
     seen = [entry for entry in entries if entry.outcome in (Outcome.SEEN, Outcome.UNCHECKED)]
     fixed = [
         entry

@@ -28,7 +28,8 @@ _MESSAGES = (
     r"SQLSTATE\[\w+\]|You have an error in your SQL syntax|WordPress database error|\bORA-\d{5}: ",
     r"Error establishing a database connection|データベース接続確立エラー",
     # The crash screens of frameworks.
-    r"There has been a critical error on (?:this|your) website|サイト(?:で|に)重大なエラーが発生しました",
+    r"There has been a critical error on (?:this|your) website",
+    r"サイト(?:で|に)重大なエラーが発生しました",
     r"Application error: a (?:client|server)-side exception has occurred",
     r"Unhandled Runtime Error|Unexpected Application Error!|Whitelabel Error Page",
     r"Server Error in '[^']{0,100}' Application|An unhandled exception occurred while processing",

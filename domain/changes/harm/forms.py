@@ -150,7 +150,7 @@ def _unmatched(forms: Sequence[Form], others: Sequence[Form]) -> list[Form]:
 
 def _may_harm(change: Change) -> bool:
     if change.field == "forms" and change.is_replacement:
-        return change.old[0].split("/")[:3] != change.new[0].split("/")[:3]
+        return bool(change.old[0].split("/")[:3] != change.new[0].split("/")[:3])
     return change.field == "formStates" or (change.field != "formValues" and bool(change.old))
 
 

@@ -13,12 +13,11 @@ from nitpicker.domain.changes.harm.broken import diagnosis_of
 from nitpicker.domain.changes.harm.error_messages import error_is_still_shown
 from nitpicker.domain.changes.harm.forms import form_is_still_harmed
 from nitpicker.domain.changes.harm.lost_text import text_is_still_lost
-from nitpicker.domain.changes.harm.search import SearchEngines, names_another_page
+from nitpicker.domain.changes.harm.search import SearchEngines, canonical_is_still_turned
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.fetching.link_health import Health
-from nitpicker.domain.fetching.robots import BLOCKED
-from nitpicker.domain.urls import origin_of, readable
+from nitpicker.domain.urls import origin_of
 
 _IN_CONTENT: Mapping[str, Callable[[Harm, Content], bool]] = {
     HarmKind.ERROR_MESSAGE: error_is_still_shown,
@@ -45,8 +44,13 @@ class Checked(NamedTuple):
 
 
 class Checker:
-    def __init__(self, harms: Collection[Harm], site: SiteState) -> None:
+    """`is_excluded` says whether a reason for skipping a page is the user's wish."""
+
+    def __init__(
+        self, harms: Collection[Harm], site: SiteState, is_excluded: Callable[[str], bool]
+    ) -> None:
         self._site = site
+        self._is_excluded = is_excluded
         self._users = site.users({harm.url for harm in harms if harm.kind == HarmKind.BROKEN})
         self._cut_off = {harm.url for harm in harms if harm.kind == HarmKind.CUT_OFF}
         self._content = lru_cache(maxsize=1)(site.content)
@@ -62,6 +66,9 @@ class Checker:
         found = diagnosis_of(url, self._site)
         if found.health is Health.FINE or not (users or url in self._site.starts):
             return Checked(Standing.MENDED, [url], "")
+        page = self._site.page(url)
+        if page and page.skip_reason is not None and self._is_excluded(page.skip_reason):
+            return Checked(Standing.AWAY, [url], "")
         standing = Standing.LASTS if found.hurts else Standing.UNKNOWN
         return Checked(standing, users or [url], found.cause)
 
@@ -73,7 +80,7 @@ class Checker:
             if harm.kind == HarmKind.CUT_OFF:
                 return Standing.LASTS
             return Standing.UNKNOWN if harm.url in self._cut_off else Standing.AWAY
-        if page.state is State.SKIPPED and page.skip_reason != BLOCKED:
+        if page.skip_reason is not None and self._is_excluded(page.skip_reason):
             return Standing.AWAY
         if harm.kind == HarmKind.BLOCKED:
             return Standing.LASTS if self._is_blocked(harm) else Standing.MENDED
@@ -91,12 +98,10 @@ class Checker:
             return is_noindex(page)
         if harm.kind == HarmKind.LOST_TITLE:
             return not (page.meta.title or "").strip()
-        if harm.kind == HarmKind.CANONICAL_TURNED:
-            now = page.meta.canonical or ""
-            is_astray = now not in harm.proof and names_another_page(page.url, now, self._site)
-            return is_astray or readable(now) == harm.quote
         if (content := self._content(harm.url)) is None:
             return False
+        if harm.kind == HarmKind.CANONICAL_TURNED:
+            return canonical_is_still_turned(harm, page, content, self._site)
         if harm.kind == HarmKind.LOST_ANALYTICS:
             return tag_is_still_lost(harm, content, self._site)
         return _IN_CONTENT[harm.kind](harm, content)

@@ -10,10 +10,11 @@ from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.extraction.lists import is_main, list_items
 from nitpicker.domain.extraction.outline import HEADINGS, Block, Line
 
-_LEAST_LOSS = 80
+_LEAST_LOSS, _LEAST_SURE_LOSS = 20, 40
 _SURE_SHARE, _LIKELY_SHARE = 0.75, 0.5
 _LEAST_LEFT = 0.1  # of the whole page's text
 _LONG_LINE = 40
+_DIGITS = re.compile(r"\d+")
 _AROUND = re.compile(r"(?:^|>)(?:nav|header|footer|aside)\b")
 _SENTENCE = re.compile(r"\S+ \S+ \S.*[.!?][\"'”’)]?$|[。！？]|(?:ます|ません|です)$")
 _WORDS = re.compile(r"(?:[^\W\d]+\W+){2}[^\W\d]|[^\W\d\x00-\u024f]{5}")
@@ -27,22 +28,22 @@ def lost_text(edit: PageEdit) -> Iterator[Found]:
         return
     old, new = edit.sides
     was, left = prose_of(old), prose_of(new)
-    known, kept = set(old.text), set(new.text)
+    known, kept = {_DIGITS.sub("", text) for text in old.text}, set(new.text)
     lost = [line for line in was if line.text not in kept]
     loss = size_of(lost)
-    proof = [str(size_of(left) + min(loss, max(_LONG_LINE, loss // 4)))]
-    came = [line for line in new.lines if line.text not in known and is_main(line.block, new)]
-    if any(_is_written(line) for line in came) or _shows_more(old, new):
+    proof = [str(size_of(left) + max(min(loss, _LEAST_LOSS), loss // 4))]
+    came = (line.text for line in left if _DIGITS.sub("", line.text) not in known)
+    if any(map(_is_written, came)) or _has_become_a_listing(old, new):
         return
-    if sum(map(weight, new.text)) <= _LEAST_LEFT * sum(map(weight, old.text)) and (
-        not new.parts.get("links") and not any(map(_is_sentence, left))
-    ):
+    had, has = (sum(map(weight, side.text)) for side in (old, new))
+    is_bare = not (new.parts.get("links") or any(map(_is_sentence, left)))
+    if is_bare and had >= _LEAST_SURE_LOSS and has <= _LEAST_LEFT * had:
         yield Found(HarmKind.LOST_TEXT, lambda _: True, proof=proof, is_total=True)
     elif loss >= max(_LEAST_LOSS, _LIKELY_SHARE * size_of(was)):
         places = {line.block.region for line in lost}
         if not any(line.block.region in places and _is_sentence(line) for line in left):
             sample = shortened(max((line.text for line in lost), key=len))
-            is_sure = loss >= _SURE_SHARE * size_of(was)
+            is_sure = loss >= max(_LEAST_SURE_LOSS, _SURE_SHARE * size_of(was))
             yield Found(HarmKind.LOST_TEXT, _is_part_of_it, sample, proof, is_sure=is_sure)
 
 
@@ -85,16 +86,14 @@ def has_unfilled_markup(text: str) -> bool:
 
 
 def _may_have_lost(edit: PageEdit) -> bool:
-    net = own = 0
-    for change in edit.changes("text"):
-        loss = weight(change.old or "")
-        loss -= weight(_UNFILLED.sub("", change.new)) if change.new else 0
-        net += loss
-        if not (change.edge and change.old is None) and _is_inside(change):
-            own += loss
+    """A picture, a video or a form may have come to take the text's place."""
+    if any(c.new and not c.edge and _is_inside(c) and not c.old for c in edit.changes(*_SHOWN)):
+        return False
+    gone = [change for change in edit.changes("text") if change.old]
+    own = sum(weight(c.old) for c in gone if _is_inside(c) and not _is_written(c.new or ""))
     if own >= _LEAST_LOSS:
         return True
-    page = edit.after.page(edit.url) if net >= _LEAST_LOSS else None
+    page = edit.after.page(edit.url) if any(edit.changes("links")) and gone else None
     return page is not None and not page.links
 
 
@@ -108,9 +107,9 @@ def _is_part_of_it(change: Change) -> bool:
     return change.field in _TAKEN_ALONG or (is_shown and has_gone and _is_inside(change))
 
 
-def _is_written(line: Line) -> bool:
+def _is_written(line: str) -> bool:
     """Whether somebody has put words there, as "Loading…" or a new date are not."""
-    text = _UNFILLED.sub("", line.text).strip()
+    text = _UNFILLED.sub("", line).strip()
     is_dated = weight(text) < _LONG_LINE and any(map(str.isdigit, text))
     return bool(_SENTENCE.search(text) or (_WORDS.search(text) and not is_dated))
 
@@ -130,11 +129,7 @@ def _is_in_a_form(block: Block) -> bool:
     )
 
 
-def _shows_more(old: Content, new: Content) -> bool:
-    """Whether a picture, a video or a form has come to take the text's place."""
-    return any(
-        part.value[0] not in {known.value[0] for known in old.parts.get(field, ())}
-        and is_main(part.block, new)
-        for field in _SHOWN
-        for part in new.parts.get(field, ())
-    )
+def _has_become_a_listing(old: Content, new: Content) -> bool:
+    links = ((side, side.parts.get("links", ())) for side in (old, new))
+    was, now = (sum(is_main(link.block, side) for link in on) for side, on in links)
+    return now >= 2 * max(was, 1)

@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.file import File
-from nitpicker.domain.archive.harms import HarmKind
-from nitpicker.domain.archive.indexing import header_says_noindex, is_noindex
-from nitpicker.domain.archive.page import Answer
+from nitpicker.domain.archive.harms import Harm, HarmKind
+from nitpicker.domain.archive.indexing import (
+    SEARCH_ENGINES,
+    header_says_noindex,
+    is_noindex,
+    served_with,
+)
+from nitpicker.domain.archive.page import Answer, Page
 from nitpicker.domain.changes.harm.lost_text import prose_of
 from nitpicker.domain.changes.harm.page_edit import Found, PageEdit
 from nitpicker.domain.changes.states import SiteState
+from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.fetching.robots import Robots
 from nitpicker.domain.fetching.visits import Fetched
 from nitpicker.domain.urls import host_of, origin_of, readable
 
-_SEARCH_ENGINES = ("Googlebot", "bingbot")
 _DIRECTIVES = ("noindex", "nofollow", "noarchive", "xRobotsTag")
 _SPELLING = re.compile(r"^https?://(?:www\.)?|/?(?:(?<=/)index\.\w+)?(?=$|\?)")
 
@@ -31,20 +37,26 @@ def hurts_by_itself(change: Change, url: str) -> bool:
 
 
 def hidden_page(edit: PageEdit) -> Iterator[Found]:
-    plain = edit.changes("title", "canonical", *_DIRECTIVES)
+    plain = edit.changes("title", *_DIRECTIVES)
     hurting = {change.field for change in plain if hurts_by_itself(change, edit.url)}
     if hurting.intersection(_DIRECTIVES) and not _was_noindex(edit):
         yield Found(HarmKind.NOINDEX, lambda change: change.field in _DIRECTIVES)
     if "title" in hurting:
         yield Found(HarmKind.LOST_TITLE, lambda change: change.field == "title")
-    target = edit.event.new("canonical")
-    if target and ("canonical" in hurting or _has_turned(edit, target)):
-        yield Found(
-            HarmKind.CANONICAL_TURNED,
-            lambda change: change.field in ("canonical", "og_url") and change.new == target,
-            readable(target),
-            [edit.event.old("canonical") or ""],
-        )
+    for change in edit.changes("canonical"):
+        if hurts_by_itself(change, edit.url) or _has_turned(edit, change.old, change.new):
+            takes = partial(_names_as_canonical, change.new)
+            proof = [change.new, change.old or ""]
+            yield Found(HarmKind.CANONICAL_TURNED, takes, readable(change.new), proof)
+            return
+
+
+def canonical_is_still_turned(harm: Harm, page: Page, content: Content, site: SiteState) -> bool:
+    """The proof has the URL that it turned to, and the one that it named before."""
+    return any(
+        url == harm.proof[0] or (url != harm.proof[1] and names_another_page(page.url, url, site))
+        for url in (*content.canonicals, *served_with(page).canonicals)
+    )
 
 
 def names_another_page(url: str, canonical: str | None, site: SiteState) -> bool:
@@ -68,7 +80,7 @@ class SearchEngines:
         self._is_failing = robots is not None and robots.answer.status >= 500
         text = robots.content.text if robots and robots.state.is_good and robots.content else None
         served = Fetched(Answer(200), body=text.data() if text else b"")
-        self._rules = {engine: Robots(served, engine) for engine in _SEARCH_ENGINES}
+        self._rules = {engine: Robots(served, engine) for engine in SEARCH_ENGINES}
 
     def shut_out_of(self, url: str) -> set[str]:
         rules = self._rules
@@ -97,10 +109,14 @@ def _was_noindex(edit: PageEdit) -> bool:
     return page is not None and page.is_fine_page and is_noindex(page)
 
 
-def _has_turned(edit: PageEdit, target: str) -> bool:
+def _names_as_canonical(url: str, change: Change) -> bool:
+    return change.field in ("canonical", "og_url") and change.new == url
+
+
+def _has_turned(edit: PageEdit, old: str | None, target: str) -> bool:
     """A page without a canonical URL stands for itself. A copy does well to name its original."""
-    old, url = edit.event.old("canonical"), edit.url
-    if old and host_of(old) == host_of(target) != host_of(url):  # a copy of a site on another host
+    url = edit.url
+    if old and target and host_of(old) == host_of(target) != host_of(url):  # as on a staging site
         url = origin_of(old) + url.removeprefix(origin_of(url))
         was_itself = not names_another_page(url, old, edit.before)
     else:

@@ -1,0 +1,1 @@
+"""Keeps each harm open as an error until it is mended, whichever analyzers are chosen."""
