@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.harms import Harm, HarmKind
-from nitpicker.domain.changes.harm.page_edit import Found, PageEdit, shortened
+from nitpicker.domain.changes.harm.page_edit import Certainty, Found, PageEdit, shortened
 from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.extraction.lists import is_main, list_items
 from nitpicker.domain.extraction.outline import HEADINGS, Block, Line
@@ -39,12 +39,13 @@ def lost_text(edit: PageEdit) -> Iterator[Found]:
     is_bare = not (new.parts.get("links") or any(map(_is_sentence, left)))
     if is_bare and had >= _LEAST_SURE_LOSS and has <= _LEAST_LEFT * had:
         yield Found(HarmKind.LOST_TEXT, lambda _: True, proof=proof, is_total=True)
-    elif loss >= max(_LEAST_LOSS, _LIKELY_SHARE * size_of(was)):
+    elif loss:
         places = {line.block.region for line in lost}
         if not any(line.block.region in places and _is_sentence(line) for line in left):
-            sample = shortened(max((line.text for line in lost), key=len))
-            is_sure = loss >= max(_LEAST_SURE_LOSS, _SURE_SHARE * size_of(was))
-            yield Found(HarmKind.LOST_TEXT, _is_part_of_it, sample, proof, is_sure=is_sure)
+            longest = max(lost, key=lambda line: len(line.text))
+            certainty, place = _certainty(loss, size_of(was)), longest.block.region
+            quote = shortened(longest.text)
+            yield Found(HarmKind.LOST_TEXT, _is_part_of_it, quote, proof, False, certainty, place)
 
 
 def text_is_still_lost(harm: Harm, content: Content) -> bool:
@@ -83,6 +84,12 @@ def weight(text: str) -> int:
 def has_unfilled_markup(text: str) -> bool:
     """Whether it shows a shortcode or a template's tag, where the server should have filled it."""
     return bool(_UNFILLED.search(text))
+
+
+def _certainty(loss: int, had: int) -> Certainty:
+    if loss >= max(_LEAST_SURE_LOSS, _SURE_SHARE * had):
+        return Certainty.SURE
+    return Certainty.LIKELY if loss >= _LIKELY_SHARE * had else Certainty.POSSIBLE
 
 
 def _may_have_lost(edit: PageEdit) -> bool:

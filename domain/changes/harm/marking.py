@@ -12,7 +12,7 @@ from nitpicker.domain.changes.harm.broken import is_broken, with_breakage
 from nitpicker.domain.changes.harm.error_messages import error_message
 from nitpicker.domain.changes.harm.forms import OtherForms, harmed_forms
 from nitpicker.domain.changes.harm.lost_text import lost_text
-from nitpicker.domain.changes.harm.page_edit import Found, PageEdit
+from nitpicker.domain.changes.harm.page_edit import Certainty, Found, PageEdit
 from nitpicker.domain.changes.harm.search import hidden_page, newly_blocked
 from nitpicker.domain.changes.noise.survey import Evidence
 from nitpicker.domain.changes.states import SiteState
@@ -54,10 +54,11 @@ def with_harm(events: Sequence[Event], evidence: Evidence) -> list[Event]:
 
 def _without_doubtful(found: dict[str, list[Found]]) -> dict[str, list[Found]]:
     """Pages that each lose something else in the same way have a fault in their template."""
-    quotes = {(one.kind, one.quote) for ones in found.values() for one in ones}
-    counts = Counter(kind for kind, _ in quotes)
+    likely = [o for ones in found.values() for o in ones if o.certainty is not Certainty.POSSIBLE]
+    spread = Counter(key[:2] for key in {(one.kind, one.place, one.quote) for one in likely})
+    shared = {key for key, count in spread.items() if count >= _FEWEST_FOR_A_TEMPLATE}
     return {
-        url: [one for one in ones if one.is_sure or counts[one.kind] >= _FEWEST_FOR_A_TEMPLATE]
+        url: [o for o in ones if o.certainty is Certainty.SURE or (o.kind, o.place) in shared]
         for url, ones in found.items()
         if ones
     }

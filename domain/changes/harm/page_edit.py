@@ -1,6 +1,7 @@
 """One page's edit as the rules of harm see it, and what such a rule finds."""
 
 from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,11 +34,17 @@ class PageEdit:
         return (old, new) if old and new else None
 
 
+class Certainty(Enum):
+    SURE = auto()
+    LIKELY = auto()  # it counts if several pages have it in the same place
+    POSSIBLE = auto()  # it counts only along with those
+
+
 class Found(NamedTuple):
     """`takes` says whether a change is part of the harm. `quote` and `proof` go to its `Harm`.
 
-    One that `is_total` has left little of the page. One that is not `is_sure` counts only if
-    several pages have it. `urls` are those that it hurts, if that is not the event's own.
+    One that `is_total` has left little of the page. `place` is where in the template it is.
+    `urls` are those that it hurts, if that is not the event's own.
     """
 
     kind: HarmKind
@@ -45,7 +52,8 @@ class Found(NamedTuple):
     quote: str = ""
     proof: Sequence[str] = ()
     is_total: bool = False
-    is_sure: bool = True
+    certainty: Certainty = Certainty.SURE
+    place: str = ""
     urls: Sequence[str] = ()
 
 

@@ -48,7 +48,7 @@ def robots(rule, agent="Googlebot"):
 
 def analyze(world, plugins=("links", "seo"), **options):
     analysis = AnalysisOptions(plugins=plugins, workers=0, cache=False, **options)
-    return world.service.analyze_sync(world.archive, analysis)
+    return world.service.analyze(world.archive, analysis)
 
 
 def errors(world, *plugins, **options):
@@ -164,8 +164,9 @@ EDITS = {
     "form rebuilt": pages("c", form=FORM.replace('name="', 'name="new_')),
     "other button": with_form("<button>Send</button>", '<input type="submit" value="Go">'),
     "button outside": pages(
-        "c", form=FORM.replace("<button>Send</button>", "").replace("<form", "<form id=f")
-        + "<button form=f>Send</button>"
+        "c",
+        form=FORM.replace("<button>Send</button>", "").replace("<form", "<form id=f")
+        + "<button form=f>Send</button>",
     ),
     "other action": with_form("/send", "https://www.a.test/post"),
     "other id": pages(tag=TAG.replace("TEST", "BEST")),
