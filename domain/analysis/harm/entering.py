@@ -38,12 +38,13 @@ def enter(
     mended = {_id_of(one) for one in harms if one.checked.standing is Standing.MENDED}
     for one in (one for one in harms if one.is_open):
         page = "" if one.harm.kind == HarmKind.CUT_OFF else one.harm.url
+        if (one.harm.cause, one.since, page) in leads:  # it is told with its cause while that lasts
+            continue
         for entry in (entries := same.of(one.harm)):
             told[entry.id].append(one)
             if _id_of(one) in known and _id_of(one) in ledger.acceptances:
                 ledger.acceptances[entry.id] = ledger.acceptances.pop(_id_of(one))
-        is_part = (one.harm.cause, one.since, page) in leads
-        if not (entries or is_part) and _level(one, same, rules) != OFF:
+        if not entries and _level(one, same, rules) != OFF:
             own[_id_of(one)].append(one)
 
     ledger.entries = [_with_harm(entry, told[entry.id], run, rules) for entry in others]

@@ -110,7 +110,7 @@ def _is_inside(change: Change) -> bool:
 
 def _is_part_of_it(change: Change) -> bool:
     is_shown = change.field in ("text", "links", "headings", *_SHOWN) or "form" in change.field
-    has_gone = change.new is None or (change.field == "text" and has_unfilled_markup(change.new))
+    has_gone = change.new is None or (change.field == "text" and not _is_written(change.new))
     return change.field in _TAKEN_ALONG or (is_shown and has_gone and _is_inside(change))
 
 

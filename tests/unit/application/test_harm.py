@@ -15,6 +15,8 @@ FORM = (
 TAG = "<script>gtag('config','G-TEST12345')</script>"
 FATAL = "Fatal error: Uncaught Error: Call to undefined function f() in /var/www/x.php:12"
 PRINTED = "<br><b>Fatal error</b>:  Uncaught Error: f() in /var/www/x.php:12 Stack trace: #0 {main}"
+ERROR = "<title>Error</title>"
+CRASHED = ERROR + PRINTED
 TRACE = 'Traceback (most recent call last):\n  File "app.py", line 3\nKeyError: 1'
 NOINDEX = '<meta name="robots" content="noindex">'
 
@@ -79,9 +81,13 @@ HARMS = {
     "noindex": ("newly-noindex", "hidden from search", pages("ab", head=NOINDEX)),
     "header": ("newly-noindex", "hidden", {"/a": response(page("a"), x_robots_tag="noindex")}),
     "all noindex": ("site-noindex", "hidden from search", pages(head=NOINDEX)),
-    "title": ("missing-title", "title is gone", {"/a": page("a").replace("title>", "x>")}),
+    "title": (
+        "missing-title",
+        "title is gone",
+        {"/a": page("a").replace("<title>Tea a</title>", "")},
+    ),
     "dead": ("broken-link", "404", {"/a": None}),
-    "fatal": ("error-message", "Fatal error: Uncaught", {"/b": PRINTED, "/c": PRINTED}),
+    "fatal": ("error-message", "Fatal error: Uncaught", {"/b": CRASHED, "/c": CRASHED}),
     "fatal below": ("error-message", "x.php:12", {"/a": page("a") + PRINTED}),
     "fatal inside": ("error-message", "x.php:12", pages("a", body=f"{text('a')}<p>{FATAL}</p>")),
     "warning": (
@@ -89,8 +95,8 @@ HARMS = {
         "Undefined variable",
         pages(head="<b>Warning</b>: Undefined variable $a in <b>/a.php</b> on line <b>3</b><br>"),
     ),
-    "trace": ("error-message", "Traceback", {"/a": f"<title>Error</title><pre>{TRACE}</pre>"}),
-    "node": ("error-message", "TypeError", {"/a": "<pre>TypeError: x at f (/app/a.js:1:2)</pre>"}),
+    "trace": ("error-message", "Traceback", {"/a": f"{ERROR}<pre>{TRACE}</pre>"}),
+    "node": ("error-message", "TypeError", {"/a": f"{ERROR}<pre>TypeError: x at f (/a.js:1:2)"}),
     "screen": (
         "error-message",
         "critical error",
@@ -115,7 +121,6 @@ HARMS = {
     "analytics": ("lost-analytics", "G-TEST12345 is gone", pages(tag="")),
     "robots": ("blocked-from-search", "shuts Googlebot out", robots("/b")),
     "robots for all": ("blocked-from-search", "Googlebot, bingbot", robots("/b", "*")),
-    "start crashed": ("error-message", "can no longer be reached", {"/": PRINTED}),
     "no way on": (
         "cut-off",
         "can no longer be reached",
@@ -130,18 +135,16 @@ def test_harm_is_one_cause_and_one_error_until_it_is_mended(world, name):
     told = world.week(edit)
     assert len(told) == len(harmful(world)) == 1
     assert words in told[0]
-    # A crash screen has no title, which `seo` finds by itself.
-    beside = [("missing-title", "new")] if name in ("fatal", "node", "start crashed") else []
-    assert sorted(errors(world)) == sorted(errors(world)) == sorted([(rule, "new"), *beside])
+    assert errors(world) == errors(world) == [(rule, "new")]
 
     assert world.week() == []
     result = analyze(world)
     assert not result.reaches("new-error")
-    assert (rule, 2) in [(f.rule, f.harm_since) for f in result.findings if f.is_open_harm]
+    assert [(f.rule, f.harm_since) for f in result.findings if f.is_open_harm] == [(rule, 2)]
 
     world.week(pages() | robots("/none"))
     assert harmful(world) == []
-    assert sorted(errors(world)) == sorted((name, "fixed") for name, _ in [(rule, ""), *beside])
+    assert errors(world) == [(rule, "fixed")]
     world.week()
     assert errors(world) == []
 
@@ -166,7 +169,7 @@ EDITS = {
     "button outside": pages(
         "c",
         form=FORM.replace("<button>Send</button>", "").replace("<form", "<form id=f")
-        + "<button form=f>Send</button>",
+        + "<button form=f>Send it</button>",
     ),
     "other action": with_form("/send", "https://www.a.test/post"),
     "other id": pages(tag=TAG.replace("TEST", "BEST")),
@@ -195,6 +198,18 @@ def test_a_listing_may_empty(instead):
     world = World(pages() | pages("a", body=items)).crawl()
     assert world.week(pages("a", body=instead))
     assert harmful(world) == []
+
+
+@pytest.mark.parametrize("start", [PRINTED, ""])
+def test_a_crashed_start_page_that_cuts_off_a_small_site_is_one_harm(start):
+    site = {"/": page("home").replace('"/c"', '"/a"').replace('"/d"', '"/a"')}
+    site |= {"/a": "<title>A</title>", "/b": "<title>B</title>"}
+    world = World(site).crawl()
+    [told] = world.week({"/": start})
+    assert "Most of the site can no longer be reached" in told
+    assert len(harmful(world)) == len(open_harm(world)) == 1
+    world.week(site)
+    assert harmful(world) == open_harm(world) == []
 
 
 def test_one_post_may_close_its_comments_but_all_may_not():
@@ -239,7 +254,7 @@ def test_harm_done_during_an_outage_is_found(world):
 
 
 def test_what_a_crash_took_along_stays_open_after_the_crash(world):
-    world.week({"/c": "<title>Error</title>" + PRINTED})
+    world.week({"/c": CRASHED})
     assert errors(world) == [("error-message", "new")]
     world.week(pages("c", form=""))
     assert errors(world) == [("lost-form", "new"), ("error-message", "fixed")]
