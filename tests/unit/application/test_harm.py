@@ -96,7 +96,7 @@ HARMS = {
         pages(head="<b>Warning</b>: Undefined variable $a in <b>/a.php</b> on line <b>3</b><br>"),
     ),
     "trace": ("error-message", "Traceback", {"/a": f"{ERROR}<pre>{TRACE}</pre>"}),
-    "node": ("error-message", "TypeError", {"/a": f"{ERROR}<pre>TypeError: x at f (/a.js:1:2)"}),
+    "node": ("error-message", "TypeError", {"/a": f"{ERROR}<pre>TypeError at f (/a.js:1:2)"}),
     "screen": (
         "error-message",
         "critical error",
