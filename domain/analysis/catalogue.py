@@ -2,8 +2,8 @@
 
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.rule import Grouping, Rule, reworded
-from nitpicker.domain.fetching.link_health import MAY_PASS, TURNED_AWAY
 from nitpicker.domain.analysis.rules import expect_rules, harm_rules, link_rules, seo_rules
+from nitpicker.domain.fetching.link_health import MAY_PASS, TURNED_AWAY
 from nitpicker.domain.text.words import Words
 
 ANALYSIS_FAILED = Rule(

@@ -21,6 +21,7 @@ _KINDS: dict[tuple[str, str], str] = {
     **{("links", rule.name): HarmKind.BROKEN for rule in _OF_A_BROKEN_URL},
     ("seo", seo_rules.BAD_CANONICAL_TARGET.name): HarmKind.BROKEN,
     ("seo", seo_rules.BAD_HREFLANG_TARGET.name): HarmKind.BROKEN,
+    ("seo", seo_rules.CONFLICTING_CANONICALS.name): HarmKind.CANONICAL_TURNED,
     ("seo", seo_rules.MISSING_TITLE.name): HarmKind.LOST_TITLE,
     ("seo", seo_rules.SITE_NOINDEX.name): HarmKind.NOINDEX,
 }

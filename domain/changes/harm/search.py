@@ -114,7 +114,7 @@ def _names_as_canonical(url: str, change: Change) -> bool:
 
 
 def _has_turned(edit: PageEdit, old: str | None, target: str) -> bool:
-    """A page without a canonical URL stands for itself. A copy does well to name its original."""
+    """A page of prose without a canonical URL stands for itself. A copy may name its original."""
     url = edit.url
     if old and target and host_of(old) == host_of(target) != host_of(url):  # as on a staging site
         url = origin_of(old) + url.removeprefix(origin_of(url))
@@ -126,11 +126,13 @@ def _has_turned(edit: PageEdit, old: str | None, target: str) -> bool:
     page, other = edit.after.page(edit.url), edit.after.page(target)
     if page and is_noindex(page):
         return False
-    if not (page and other and page.meta.title == other.meta.title and edit.sides):
+    has_its_title = page and other and page.meta.title == other.meta.title
+    if old and not has_its_title:
         return True
-    original = edit.after.content(target)
-    own = [line.text for line in prose_of(edit.sides[1])]
-    return not (original and own and own == [line.text for line in prose_of(original)])
+    own = [line.text for line in prose_of(edit.sides[1])] if edit.sides else []
+    original = edit.after.content(target) if has_its_title else None
+    is_a_copy = original and own == [line.text for line in prose_of(original)]
+    return not is_a_copy if own else bool(old)
 
 
 def _was_for_search(url: str, site: SiteState) -> bool:
