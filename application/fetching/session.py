@@ -1,5 +1,6 @@
 """A fetcher that logs in through a form first, and once more if the session ends."""
 
+import re
 from typing import NamedTuple
 
 import anyio
@@ -10,13 +11,14 @@ from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError, NitpickerError, RunRefusedError
 from nitpicker.domain.extraction.decoding import decode
 from nitpicker.domain.extraction.dom import PageReader
-from nitpicker.domain.extraction.login_form import Form, login_form
+from nitpicker.domain.extraction.login_form import Submission, login_submission
 from nitpicker.domain.fetching.visits import Purpose, Request, Response
 from nitpicker.domain.ports.network import Fetcher
 from nitpicker.domain.urls.typed_urls import without_query_values
 
 # Until a page is known to need the session, only logging in again tells whether it has ended.
 _MOST_NEEDLESS_LOGINS = 2
+_PLAIN_NAME = re.compile(r"[\w.-]+", re.ASCII)  # no encoding or escape spells it otherwise
 _USE_COOKIES = "log in with a browser, and give its cookies with cookie-file"
 
 
@@ -91,12 +93,12 @@ class Session:
         if not (form.is_posted and form.action and self._plan.access.is_in_session(form.action)):
             raise self._failure(f"its form is not posted to the site itself; {_USE_COOKIES}")
         request = self._request(form.action, logs_in=True)
-        sent = {"content-type": "application/x-www-form-urlencoded", "referer": page.url}
+        sent = {"content-type": form.content_type, "referer": page.url}
         answer = await self._follow(
             request._replace(
                 method="POST",
                 headers={**request.headers, **sent, "origin": urls.origin_of(page.url)},
-                body=form.body(login.fields, _decoded(page.response)[0]),
+                body=form.body,
             )
         )
         self._logins += 1
@@ -136,14 +138,15 @@ class Session:
 
     def _shows_the_form(self, landing: _Landing) -> bool:
         body, names = landing.response.body, self._login.fields
-        if not (b"password" in body and all(name.encode() in body for name in names)):
+        has_names = all(name.encode() in body for name in names if _PLAIN_NAME.fullmatch(name))
+        if not (has_names and b"password" in body.lower()):
             return False
         form = self._form_on(landing)
         return form is not None and set(names) <= set(form.names)
 
-    def _form_on(self, landing: _Landing) -> Form | None:
-        root = self._reader.parse(_decoded(landing.response)[1])
-        return login_form(root, landing.url, self._login.fields)
+    def _form_on(self, landing: _Landing) -> Submission | None:
+        encoding, html = _decoded(landing.response)
+        return login_submission(html, encoding, landing.url, self._login.fields, self._reader)
 
     def _request(self, url: str, logs_in: bool = False) -> Request:
         return self._plan.request(url, Purpose.PAGE)._replace(logs_in=logs_in)

@@ -1,6 +1,7 @@
 """Cookies as a browser exports them: a cookies.txt, or JSON such as Playwright's storage state."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,6 +9,9 @@ from nitpicker.domain.errors import UsageError
 from nitpicker.domain.urls import host_of, path_of
 
 _NOT_COOKIES = "--cookie-file takes a browser's cookies.txt or a Playwright storage state"
+_COLUMNS = "a domain, TRUE or FALSE, a path, TRUE or FALSE, a time, a name and a value between tabs"
+_LINE = re.compile(r"(?:[^\t]*\t(?:TRUE|FALSE)\t){2}(?:-?\d+(?:\.\d+)?)?\t.*", re.IGNORECASE)
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
 class Cookie(NamedTuple):
@@ -35,24 +39,41 @@ class Cookie(NamedTuple):
 
 
 def parse_cookie_export(text: str) -> list[Cookie]:
+    read = _from_json if text.lstrip().startswith(("{", "[")) else _from_lines
     try:
-        read = _from_json if text.lstrip().startswith(("{", "[")) else _from_lines
         cookies = list(read(text))
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{_NOT_COOKIES}, and line {error.lineno} is not valid JSON") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise UsageError(_NOT_COOKIES) from None
+        cause = "each cookie needs a name, a value and a domain, and its expiry is a number"
+        raise UsageError(f"{_NOT_COOKIES}; {cause}") from None
     if not cookies:
         raise UsageError(f"{_NOT_COOKIES}, and this one has no cookie")
-    return [cookie for cookie in cookies if (cookie.name + cookie.value).isprintable()]
+    # A browser would not send such a cookie either.
+    return [cookie for cookie in cookies if not _CONTROLS.search(cookie.name + cookie.value)]
 
 
 def _from_lines(text: str) -> Iterator[Cookie]:
-    for line in text.splitlines():
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         line = line.strip(" \x1a").removeprefix("#HttpOnly_")
-        if line.strip() and not line.startswith("#"):
-            domain, has_subdomains, path, secure, expires, name, *value = line.split("\t")
-            domain = "." * (has_subdomains.upper() == "TRUE") + domain.lstrip(".").lower()
-            is_secure = secure.upper() == "TRUE"
-            yield Cookie(domain, path, is_secure, float(expires or 0), name, "".join(value[:1]))
+        if not line.strip() or line.startswith("#"):
+            continue
+        cells = [cell.strip(" ") for cell in line.split("\t")]
+        if not _LINE.fullmatch("\t".join(cells)):
+            # The line is left out: it may hold a secret.
+            raise UsageError(f"{_NOT_COOKIES}, and line {number} is not {_COLUMNS}")
+        domain, has_subdomains, path, secure, expires, name, *value = cells
+        domain = "." * (has_subdomains.upper() == "TRUE") + _host(domain.lstrip(".").lower())
+        is_secure = secure.upper() == "TRUE"
+        yield Cookie(domain, path, is_secure, float(expires or 0), name, "".join(value[:1]))
+
+
+def _host(written: str) -> str:
+    """wget adds the port, curl leaves out an IPv6 address's brackets, and Python adds `.local`."""
+    if written.count(":") > 1 and "[" not in written:
+        return f"[{written}]"
+    host = re.sub(r":\d+$", "", written)
+    return "localhost" if host == "localhost.local" else host
 
 
 def _from_json(text: str) -> Iterator[Cookie]:
@@ -60,5 +81,5 @@ def _from_json(text: str) -> Iterator[Cookie]:
     for cookie in state["cookies"] if isinstance(state, dict) else state:
         expires = float(cookie.get("expires") or cookie.get("expirationDate") or 0)
         place = (cookie["domain"].lower(), str(cookie.get("path") or "/"))
-        named = (str(cookie["name"]), str(cookie["value"]))
+        named = (cookie["name"].strip(), str(cookie["value"]))
         yield Cookie(*place, bool(cookie.get("secure")), max(expires, 0), *named)

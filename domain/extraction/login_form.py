@@ -1,64 +1,63 @@
-"""Finds a login form, and fills it in as a browser would."""
+"""Finds a login form, and submits it as a browser does when Enter is pressed in it."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from nitpicker.domain import urls
-from nitpicker.domain.extraction.dom import Element
+from nitpicker.domain.extraction.dom import PageReader
+from nitpicker.domain.extraction.form_bodies import body_of, charset_of, encoding_for
+from nitpicker.domain.extraction.form_controls import Control, Form, forms_in
+from nitpicker.domain.extraction.form_entries import SUBMIT_BUTTONS, entries_of
 from nitpicker.domain.extraction.reading import base_of
 
-_FIELDS = "input[name],select[name],textarea[name],button[name]"
-_NEVER_SENT = ("button", "reset", "file", "image")
 
-
-class Form(NamedTuple):
-    """`values` are those that a browser sends if nothing is typed."""
+class Submission(NamedTuple):
+    """`names` are those of all the form's controls."""
 
     action: str | None
     is_posted: bool
     names: list[str]
-    values: list[tuple[str, str]]
-
-    def body(self, fields: Mapping[str, str], encoding: str) -> bytes:
-        pairs = [*(pair for pair in self.values if pair[0] not in fields), *fields.items()]
-        encoding = "utf-8" if encoding.startswith("utf") else encoding
-        return urlencode(pairs, encoding=encoding, errors="xmlcharrefreplace").encode()
+    content_type: str
+    body: bytes
 
 
-def login_form(root: Element, url: str, names: Collection[str]) -> Form | None:
-    """Return the form that has most of the named fields. One with a password wins a tie."""
+def login_submission(
+    html: str, encoding: str, url: str, fields: Mapping[str, str], reader: PageReader
+) -> Submission | None:
+    """Fill in the form that has most of the fields. One with a password wins a tie."""
 
-    def likeness(form: Element) -> tuple[int, bool]:
-        own = {field.attributes["name"] for field in form.css(_FIELDS)}
-        return len(own.intersection(names)), bool(form.css("input[type=password i]"))
+    def likeness(form: Form) -> tuple[int, bool]:
+        own = {control.name for control in form.controls}
+        return len(own & fields.keys()), any(c.kind == "password" for c in form.controls)
 
-    form = max(root.css("form"), key=likeness, default=None)
+    root, forms = forms_in(html, reader)
+    form = max(forms, key=likeness, default=None)
     if form is None or not any(likeness(form)):
         return None
-    action = (form.attributes.get("action") or "").strip()
-    address = urls.parse(action, base_of(root, url)) if action else urls.parse(url)
-    return Form(
+    submitter = _submitter(form, fields)
+
+    def setting(name: str) -> str:
+        overrides = submitter.attributes if submitter else {}
+        return overrides.get(f"form{name}", form.attributes.get(name)) or ""
+
+    action = setting("action").strip()
+    resolver = urls.LinkResolver(base_of(root, url), encoding)
+    address = resolver.asset(action) if action else urls.parse(url)
+    sent_in = encoding_for(form.attributes.get("accept-charset") or "", encoding)
+    entries = entries_of(form.controls, submitter, fields, charset_of(sent_in))
+    return Submission(
         address and address.request,
-        (form.attributes.get("method") or "").lower() == "post",
-        list(dict.fromkeys(field.attributes["name"] or "" for field in form.css(_FIELDS))),
-        list(_values(form)),
+        setting("method").lower() == "post",
+        list(dict.fromkeys(control.name for control in form.controls if control.name)),
+        *body_of(entries, setting("enctype"), sent_in),
     )
 
 
-def _values(form: Element) -> Iterator[tuple[str, str]]:
-    has_submitter = False
-    for field in form.css(_FIELDS):
-        given = field.attributes
-        name, value = given["name"] or "", given.get("value") or ""
-        kind = (given.get("type") or ("submit" if field.tag == "button" else "")).lower()
-        if "disabled" in given or kind in _NEVER_SENT or (kind == "submit" and has_submitter):
-            continue
-        has_submitter |= kind == "submit"
-        if field.tag == "select":
-            for option in (field.css("option[selected]") or field.css("option"))[:1]:
-                yield name, option.attributes.get("value", option.text().strip()) or ""
-        elif kind not in ("checkbox", "radio"):
-            yield name, field.text() if field.tag == "textarea" else value
-        elif "checked" in given:
-            yield name, value or "on"
+def _submitter(form: Form, fields: Mapping[str, str]) -> Control | None:
+    """The button that the fields name, or else the first. A script may enable a disabled one."""
+    buttons = [control for control in form.controls if control.kind in SUBMIT_BUTTONS]
+    return max(
+        buttons,
+        key=lambda button: (button.name in fields, fields.get(button.name) == button.get("value")),
+        default=None,
+    )

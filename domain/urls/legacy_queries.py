@@ -1,4 +1,4 @@
-"""A browser writes a link's query in the encoding of its document."""
+"""A browser writes a link's query, and a form's values, in the encoding of its document."""
 
 import re
 from functools import cache
@@ -12,14 +12,21 @@ _NEC_COPIES_OF_IBM = range(0xED, 0xF0)
 
 def encode_query(reference: str, encoding: str) -> str:
     def encode(found: re.Match[str]) -> str:
-        table = _bytes_by_character(encoding)
-        pieces = found[0] if table else [found[0]]  # ISO-2022-JP switches once for a whole run
-        written = (table.get(text) or text.encode(encoding, "xmlcharrefreplace") for text in pieces)
-        return quote(b"".join(written), safe="")
+        return quote(encoded(found[0], encoding), safe="")
 
     before_fragment, hash_sign, fragment = reference.partition("#")
     path, question_mark, query = before_fragment.partition("?")
     return path + question_mark + _NON_ASCII.sub(encode, query) + hash_sign + fragment
+
+
+def encoded(text: str, encoding: str) -> bytes:
+    """A character that the encoding lacks is written as in `&#127861;`."""
+    table = {} if encoding == "utf-8" or text.isascii() else _bytes_by_character(encoding)
+    if not table:  # ISO-2022-JP has none: it switches once for a whole run
+        return text.encode(encoding, "xmlcharrefreplace")
+    # Python would write the three-byte characters of EUC-JP, which browsers only read.
+    rest = "ascii" if encoding == "euc_jp" else encoding
+    return b"".join(table.get(one) or one.encode(rest, "xmlcharrefreplace") for one in text)
 
 
 @cache

@@ -108,7 +108,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.form = dict(parse_qsl(self.body.decode()))
+        self.form = dict(parse_qsl(self.body.decode(errors="replace")))
         self.do_GET()
 
     def _send(self, reply, etags):

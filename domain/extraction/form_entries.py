@@ -1,0 +1,130 @@
+"""The names and values that a form submits: the HTML standard's entry list."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from math import floor
+from typing import NamedTuple
+from unicodedata import bidirectional
+
+from nitpicker.domain.extraction.form_controls import Control, number_of, numbers
+
+SUBMIT_BUTTONS = ("submit", "image")
+_BUTTONS = (*SUBMIT_BUTTONS, "button", "reset")
+_SPACE = " \t\n\f\r"
+_SPACES = re.compile(f"[{_SPACE}]+")
+_FLOAT = r"-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?"
+_MONTH, _TIME = r"\d{4,}-(?:0[1-9]|1[0-2])", r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,3})?)?"
+_DATE = rf"{_MONTH}-(?:0[1-9]|[12]\d|3[01])"
+# A value that does not fit its type is dropped.
+_FORMATS = {
+    "number": _FLOAT,
+    "month": _MONTH,
+    "date": _DATE,
+    "week": r"\d{4,}-W(?:0[1-9]|[1-4]\d|5[0-3])",
+    "time": _TIME,
+    "datetime-local": f"{_DATE}[T ]{_TIME}",
+    "color": r"#[0-9A-Fa-f]{6}",
+}
+_WITHOUT_DIRECTION = ("select", "checkbox", "radio", "file", "range", *_FORMATS)
+
+
+class Entry(NamedTuple):
+    name: str
+    value: str
+    is_file: bool = False  # a file input, in which no file is chosen
+
+
+def entries_of(
+    controls: Sequence[Control], submitter: Control | None, typed: Mapping[str, str], charset: str
+) -> Iterator[Entry]:
+    """A `typed` value stands for all the controls of its name, even for disabled ones."""
+    checked = {c.name: c for c in controls if c.kind == "radio" and "checked" in c.attributes}
+    waiting = dict(typed)
+    for control in controls:
+        name, kind = control.name, control.kind
+        if control is submitter and kind == "image":
+            yield from (Entry(f"{name}.{axis}" if name else axis, "0") for axis in "xy")
+            continue
+        if name in typed:
+            values = [waiting.pop(name)] if name in waiting else []
+        elif not name or (control is not submitter and (control.is_disabled or kind in _BUTTONS)):
+            continue
+        elif kind == "hidden" and name.lower() == "_charset_":
+            values = [charset]
+        elif kind == "radio" and checked.get(name) is not control:
+            continue
+        else:
+            values = _values(control)
+        yield from (Entry(name, value, kind == "file" and name not in typed) for value in values)
+        if values and (dirname := control.get("dirname")) and kind not in _WITHOUT_DIRECTION:
+            yield Entry(dirname, _direction(control, values[0]))
+
+
+def _values(control: Control) -> list[str]:
+    value, has_value = control.get("value"), "value" in control.attributes
+    match control.kind:
+        case "select":
+            return _selected(control)
+        case "textarea":
+            return [control.element.text()]
+        case "checkbox" | "radio":
+            return [value if has_value else "on"] if "checked" in control.attributes else []
+        case "submit":
+            return [value if has_value or control.element.tag == "button" else "Submit"]
+        case "hidden":
+            return [value]
+        case "file":
+            return [""]
+        case "range":
+            return [_in_range(control)]
+    return [_sanitized(control, value)]
+
+
+def _sanitized(control: Control, value: str) -> str:
+    kind = control.kind
+    if kind in _FORMATS:
+        value = value if re.fullmatch(_FORMATS[kind], value, re.ASCII) else ""
+        return (value.lower() or "#000000") if kind == "color" else value.replace(" ", "T")
+    value = value.replace("\r", "").replace("\n", "")
+    if kind == "email" and "multiple" in control.attributes:
+        return ",".join(address.strip(_SPACE) for address in value.split(","))
+    return value.strip(_SPACE) if kind in ("email", "url") else value
+
+
+def _in_range(control: Control) -> str:
+    def number(attribute: str, default: float) -> float:
+        text = control.get(attribute)
+        is_valid = re.fullmatch(_FLOAT, text, re.ASCII) and abs(float(text)) < 1e100
+        return round(float(text), 15) if is_valid else default
+
+    low = number("min", 0)
+    high = max(low, number("max", 100))
+    value = min(max(number("value", (low + high) / 2), low), high)
+    if control.get("step").lower() != "any":
+        step, base = max(number("step", 1), 0) or 1, number("min", number("value", 0))
+        value = base + floor((value - base) / step + 0.5) * step
+        value += step * ((value < low) - (value > high))
+    return f"{value:.15g}"
+
+
+def _selected(control: Control) -> list[str]:
+    select = control.element
+    options = select.css("option")
+    disabled = numbers(select.css("option[disabled], optgroup[disabled] option"))
+    chosen = [option for option in options if "selected" in option.attributes]
+    if "multiple" not in control.attributes:
+        is_drop_down = not re.match(r"\s*0*(?:[2-9]|[1-9]\d)", control.get("size"))
+        usable = [option for option in options if number_of(option) not in disabled]
+        chosen = chosen[-1:] or (usable[:1] if is_drop_down else [])
+    return [
+        option.attributes.get("value", _SPACES.sub(" ", option.text()).strip(_SPACE)) or ""
+        for option in chosen
+        if number_of(option) not in disabled
+    ]
+
+
+def _direction(control: Control, value: str) -> str:
+    if control.direction != "auto":
+        return "rtl" if control.direction == "rtl" else "ltr"
+    strong = (kind for kind in map(bidirectional, value) if kind in ("L", "R", "AL"))
+    return "ltr" if next(strong, "L") == "L" else "rtl"
