@@ -13,6 +13,7 @@ from nitpicker.adapters.http.codings import ACCEPT_ENCODING
 from nitpicker.adapters.http.connections import Connections
 from nitpicker.adapters.http.errors import explained
 from nitpicker.adapters.http.heads import header_text
+from nitpicker.adapters.http.sniffing import Sniffed, may_be_a_page
 from nitpicker.adapters.http.tls import certificate_expiry, tls_context
 from nitpicker.domain.archive import failure_codes
 from nitpicker.domain.config.settings import Options
@@ -53,6 +54,10 @@ class HttpxFetcher:
                 at := certificate_expiry(received.extensions)
             ):
                 headers[CERTIFICATE_EXPIRES] = at
+            if may_be_a_page(request.purpose, received.status_code, headers):
+                received.stream = sniffed = Sniffed(received.stream)
+                if await sniffed.is_html(headers.get("content-encoding", "")):
+                    headers["content-type"] = "text/html"
             body = await read_body(request, received.status_code, headers, received.stream)
         finally:
             await received.stream.aclose()

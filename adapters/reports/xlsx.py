@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any
 from unicodedata import east_asian_width
 
+import xlsxwriter
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
 from nitpicker.adapters.reports.atomic_write import atomic_write
+from nitpicker.domain.errors import NitpickerError
 from nitpicker.domain.reporting.table import Cell, Row, Table
 
+TESTED_VERSION = "3.3.7"  # as pinned in pyproject.toml
 EXCEL_ROWS = 1_048_576
 _LONGEST_SHEET_NAME = 31
 _ROWS_TO_MEASURE = 200
@@ -28,6 +31,11 @@ class XlsxWriter:
         self._rows_under_header = sheet_rows - 1
 
     def write(self, tables: Sequence[Table], output: Path) -> None:
+        if xlsxwriter.__version__ != TESTED_VERSION:
+            raise NitpickerError(
+                f"cannot write {output} with XlsxWriter {xlsxwriter.__version__}; "
+                f"run `pip install xlsxwriter=={TESTED_VERSION}`"
+            )
         with atomic_write(output) as draft:
             options = {"constant_memory": True, "use_zip64": True, "tmpdir": draft.parent}
             workbook = Workbook(draft, options)
@@ -55,7 +63,7 @@ class XlsxWriter:
 
 
 class _Sheet(Worksheet):  # type: ignore[misc]
-    """Writes whole rows. XlsxWriter's own way, cell by cell, takes several times as long.
+    """Writes whole rows by XlsxWriter's private parts, in a tenth of its public way's time.
 
     A text becomes a shared string, which XlsxWriter escapes and which is never a formula or a link.
     """

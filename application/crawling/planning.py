@@ -106,7 +106,7 @@ def plan_for(
         if not reader.accepts(selector):
             raise UsageError(f"--ignore-selector {selector!r} is not a CSS selector")
     if auth_in(stored.base_url):
-        reporter.warn("the archive's baseUrl holds a password in plain text; share it with care")
+        reporter.warn("the archive's baseUrl holds a password in plain text; share only an export")
         options = with_auth_from([stored.base_url], state.starts[0], options)
     options = with_auth_of_roots(stored.roots, state.starts[0], options)
     return Plan(state, stored, options, reader.name)

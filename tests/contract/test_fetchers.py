@@ -3,8 +3,12 @@
 import gzip
 import json
 import random
+import select
+import socket
+import socketserver
 import ssl
 import subprocess
+import threading
 import time
 import zlib
 from email.utils import formatdate
@@ -526,3 +530,48 @@ def test_a_server_with_only_an_older_cipher_is_reached(serve, crawl, tmp_path, c
     authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA).configure_cert(tls)
     site = serve({"/": html("Old")}, tls=tls)
     assert crawl(site, ca_bundle=str(tmp_path / "ca.pem")).pages["/"]["title"] == "Old"
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "is_page"),
+    [
+        (b"\n" + PAGE + b" " * 200_000, {}, True),
+        (gzip.compress(PAGE), {"Content-Encoding": "gzip"}, True),
+        (PAGE, {"X-Content-Type-Options": "nosniff"}, False),
+        (b"%PDF " + PAGE, {}, False),
+        (b"", {}, False),
+    ],
+    ids=range(5),
+)
+def test_a_response_without_a_type_is_a_page_if_it_starts_like_one(fetch, body, headers, is_page):
+    row = fetch(Reply(body, headers=headers, content_type=None))
+    assert (row["status"], row["title"] == "緑茶") == (200, is_page)
+
+
+class Tunnel(socketserver.BaseRequestHandler):
+    """An HTTP or SOCKS proxy that leads to one port, whatever it is asked for."""
+
+    def handle(self):
+        client = self.request
+        if client.recv(4096).startswith(b"CONNECT"):
+            client.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
+        else:
+            client.sendall(b"\5\0")
+            client.recv(4096)
+            client.sendall(b"\5\0\0\1" + bytes(6))
+        self.server.was_used = True
+        with socket.create_connection(("127.0.0.1", self.server.leads_to)) as site:
+            other = {client: site, site: client}
+            while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                other[ready].sendall(data)
+
+
+@pytest.mark.parametrize("scheme", ["http", "socks5"])
+def test_a_secure_site_is_reached_through_a_proxy(staging, crawl, tmp_path, monkeypatch, scheme):
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as proxy:
+        proxy.daemon_threads, proxy.leads_to = True, staging.port
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("HTTPS_PROXY", f"{scheme}://127.0.0.1:{proxy.server_address[1]}")
+        pages = crawl(staging, ca_bundle=str(tmp_path / "ca.pem")).pages
+        proxy.shutdown()
+    assert pages["/"]["title"] == "Secure" and proxy.was_used

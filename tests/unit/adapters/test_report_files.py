@@ -3,6 +3,8 @@
 import csv
 import errno
 import os
+import tomllib
+from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
@@ -99,3 +101,12 @@ def test_a_request_that_cannot_be_met(tmp_path, name, table, error, words):
 
 def test_the_help_names_every_table():
     assert set(TABLES) <= set(command.report.__doc__.replace(",", " ").replace(".", " ").split())
+
+
+def test_an_untested_xlsxwriter_is_refused_with_the_version_to_install(tmp_path, monkeypatch):
+    monkeypatch.setattr("xlsxwriter.__version__", "9.0")
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text("utf-8"))
+    [pinned] = (one for one in project["project"]["dependencies"] if one.startswith("xlsxwriter"))
+    with pytest.raises(NitpickerError, match=f"9.0; run `pip install {pinned}`"):
+        XlsxWriter().write([column("a")], tmp_path / "r.xlsx")
+    assert not any(tmp_path.iterdir())
