@@ -11,6 +11,7 @@ from nitpicker.domain.urls import host_of, path_of
 _NOT_COOKIES = "--cookie-file takes a browser's cookies.txt or a Playwright storage state"
 _COLUMNS = "a domain, TRUE or FALSE, a path, TRUE or FALSE, a time, a name and a value between tabs"
 _LINE = re.compile(r"(?:[^\t]*\t(?:TRUE|FALSE)\t){2}(?:-?\d+(?:\.\d+)?)?\t.*", re.IGNORECASE)
+_JSON_START = re.compile(r"\s*(?:\[\s*)?[{\]]")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -39,7 +40,7 @@ class Cookie(NamedTuple):
 
 
 def parse_cookie_export(text: str) -> list[Cookie]:
-    read = _from_json if text.lstrip().startswith(("{", "[")) else _from_lines
+    read = _from_json if _JSON_START.match(text) else _from_lines
     try:
         cookies = list(read(text))
     except json.JSONDecodeError as error:
