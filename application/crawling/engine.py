@@ -237,6 +237,7 @@ class Engine:
         verdicts = dict.fromkeys(batch.confirmations, Verdict.SAME)
         verdicts |= {url: verdict_of(step) for url, step in transitions.items()}
         work.frontier.finish(verdicts, plan.state.started)
+        self.traps.note_reached(url for url, job in batch.jobs.items() if job.hops)
         for step in transitions.values():
             self.traps.note_links(step.page.references)
         if plan.state.follows_links and not plan.settings.from_list:

@@ -62,8 +62,10 @@ class LeftOut:
         found = set(filter(traps.series.is_empty, new))
         if self._has_views:
             traps.site.refresh(new)
-            found |= new & traps.views.mere_views()
-            found.update(url for url in new - found if traps.views.hangs_on_views(url))
+            views = traps.views.mere_views()
+            while more := {url for url in new - views if traps.views.hangs_on(url, views)}:
+                views |= more
+            found |= new & views
         return found
 
     def _lost_with_traps(self, newly_out: Collection[str], events: Iterable[Event]) -> list[str]:
@@ -71,15 +73,16 @@ class LeftOut:
         work, unreached = self._work, set(self._work.frontier.unreached())
         rows = work.pages.load(unreached, children=False)
         lost = {url for url, page in rows.items() if self._was_a_trap(page)}
+        views = self._traps.views
+        lost |= views.former_views(rows.values()) if self._has_views else set()
         # A page that an edit has unlinked is news, whatever else used to link to it.
-        unreached -= {
-            url
-            for event in events
-            if event.kind is EventKind.CHANGED
-            and not self._traps.views.is_hidden(self._traps.site.page(event.url))
-            for change in event.items
-            for url in change.urls
-        }
+        edited = (event.url for event in events if event.kind not in ARRIVALS)
+        if lost or newly_out:
+            unreached -= self._former_links(
+                url
+                for url in edited
+                if url not in self._rows and not views.is_hidden(self._traps.site.page(url))
+            )
         level = {*newly_out, *lost}
         while level := (self._former_links(level) & unreached) - lost:
             lost |= level
@@ -87,8 +90,6 @@ class LeftOut:
 
     def _was_a_trap(self, page: Page) -> bool:
         if why_left_out(page) or (surely_acts(page.url) and not self._plan.includes(page.url)):
-            return True
-        if self._has_views and self._traps.views.was_a_view(page):
             return True
         if not (page.is_fine_page and self._traps.series.is_endless(page.url)):
             return False

@@ -14,12 +14,13 @@ from nitpicker.domain.crawling.left_out import Why, why_left_out
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.read_so_far import Ruling
 from nitpicker.domain.crawling.series import LONGEST_GAP, Series, is_dated, series_of
-from nitpicker.domain.crawling.views import Views, last_segment, may_be_a_view
+from nitpicker.domain.crawling.views import Views
 from nitpicker.domain.extraction.content import Content, ContentReader
 from nitpicker.domain.fetching.visits import Fetched, Purpose
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls import parse
 from nitpicker.domain.urls.actions import action_pattern
+from nitpicker.domain.urls.view_names import last_segment, may_be_a_view
 
 Waiting = tuple[Known, Purpose, int]
 
@@ -137,8 +138,8 @@ class Traps:
             if (depth > LONGEST_GAP or is_dated(url)) and not self.series.ends(url):
                 self._add_to_series(url)
             # Once views have been sampled, any URL may have come from one.
-            is_doubtful = url in self._in_series or bool(plan.state.samples)
-            is_doubtful = is_doubtful or may_be_a_view(url, self._depths, self._settled)
+            may_be = plan.state.samples or may_be_a_view(url, self._depths, self._settled)
+            is_doubtful = url in self._in_series or bool(may_be and not self.views.is_ordinary(url))
         if not is_doubtful or url in self._sampled or plan.includes(url) or plan.skip_reason(url):
             return False
         self._held[url] = (known, purpose, depth)
@@ -182,14 +183,10 @@ class Traps:
         if not self._plan.state.follows_links:
             return Ruling(rest, reasons)
         # A page that was a real one is read again, so that a new `noindex` on it is told.
-        views = [
-            url
-            for url in rest
-            if self._held[url][1] is Purpose.PAGE
-            and not (stored[url].is_fine_page and not self.views.is_hidden(stored[url]))
-        ]
-        read_before = {url for url in views if stored[url].is_reached}
-        families = self.views.families(views)
+        real = {url for url in rest if self.views.is_real(stored[url])}
+        pages = [url for url in rest if self._held[url][1] is Purpose.PAGE]
+        read_before = {url for url in pages if stored[url].is_reached}
+        families = self.views.families(pages, real)
         rulings = [self.views.rule(*family, read_before) for family in sorted(families.items())]
         ordinary = set(rest).difference(*families.values())
         in_series = sorted(ordinary & self._in_series)

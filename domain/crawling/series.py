@@ -104,17 +104,17 @@ class Series:
 
     def probes(self, held: Iterable[str]) -> dict[str, str]:
         """Return a far URL for each series that must be known before these can be judged."""
-        wanted: dict[str, str] = {}
-        for url in sorted(held):
-            sources = sorted(self._site.sources(url))
-            if all(series_of(source) in self._members for source in sources):
-                for member in (url, *sources):
-                    series = series_of(member)
-                    if series not in self._blanks and series not in wanted:
-                        read = self._read(series)
-                        if len(read) >= _READ_BEFORE_A_PROBE:
-                            wanted[series] = self._far_from(read)
-        return wanted
+        needed: set[str] = set()
+        for url in held:
+            before = set(map(series_of, self._site.sources(url)))
+            if before <= self._members.keys():
+                needed |= {series_of(url), *before}
+        read = {series: self._read(series) for series in sorted(needed - self._blanks.keys())}
+        return {
+            series: self._far_from(urls)
+            for series, urls in read.items()
+            if len(urls) >= _READ_BEFORE_A_PROBE
+        }
 
     def learn(self, series: str, far: str, content: Content | None) -> None:
         """`content` is that of the far page, if it answered as a page."""

@@ -4,28 +4,24 @@ A URL is taken for a view by how it is linked, and a few of each family are read
 left out only if the site keeps those out of search and they lead to nothing new.
 """
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
-from urllib.parse import unquote_plus
 
 from nitpicker.domain import urls
 from nitpicker.domain.archive.page import Page
 from nitpicker.domain.crawling.left_out import Coverage, Why, coverage_of
 from nitpicker.domain.crawling.read_so_far import ReadSoFar, Ruling, end_of
 from nitpicker.domain.crawling.series import is_next_page
-from nitpicker.domain.urls import path_of
-from nitpicker.domain.urls.patterns import parameters_of, pattern_of
+from nitpicker.domain.urls.view_names import adds_a_filter, names_page, view_pattern
 
 _SAMPLE = 5
 _SAMPLE_OF_ONE_PATTERN = 2
+_HELD_FOR_ONE_SAMPLE = 8
 _FEWEST_OF_A_LIST = 5
 _MANY = 20
 _FEWEST_LISTED = 3
-_TOOLS = {"edit", "history", "revisions", "diff", "source", "raw", "print", "backlinks", "info"}
-_SEPARATORS = re.compile(r"[/:]")
 
 
 class _Place(NamedTuple):
@@ -35,20 +31,6 @@ class _Place(NamedTuple):
     tool: tuple[str, str] | None = None  # its link's text, and the page that it belongs to
     is_of_a_source: bool = False  # it carries the name of a hidden page that links to it
     is_behind_views: bool = False
-
-
-def last_segment(url: str) -> str:
-    return url.partition("?")[0].rstrip("/").rpartition("/")[2]
-
-
-def may_be_a_view(url: str, depths: Mapping[str, int], reached: Container[str]) -> bool:
-    """A quick first look. `depths` has the fewest slashes that each last segment came after."""
-    bare, _, query = url.partition("?")
-    if query:
-        value = query.partition("=")[2]
-        return "&" in query or "%2F" in value or value in depths or bare in reached
-    name, slashes = last_segment(url), url.rstrip("/").count("/")
-    return name in _TOOLS or depths.get(name, slashes) < slashes
 
 
 def says_noindex(page: Page) -> bool:
@@ -67,6 +49,8 @@ class Views:
         self._site = site
         self._start = start
         self._samples = samples
+        self._ordinary: Counter[str] = Counter()
+        self._of_views: set[str] = set()
 
     @property
     def site_is_hidden(self) -> bool:
@@ -84,19 +68,27 @@ class Views:
         original = self._site.page(named.url) if named and named.url != page.url else None
         return original is not None and original.meta.title == page.meta.title
 
-    def families(self, held: Iterable[str]) -> dict[str, list[str]]:
+    def families(self, held: Sequence[str], were_real: Container[str]) -> dict[str, list[str]]:
         """Group those that are linked as views. The others are ordinary pages."""
         sampled = (url for sample in self._samples.values() for url in sample)
         views = {end.url for url in sampled if (end := end_of(url, self._site))}
-        real = {_pattern(url) for url in views if self._is_real(self._site.page(url))}
-        places = {url: place for url in held if (place := self._place_of(url, views))}
+        real = {view_pattern(url) for url in views if self.is_real(self._site.page(url))}
+        doubtful = (url for url in held if url not in were_real)
+        places = {url: place for url in doubtful if (place := self._place_of(url, views))}
         sizes, families = Counter(places.values()), defaultdict(list)
         for url, place in places.items():
             if (place.tool or place.pattern not in real) and (
                 family := _family_of(place, sizes[place])
             ):
                 families[family].append(url)
+                self._of_views.add(place.pattern)
+        self._ordinary.update(view_pattern(url) for url in held if url not in places)
         return families
+
+    def is_ordinary(self, url: str) -> bool:
+        """Whether its pattern has had many pages and no view, so that it need not be judged."""
+        pattern = view_pattern(url)
+        return self._ordinary[pattern] >= _MANY and pattern not in self._of_views
 
     def rule(self, family: str, held: Sequence[str], read_before: Container[str]) -> Ruling:
         """An update reads the same samples as the run before it."""
@@ -105,6 +97,7 @@ class Views:
             return Ruling(list(held), {})
         answered = self._answered(family)
         size = _SAMPLE_OF_ONE_PATTERN if _is_of_one_pattern(family) else _SAMPLE
+        size = max(size, min(_SAMPLE, len(held) // _HELD_FOR_ONE_SAMPLE))
         room = size + 2 * self._count_leads(family, answered) - len(answered)
         if room <= 0:
             return Ruling([], dict.fromkeys(held, Why.VIEW.reason(family.partition(" ")[0])))
@@ -120,23 +113,25 @@ class Views:
             if not self._shows_real_pages(family):
                 for url in self._answered(family):
                     page, end = self._site.page(url), end_of(url, self._site)
-                    found |= set() if self._is_real(page) else {url}
+                    found |= set() if self.is_real(page) else {url}
                     found |= {end.url} if end and self.is_hidden(end) else set()
         return found
 
-    def hangs_on_views(self, url: str) -> bool:
-        """Whether it is no real page, and only hidden pages link to it."""
-        sources = map(self._site.page, self._site.sources(url))
-        page = self._site.page(url)
-        return page is not None and not self._is_real(page) and all(map(self.is_hidden, sources))
+    def hangs_on(self, url: str, views: Container[str]) -> bool:
+        """Whether it is no real page, and only these link to it."""
+        page, sources = self._site.page(url), self._site.sources(url)
+        return not self.is_real(page) and bool(sources) and all(s in views for s in sources)
 
-    def was_a_view(self, stored: Page) -> bool:
-        """Judge a row that the run has not reached, by the patterns of today's views."""
-        is_real = stored.is_fine_page and not self.is_hidden(stored)
-        patterns = {family.partition(" ")[0] for family in self._samples}
-        pattern = _pattern(stored.url)
-        own = {pattern, f"{pattern.partition('?')[0]}?*"} if "?" in pattern else {pattern}
-        return not is_real and not own.isdisjoint(patterns)
+    def former_views(self, stored: Iterable[Page]) -> set[str]:
+        """Judge rows that the run has not reached, by the patterns of today's views."""
+        shut = (family for family in self._samples if not self._shows_real_pages(family))
+        patterns, found = {family.partition(" ")[0] for family in shut}, set()
+        for page in stored:
+            path, mark, query = view_pattern(page.url).partition("?")
+            is_alike = not patterns.isdisjoint((path + mark + query, f"{path}{mark}*"))
+            if is_alike and not self.is_real(page):
+                found.add(page.url)
+        return found
 
     def _place_of(self, url: str, views: Container[str]) -> _Place | None:
         sources, owners = self._site.sources(url), []
@@ -144,14 +139,14 @@ class Views:
             if is_next_page(source, url) and self._is_worth_turning(source):
                 return None
             if not self.is_hidden(self._site.page(source)):
-                if not _names(url, source):
+                if not names_page(url, source):
                     return None
                 owners.append(source)
         if owners:
-            return _Place(_pattern(url), (sources[min(owners)], min(owners)))
-        is_named = any(_names(url, source) for source in sources)
+            return _Place(view_pattern(url), (sources[min(owners)], min(owners)))
+        is_named = any(names_page(url, source) for source in sources)
         is_behind_views = all(source in views for source in sources)
-        return _Place(_pattern(url), None, is_named, is_behind_views) if sources else None
+        return _Place(view_pattern(url), None, is_named, is_behind_views) if sources else None
 
     def _is_worth_turning(self, url: str) -> bool:
         """A list is followed to its end, unless it says `nofollow` and lists no page of its own."""
@@ -165,7 +160,7 @@ class Views:
         """Whether one is a real page, or several are hidden ones with titles of their own."""
         pages = [page for page in map(self._site.page, links) if page and page.is_fine_page]
         titles = {p.meta.title for p in pages if "?" not in p.url or not p.meta.nofollow}
-        return len(titles) >= _FEWEST_LISTED or any(map(self._is_real, pages))
+        return len(titles) >= _FEWEST_LISTED or any(map(self.is_real, pages))
 
     def _before(self, sample: Sequence[str]) -> set[str]:
         """The start page, and the pages that lead to these."""
@@ -185,7 +180,7 @@ class Views:
         if not _is_of_one_pattern(family):
             return False
         pages = [page for url in sample if (page := self._site.page(url))]
-        if any(map(self._is_real, pages)):
+        if any(map(self.is_real, pages)):
             return True
         # Hidden pages with titles of their own are documents, not variants of one page.
         titles = {page.meta.title for page in pages if self._may_be_a_document(page)}
@@ -203,11 +198,11 @@ class Views:
         before = (self._site.page(source) for source in sources)
         if not page.is_fine_page or any(other and other.meta.title == title for other in before):
             return False
-        if "?" in page.url and any(_has_all_of(page.url, source) for source in sources):
+        if "?" in page.url and any(adds_a_filter(page.url, source) for source in sources):
             return False
-        return not page.meta.nofollow or any(len(t) > 2 and t in title for t in sources.values())
+        return not page.meta.nofollow or any(t and title.startswith(t) for t in sources.values())
 
-    def _is_real(self, page: Page | None) -> bool:
+    def is_real(self, page: Page | None) -> bool:
         return page is not None and page.is_fine_page and not self.is_hidden(page)
 
     def _count_leads(self, family: str, sample: Sequence[str]) -> int:
@@ -219,14 +214,14 @@ class Views:
             new = self._links(url) - seen
             seen |= new
             if _is_of_tools(family):
-                real = (link for link in new if self._is_real(site.page(link)))
+                real = (link for link in new if self.is_real(site.page(link)))
                 leads += not all(map(self._is_linked_openly, real))
             else:
                 leads += self._are_pages(new)
         return leads
 
     def _is_linked_openly(self, url: str) -> bool:
-        return any(self._is_real(self._site.page(source)) for source in self._site.sources(url))
+        return any(self.is_real(self._site.page(source)) for source in self._site.sources(url))
 
     def _links(self, url: str) -> set[str]:
         page = self._site.page(url)
@@ -255,7 +250,7 @@ def _spread(held: Sequence[str], read_before: Container[str], most: int) -> list
     """Choose from each pattern in turn, the commonest first, and evenly within each."""
     patterns = defaultdict(list)
     for url in held:
-        patterns[_pattern(url)].append(url)
+        patterns[view_pattern(url)].append(url)
     groups = sorted(patterns.values(), key=len, reverse=True)
     turns = zip_longest(*(group[:: max(1, len(group) // most)] for group in groups))
     fresh = filter(None, chain.from_iterable(turns))
@@ -268,34 +263,3 @@ def _is_of_one_pattern(family: str) -> bool:
 
 def _is_of_tools(family: str) -> bool:
     return " " in family
-
-
-def _pattern(url: str) -> str:
-    tool = last_segment(url)
-    if tool not in _TOOLS or "?" in url:
-        return pattern_of(url)
-    return f"/*/{tool}{'/' * url.endswith('/')}"
-
-
-def _names(url: str, page: str) -> bool:
-    """Whether a URL carries the name of a page: its last segment, or one of its values."""
-    if "?" in url and path_of(url) == path_of(page) and "?" not in page:
-        return True
-    own = [value for _, value in parameters_of(page)] or [last_segment(page)]
-    tail = path_of(url).rstrip("/").split("/")[-2 if last_segment(url) in _TOOLS else -1]
-    carried = [tail, *(value for _, value in parameters_of(url))]
-    return not {_name_in(text) for text in own if text}.isdisjoint(map(_name_in, carried))
-
-
-def _has_all_of(url: str, page: str) -> bool:
-    """Whether it is that page with one more filter."""
-    return (
-        path_of(url) == path_of(page)
-        and {*parameters_of(page)} < {*parameters_of(url)}
-        and "&" in url
-    )
-
-
-def _name_in(text: str) -> str:
-    """`Talk:Green_tea`, `Green+tea` and `%2Fwiki%2FGreen_tea` all name one page."""
-    return _SEPARATORS.split(unquote_plus(text).rstrip("/"))[-1].replace("_", " ")

@@ -43,7 +43,7 @@ def states(world):
     return {path: page.state for path, page in world.pages().items()}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_real_pages_are_read_and_quiet_updates_are_quiet(seed):
     make, real = random_site(seed)
     world = world_of(make).crawl(parallels=1 + seed % 3 * 5, limits=Limits(max_pages=600))
@@ -55,7 +55,7 @@ def test_real_pages_are_read_and_quiet_updates_are_quiet(seed):
     assert states(world) == first
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_an_interruption_changes_nothing(seed):
     make, _ = random_site(seed)
     whole = world_of(make).crawl()

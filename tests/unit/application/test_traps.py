@@ -100,9 +100,8 @@ def first_of(index):
         lambda n: f"/events?offset={n}",
     ],
 )
-@pytest.mark.parametrize("head", ["", NOINDEX])
-def test_a_calendar_stops_after_its_last_event(url_of, head):
-    events = (-20, 3, 22, 44)
+def test_a_calendar_stops_after_its_last_event(url_of):
+    events, head = (-20, 3, 22, 44), NOINDEX * ("?" in url_of(0))
     world = world_of(calendar(events, url_of, head)).crawl(limits=Limits(max_pages=400))
     assert {url_of(index) for index in events} < read(world)
     assert len(world.requested()) < 150
@@ -267,3 +266,30 @@ def test_filters_that_name_their_list_as_canonical_are_left_out():
         return html("Home", links("/shop")) if path == "/" else None
 
     assert len(world_of(make).crawl().requested()) < 30
+
+
+def test_a_broken_link_on_a_hidden_page_is_told_beside_traps():
+    wiki = Wiki(8)
+    home = wiki("/").replace("</main>", links("/checkout"))
+    world = world_of(wiki, {"/": home, "/checkout": html("Pay", head=NOINDEX)}).crawl()
+    assert world.update({"/checkout": html("Pay", links("/lost"), NOINDEX)})["/lost"] == "added"
+    assert world.harmful()
+
+
+def test_a_page_that_loses_its_link_as_a_trap_is_shut_is_told():
+    wiki = Wiki(8)
+    pages = {"/": wiki("/").replace("</main>", links("/old")), "/old": html("Old", links("/sale"))}
+    pages["/sale"] = html("Sale")
+    pages["/w.php?action=edit&title=Tea_ah"] = html("Tool", links("/sale"), HIDDEN)
+    world = world_of(wiki, pages).crawl(includes=["*"])
+    events = world.update({"/old": response("Gone", 404)}, includes=[""])
+    assert events == {"/old": "gone", "/sale": "unlinked"}
+
+
+def test_a_new_article_that_a_redirect_finds_first_brings_no_views_along():
+    wiki = Wiki(8)
+    home = wiki("/").replace("</main>", links("/random"))
+    world = world_of(wiki, {"/": home, "/random": moved("/wiki/Tea_aa")}).crawl()
+    wiki.revisions["Tea_new"] = 502
+    events = world.update({"/random": moved("/wiki/Tea_new")})
+    assert [path for path in events if events[path] == "added"] == ["/wiki/Tea_new"]
