@@ -103,7 +103,7 @@ ANALYSED = Layout(Analysed, "run analyzer current=is_current")
 ENTRY = Layout(
     Entry,
     "id firstRun=first_run lastRun=last_run closedIn=closed_in outcome baseline=is_baseline"
-    " analyzer rule subject severity message code urls unchecked harmSince=harm_since",
+    " analyzer rule subject severity message code urls unchecked harmSince=harm_since family",
 )
 HARM = Layout(Harm, "kind url quote proof cause")
 

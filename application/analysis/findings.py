@@ -1,12 +1,13 @@
 """Lists an archive's findings, and accepts them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
 from nitpicker.application.history.lookup import run_numbers, stored_url
 from nitpicker.domain.analysis.catalogue import RULES
 from nitpicker.domain.analysis.findings.tracked import TrackedFinding, current_findings
-from nitpicker.domain.archive.ledger import Acceptance
+from nitpicker.domain.archive.ledger import Acceptance, Ledger, key_of_family
 from nitpicker.domain.config.unknown_keys import refuse_unknown
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.ports.storage import Archive, Workspace
@@ -41,21 +42,38 @@ def accept(
         raise UsageError(f"--until {until} has passed")
     ledger = work.ledger.load()
     open_ids = {entry.id for entry in ledger.entries if entry.closed_in is None}
+    meant = _faults_by_id(work, ledger, today)
     for key in _cleaned(ids):
-        if key not in open_ids:
+        if open_ids.isdisjoint(faults := meant.get(key, [key])):
             raise NitpickerError(f"{work.path} has no open finding {key}; `findings` lists the ids")
-        ledger.acceptances[key] = Acceptance(reason.strip(), until)
+        ledger.acceptances |= dict.fromkeys(faults, Acceptance(reason.strip(), until))
     work.ledger.save(ledger)
     work.publish()
 
 
-def reopen(work: Workspace, ids: Sequence[str]) -> None:
+def reopen(work: Workspace, ids: Sequence[str], today: date) -> None:
     ledger = work.ledger.load()
+    meant = _faults_by_id(work, ledger, today)
     for key in _cleaned(ids):
-        if ledger.acceptances.pop(key, None) is None:
+        if not any([ledger.acceptances.pop(fault, None) for fault in meant.get(key, [key])]):
             raise NitpickerError(f"{work.path} has no accepted finding {key}")
     work.ledger.save(ledger)
     work.publish()
+
+
+def _faults_by_id(archive: Archive, ledger: Ledger, today: date) -> dict[str, list[str]]:
+    """A finding's id stands for the faults that are listed under it.
+
+    If those are a whole family, it also stands for the faults that will join them.
+    """
+    families = {entry.id: entry.family for entry in ledger.entries if entry.closed_in is None}
+    sizes, meant = Counter(families.values()), {}
+    for found in current_findings(ledger, run_numbers(archive)[-1], today, with_repeats=True):
+        family = families.get(found.ids[0], "")
+        whole = key_of_family(family)
+        is_whole = len(found.ids) == sizes[family] and (len(found.ids) > 1 or whole in ledger.acceptances)
+        meant[found.id] = [*found.ids, whole] if family and is_whole else list(found.ids)
+    return meant
 
 
 def _cleaned(ids: Sequence[str]) -> set[str]:

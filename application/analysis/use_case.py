@@ -4,6 +4,8 @@ import logging
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
+from functools import partial
+from functools import partial
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +27,7 @@ from nitpicker.application.threads import entered_in_thread, in_thread, reportin
 from nitpicker.domain.analysis import crawled
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.options import AnalysisOptions
-from nitpicker.domain.archive.events import RunMode
+from nitpicker.domain.archive.events import EventKind, EventKind, RunMode
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options
@@ -152,8 +154,19 @@ def _site_of(archive: Archive) -> CrawledSite:
         links_to=archive.pages.links_to,
         references=archive.pages.references,
         load=lambda url: archive.pages.load([url])[url],
+        source=partial(_source_of, archive),
+        added_after=cache(
+            lambda run: {e.url for e in archive.log.events(run + 1, kinds=[EventKind.ADDED])}
+        ),
         is_excluded=Exclusions(settings.excludes, settings.exclude_urls).cover,
     )
+
+
+def _source_of(archive: Archive, url: str) -> str:
+    snapshot = archive.pages.snapshot(url)
+    if not (snapshot and snapshot.size) and (file := archive.files.load([url]).get(url)):
+        snapshot = file.content.text if file.content else None
+    return snapshot.html() if snapshot else ""
 
 
 def _plan(site: CrawledSite, chosen: Mapping[str, Chosen]) -> dict[str, Sequence[str]]:

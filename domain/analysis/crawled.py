@@ -37,6 +37,8 @@ class CrawledSite:
     links_to: Callable[[Collection[str]], Mapping[str, Sequence[Link]]]
     references: Callable[[], Mapping[str, Sequence[Reference]]]
     load: Callable[[str], Page]
+    source: Callable[[str], str]  # the text of a page or a stylesheet
+    added_after: Callable[[int], set[str]]  # the URLs that later runs were the first to request
     is_excluded: Callable[[str], bool]
 
     def diagnose(self, url: str) -> Diagnosis:

@@ -24,6 +24,7 @@ class Entry(NamedTuple):
 
     `unchecked` are the pages that had it and could not be looked at again.
     `harm_since` is the run whose harmful change it stands for, if there is one.
+    Those of one `family` have one fix, and are listed as one finding. It is the id of the first.
     """
 
     id: str
@@ -41,6 +42,7 @@ class Entry(NamedTuple):
     closed_in: int | None = None
     unchecked: Sequence[str] = ()
     harm_since: int | None = None
+    family: str = ""
 
 
 class Analysed(NamedTuple):
@@ -61,6 +63,11 @@ class Absence(StrEnum):
 class Acceptance(NamedTuple):
     reason: str
     until: date | None = None
+
+
+def key_of_family(family: str) -> str:
+    """The key of the acceptance that was given to a family as a whole."""
+    return f"{family}*"
 
 
 @dataclass(slots=True)
@@ -126,5 +133,5 @@ class Ledger:
                 open_ids.add(entry.id)
 
     def _drop_idle_acceptances(self) -> None:
-        ids = {entry.id for entry in self.entries}
+        ids = {key for entry in self.entries for key in (entry.id, key_of_family(entry.family))}
         self.acceptances = {key: value for key, value in self.acceptances.items() if key in ids}

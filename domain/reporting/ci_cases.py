@@ -60,6 +60,7 @@ def _of_finding(found: TrackedFinding) -> Case:
     more = len(found.urls) - _MOST_URLS
     lines = [
         "" if found.checked else "not checked again",
+        *(fault.message for fault in found.alike),
         *map(shown_url, found.urls[:_MOST_URLS]),
         f"and {more:,} more" if more > 0 else "",
         *(found.code, found.why, found.fix),

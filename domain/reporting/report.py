@@ -176,6 +176,10 @@ class Report:
             replace(
                 found,
                 message=message_in(_, found.analyzer, found.rule, found.message),
+                alike=[
+                    fault._replace(message=message_in(_, found.analyzer, found.rule, fault.message))
+                    for fault in found.alike
+                ],
                 why=_.term(found.why),
                 fix=_.term(found.fix),
             )

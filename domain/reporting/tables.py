@@ -78,6 +78,7 @@ def findings(report: Report) -> Table:
             *(len(found.urls), found.first_run, found.why, found.fix, found.reason),
             "\n".join(map(shown_url, found.urls)),
             found.checked,
+            "\n".join(fault.message for fault in found.alike),
         )
         for found in report.findings
     )

@@ -118,6 +118,7 @@ def findings(report: Report, states: Sequence[FindingState]) -> str:
         Column("fix", _("How to fix it"), detail=True),
         Column("reason", _("Accepted because"), detail=True),
         Column("code", _("Code"), "code", detail=True),
+        Column("alike", _("Same Fix"), "code", detail=True),
         Column("id", _("ID"), detail=True),
         Column("pages", _("Found on"), "pages", detail=True),
     )
@@ -138,6 +139,7 @@ def findings(report: Report, states: Sequence[FindingState]) -> str:
             *_advice(found, _),
             " ".join(map(str, filter(None, (found.reason, found.until and f"(→ {found.until})")))),
             _short(found.code),
+            "\n".join(_short(fault.message) for fault in found.alike),
             found.id,
             _steps(found.urls, numbers),
         )

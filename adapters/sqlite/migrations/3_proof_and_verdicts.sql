@@ -38,3 +38,7 @@ ALTER TABLE sitemap_urls ADD COLUMN alternates text;
 -- The fragment that a redirect names.
 
 ALTER TABLE page_traces ADD COLUMN hopFragment text;
+
+-- Faults that have one fix, though they name different URLs, are listed as one finding.
+
+ALTER TABLE findings ADD COLUMN family text NOT NULL DEFAULT '';

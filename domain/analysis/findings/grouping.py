@@ -3,7 +3,7 @@
 import re
 from base64 import b32encode
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 
 from nitpicker.domain.analysis.analyzer import Finding
@@ -12,14 +12,16 @@ from nitpicker.domain.analysis.catalogue import rule_of
 from nitpicker.domain.analysis.rule import Grouping
 from nitpicker.domain.archive.ledger import Entry
 
-_FEWEST_FOR_A_TEMPLATE = 3
+FEWEST_FOR_A_TEMPLATE = 3
 _DIGITS = re.compile(r"\d+")
 
 Group = dict[str, Finding]  # by page
+# Given pages that newly have a fault, and the ids of those that had it, the ids that they join.
+HostsOf = Callable[[Sequence[str], Mapping[str, str]], Mapping[str, str]]
 
 
 def grouped(
-    analyzer: str, found: Iterable[PageFinding], known: Sequence[Entry], pages: int
+    analyzer: str, found: Iterable[PageFinding], known: Sequence[Entry], pages: int, hosts_of: HostsOf = lambda newcomers, owners: {}
 ) -> dict[str, tuple[str, Group]]:
     """Return each finding's subject and pages by its id. `known` are the open findings."""
     alike: defaultdict[tuple[str, str, Grouping], Group] = defaultdict(dict)
@@ -35,7 +37,7 @@ def grouped(
     for (rule, subject, grouping), group in alike.items():
         entries, name = by_subject[rule, subject], (analyzer, rule, subject)
         if grouping is Grouping.TEMPLATE:
-            ids = dict(_ids_by_template(name, group, entries, pages))
+            ids = dict(_ids_by_template(name, group, entries, pages, hosts_of))
         else:
             earlier = [entry.id for entry in entries]
             if grouping is Grouping.PAGES:
@@ -55,10 +57,11 @@ def _subject_of(analyzer: str, finding: Finding) -> tuple[str, Grouping]:
 
 
 def _ids_by_template(
-    name: tuple[str, str, str], group: Group, entries: Sequence[Entry], pages: int
+    name: tuple[str, str, str], group: Group, entries: Sequence[Entry], pages: int, hosts_of: HostsOf
 ) -> Iterator[tuple[str, str]]:
     """A page stays with its finding. Others join one that is plainly a template's, or are news."""
     owners = {url: entry.id for entry in entries for url in (*entry.urls, *entry.unchecked)}
+    owners |= hosts_of([url for url in group if url not in owners], owners)
     yield from ((url, owners[url]) for url in group if url in owners)
     newcomers = [url for url in group if url not in owners]
     widest = max(entries, key=lambda entry: len(entry.urls), default=None)
@@ -77,7 +80,7 @@ def _ids_by_template(
 
 
 def _is_template(count: int, pages: int) -> bool:
-    return count >= max(2, min(_FEWEST_FOR_A_TEMPLATE, pages))
+    return count >= max(2, min(FEWEST_FOR_A_TEMPLATE, pages))
 
 
 def id_of(*parts: str) -> str:

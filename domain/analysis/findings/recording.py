@@ -1,12 +1,15 @@
 """Enters an analysis in the ledger. A finding is fixed only if its rule has run on its pages."""
 
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from nitpicker.domain.analysis.built_in import PageFinding
 from nitpicker.domain.analysis.catalogue import rule_of
 from nitpicker.domain.analysis.crawled import CrawledSite, is_error_page, is_site_html, is_stale
-from nitpicker.domain.analysis.findings.grouping import grouped
+from nitpicker.domain.analysis.findings.grouping import FEWEST_FOR_A_TEMPLATE, grouped
+from nitpicker.domain.analysis.findings.families import Families
+from nitpicker.domain.analysis.findings.joining import with_families
 from nitpicker.domain.archive.ledger import Analysed, Entry, Ledger, Outcome
 from nitpicker.domain.archive.page import Page, State
 from nitpicker.domain.crawling.left_out import limit_in
@@ -87,18 +90,25 @@ def record(
     ledger: Ledger, run: int, analyzer: str, found: Iterable[PageFinding], coverage: Coverage
 ) -> None:
     """A second analysis after one run replaces the first, so the same findings are new."""
-    is_baseline = not any(done.analyzer == analyzer and done.run < run for done in ledger.analyses)
+    earlier = [done.run for done in ledger.analyses if done.analyzer == analyzer and done.run < run]
+    is_baseline = not earlier
+    families = Families(coverage.site, coverage.pages, max(earlier, default=None))
     entries, known = [], {}
     for entry in ledger.entries:
         if entry.analyzer == analyzer and entry.closed_in in (None, run):
             known[entry.id] = entry
         else:
             entries.append(entry)
-    groups = grouped(analyzer, found, list(known.values()), len(coverage.pages))
+    before = dict(known)
+    # Who accepts the fault of a page or two has said nothing of their template.
+    closed = {k for k in known if k in ledger.acceptances and len(known[k].urls) < FEWEST_FOR_A_TEMPLATE}
+    hosts_of = partial(families.hosts_of, closed=closed)
+    groups = grouped(analyzer, found, list(known.values()), len(coverage.pages), hosts_of)
+    seen = []
     for key, (subject, pages) in groups.items():
         old, worst = known.pop(key, None), max(pages.values(), key=lambda f: f.severity.rank)
         others = (url for url in (*old.urls, *old.unchecked) if url not in pages) if old else ()
-        entries.append(
+        seen.append(
             Entry(
                 *(key, analyzer, worst.rule, subject, worst.severity, worst.message, worst.code),
                 urls=list(pages),
@@ -109,6 +119,7 @@ def record(
                 unchecked=[u for u in others if old and coverage.outcome(old, u) in _OPEN],
             )
         )
+    entries += with_families(seen, before, families, ledger.acceptances)
     entries += (
         _not_seen(entry, run, coverage) for entry in known.values() if entry.first_run < run
     )

@@ -1,11 +1,12 @@
 """The findings as they stand after the latest run."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.catalogue import rule_of
@@ -21,6 +22,15 @@ class FindingState(StrEnum):
     FIXED = "fixed"
 
 
+class Fault(NamedTuple):
+    """One of the faults of a finding. `urls` are its own pages."""
+
+    id: str
+    message: str
+    code: str
+    urls: Sequence[str]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TrackedFinding:
     """One thing to fix, with all its pages. `message` and `code` are those of the first page.
@@ -28,6 +38,8 @@ class TrackedFinding:
     `why` and `fix` are empty for a rule that is not built in. `reason` and `until` belong to an
     accepted finding. `harm_since` is the run of the harmful change that it stands for, or None.
     One that is not `checked` could not be looked at again after the latest run.
+    `alike` are the further faults that have the same fix, such as those in other languages, and
+    `ids` are those of all its faults.
     """
 
     id: str
@@ -46,6 +58,8 @@ class TrackedFinding:
     until: date | None = None
     harm_since: int | None = None
     checked: bool = True
+    ids: Sequence[str] = field(default=(), repr=False)
+    alike: Sequence[Fault] = field(default=(), repr=False)
 
     @property
     def needs_action(self) -> bool:
@@ -63,7 +77,12 @@ class TrackedFinding:
 
     def as_json(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in self.__slots__}
-        return values | {"urls": list(self.urls), "until": self.until and self.until.isoformat()}
+        return values | {
+            "urls": list(self.urls),
+            "ids": list(self.ids),
+            "until": self.until and self.until.isoformat(),
+            "alike": [fault._asdict() | {"urls": list(fault.urls)} for fault in self.alike],
+        }
 
 
 def current_findings(
@@ -91,11 +110,15 @@ def current_findings(
         if entry.outcome is Outcome.FIXED and entry.closed_in in period and entry.id not in back
     ]
     repeats = set() if with_repeats else repeats_among(seen) | repeats_among(fixed)
-    findings = [
-        _tracked(entry, period, ledger.acceptances.get(entry.id), today, current)
-        for entry in (*seen, *fixed)
-        if entry.id not in repeats or entry.id in ledger.acceptances
-    ]
+    # A finding that has lost some of its faults is not fixed yet.
+    unfixed = {entry.family for entry in seen if entry.family}
+    groups = defaultdict(list)
+    for entry in (*seen, *(entry for entry in fixed if entry.family not in unfixed)):
+        if entry.id not in repeats or entry.id in ledger.acceptances:
+            one = _tracked(entry, period, ledger.acceptances.get(entry.id), today, current)
+            standing = (one.state, one.severity, one.checked, one.reason, one.until)
+            groups[entry.family or entry.id, standing].append(one)
+    findings = _as_families(groups)
     states = list(FindingState)
     return sorted(
         findings,
@@ -117,6 +140,25 @@ def tally(findings: Sequence[TrackedFinding], _: Words) -> str:
     if unchecked := sum(found.needs_action and not found.checked for found in findings):
         said = _("{counts} ({n} not checked again)", counts=said, n=f"{unchecked:,}")
     return said if accepted == "0" else _("{counts}, {n} accepted", counts=said, n=accepted)
+
+
+def _as_families(groups: Mapping[tuple[str, Any], list[TrackedFinding]]) -> Iterator[TrackedFinding]:
+    """A family keeps the id of its first fault, also when that one has been mended."""
+    taken = {one.id for group in groups.values() for one in group}
+    for (family, _), group in sorted(groups.items(), key=lambda item: item[1][0].first_run):
+        ids = [one.id for one in group]
+        key = family if family in ids or family not in taken else ids[0]
+        taken.add(key)
+        first = min(group, key=lambda one: (one.harm_since is None, one.harm_since or 0, one.id != key))
+        others = [one for one in group if one is not first]
+        yield replace(
+            first,
+            id=key,
+            ids=ids,
+            urls=list(dict.fromkeys(url for one in (first, *others) for url in one.urls)),
+            first_run=min(one.first_run for one in group),
+            alike=[Fault(one.id, one.message, one.code, one.urls) for one in others],
+        )
 
 
 def _tracked(

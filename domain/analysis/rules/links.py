@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from html import escape
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -12,6 +13,7 @@ from nitpicker.domain.analysis.built_in import NotedResult, PageFinding, SiteAna
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.rule import Rule
 from nitpicker.domain.analysis.rules import link_rules as rules
+from nitpicker.domain.analysis.rules.as_written import Sources
 from nitpicker.domain.analysis.rules.link_markup import UPGRADE, Facts, read_page
 from nitpicker.domain.analysis.rules.markup import shortened
 from nitpicker.domain.analysis.rules.site_checks import of_certificates, of_inventory, of_sitemap
@@ -68,6 +70,7 @@ class _Review:
     def __init__(self, site: CrawledSite, facts: Mapping[str, Facts]) -> None:
         self._site = site
         self._facts = facts
+        self._sources = Sources(site.source)
         self._targets: dict[str, Target] = {}
         self._referred: set[str] = set()
         self._framed: set[str] = set()
@@ -102,7 +105,10 @@ class _Review:
 
     def of_page(self, page: Page) -> Iterator[Finding]:
         for link in page.links:
-            yield from self._of_link(link, page.url)
+            for found in self._of_link(link, page.url):
+                href = link.url + (link.fragment or "")
+                code = self._sources.in_page(page.url, "a", href, link.text)
+                yield replace(found, code=code or found.code)
         yield from self._of_references(page)
         through = self._site.loads.loaded_by(page.resources)
         yield from self._of_resources(page, through)
@@ -111,7 +117,8 @@ class _Review:
                 yield rules.MIXED_CONTENT.found(without_cache_busters(url), tag, url=readable(url))
         if self._staging:
             for url in filter(self._staging.__contains__, (*page.named_urls, *through)):
-                yield rules.LINK_TO_STAGING.found(urls.origin_of(url), url, url=readable(url))
+                code = self._sources.in_page(page.url, "a", url) or self._quote(page, url, through)
+                yield rules.LINK_TO_STAGING.found(urls.origin_of(url), code, url=readable(url))
 
     def linked(self) -> set[str]:
         """The URLs that a visitor can get to."""
@@ -148,7 +155,7 @@ class _Review:
             is_unlinked = relation is Relation.RELATED and all(url != to.url for to in page.links)
             if is_unlinked and (found := self._site.diagnose(url)).health is Health.BROKEN:
                 name = rules.RELATED_PAGE.format(url=readable(url))
-                yield rules.BROKEN_LINK.found(url, url, link_=name, cause=found.cause)
+                yield rules.BROKEN_LINK.found(url, self._quote(page, url, {}), link_=name, cause=found.cause)
 
     def _of_resources(self, page: Page, through: Mapping[str, str]) -> Iterator[Finding]:
         for url in dict.fromkeys((*page.resources, *through)):
@@ -156,15 +163,20 @@ class _Review:
                 health, cause = self._resources[url]
                 is_unverified = health is Health.UNVERIFIED
                 rule = rules.UNVERIFIED_RESOURCE if is_unverified else rules.BROKEN_RESOURCE
-                tags = (i.source_code for i in self._site.load(page.url).images if i.src == url)
                 yield rule.found(
                     without_cache_busters(url),
-                    next(tags, url),
+                    self._quote(page, url, through),
                     form=url not in page.resources,
                     url=readable(url),
                     file=readable(through.get(url, "")),
                     cause_=cause,
                 )
+
+    def _quote(self, page: Page, url: str, through: Mapping[str, str]) -> str:
+        """A script may have made the URL, so that no source has it."""
+        if url in through and url not in page.resources:
+            return self._sources.in_file(through[url], url) or url
+        return self._sources.in_page(page.url, "", url) or url
 
     def _of_link(self, link: Link, source: str) -> Iterator[Finding]:
         route, (health, cause) = self._target(link.url)

@@ -3,12 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from html import escape
 
 from nitpicker.domain import urls
 from nitpicker.domain.analysis.analyzer import Finding
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.rules import seo_rules as rules
+from nitpicker.domain.analysis.rules.as_written import Sources
 from nitpicker.domain.analysis.rules.seo_page import Facts
 from nitpicker.domain.archive.indexing import Alternate, Directives, is_noindex, served_with
 from nitpicker.domain.fetching.link_health import Health, diagnose_page
@@ -23,6 +25,7 @@ class Indexing:
     def __init__(self, site: CrawledSite, facts: Mapping[str, Facts]) -> None:
         self._site = site
         self._facts = facts
+        self._sources = Sources(site.source)
         self._directives = {url: self._all_said(url) for url in (*facts, *site.sitemap_alternates)}
         self._canonicals = {
             url: list(dict.fromkeys(map(_row_of, said.canonicals)))
@@ -47,10 +50,16 @@ class Indexing:
         return other in self._alternates[url] or url in self._alternates[other]
 
     def findings(self, url: str) -> Iterator[Finding]:
-        yield from self._of_canonical(url)
+        for found in self._of_canonical(url):
+            yield self._quoted(found, url, self._canonicals[url][0], "canonical")
         yield from self._of_hreflang(url)
         if url in self._site.sitemap and self.is_noindex(url):
             yield rules.NOINDEX_IN_SITEMAP.found()
+
+    def _quoted(self, found: Finding, page: str, target: str, words: str) -> Finding:
+        """What a header or the sitemap says keeps the code that was made up for it."""
+        code = found.code and self._sources.in_page(page, "link", target, words)
+        return replace(found, code=code) if code and words.lower() in code.lower() else found
 
     def _all_said(self, url: str) -> Directives:
         """Add up what the HTML, the headers and the sitemap say."""
@@ -92,22 +101,18 @@ class Indexing:
             shown = readable(target)
             code = f'<link rel="alternate" hreflang="{escape(language)}" href="{escape(href)}">'
             if not _HREFLANG.fullmatch(lowered) or _USUAL_MISTAKES.fullmatch(lowered):
-                yield rules.INVALID_HREFLANG.found(lowered, code, language=language)
-            elif (
-                not is_canonical
-                and target != url
-                or lowered == "x-default"
-                and self._chooses_a_language(target)
-            ):
+                found = rules.INVALID_HREFLANG.found(lowered, code, language=language)
+            elif not is_canonical and target != url:
+                continue
+            elif lowered == "x-default" and self._chooses_a_language(target):
                 continue
             elif fault := self._fault_of(target):
-                yield rules.BAD_HREFLANG_TARGET.found(
-                    target, code, language=language, url=shown, fault_=fault
-                )
+                found = rules.BAD_HREFLANG_TARGET.found(target, code, language=language, url=shown, fault_=fault)
             elif target in self._facts and url not in self._alternates[target]:
-                yield rules.MISSING_HREFLANG_RETURN.found(
-                    target, code, language=language, url=shown
-                )
+                found = rules.MISSING_HREFLANG_RETURN.found(target, code, language=language, url=shown)
+            else:
+                continue
+            yield self._quoted(found, url, target, language)
         for language, named in targets.items():
             if len(named) > 1:
                 listed = ", ".join(map(readable, named))

@@ -8,6 +8,7 @@ from nitpicker.entrypoints.cli.output.terminal import counted, say
 
 _INDENT = " " * 20
 _LONGEST_CODE = 100
+_FAULTS_SHOWN = 2
 
 
 def print_findings(findings: Sequence[TrackedFinding], every_page: bool = False) -> None:
@@ -17,6 +18,11 @@ def print_findings(findings: Sequence[TrackedFinding], every_page: bool = False)
         say(f"{found.id}  {found.severity:<8}  {state}{found.rule}: {found.message}")
         if found.analyzer == "axe":  # its message does not name the element
             say(_INDENT + " ".join(found.code.split())[:_LONGEST_CODE])
+        shown = found.alike[: None if every_page else _FAULTS_SHOWN]
+        for fault in shown:
+            say(f"{_INDENT}also: {fault.message}")
+        if more := len(found.alike) - len(shown):
+            say(f"{_INDENT}and {more:,} more like these")
         if every_page or len(found.urls) == 1:
             for url in found.urls:
                 say(f"{_INDENT}on {readable(url)}")
