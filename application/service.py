@@ -290,7 +290,7 @@ class NitpickerService:
         from nitpicker.application.analysis.findings import reopen
 
         with self._store.edit(Path(archive), self._max_size) as work:
-            reopen(work, ids)
+            reopen(work, ids, self._today())
 
     def history(self, archive: StrPath) -> list[Run]:
         """List the runs. An archive that only the original has written has none."""

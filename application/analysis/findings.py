@@ -55,7 +55,8 @@ def reopen(work: Workspace, ids: Sequence[str], today: date) -> None:
     ledger = work.ledger.load()
     meant = _faults_by_id(work, ledger, today)
     for key in _cleaned(ids):
-        if not any([ledger.acceptances.pop(fault, None) for fault in meant.get(key, [key])]):
+        lifted = [ledger.acceptances.pop(fault, None) for fault in meant.get(key, [key])]
+        if not any(lifted):
             raise NitpickerError(f"{work.path} has no accepted finding {key}")
     work.ledger.save(ledger)
     work.publish()
@@ -71,7 +72,9 @@ def _faults_by_id(archive: Archive, ledger: Ledger, today: date) -> dict[str, li
     for found in current_findings(ledger, run_numbers(archive)[-1], today, with_repeats=True):
         family = families.get(found.ids[0], "")
         whole = key_of_family(family)
-        is_whole = len(found.ids) == sizes[family] and (len(found.ids) > 1 or whole in ledger.acceptances)
+        is_whole = len(found.ids) == sizes[family] and (
+            len(found.ids) > 1 or whole in ledger.acceptances
+        )
         meant[found.id] = [*found.ids, whole] if family and is_whole else list(found.ids)
     return meant
 

@@ -4,8 +4,6 @@ import logging
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
-from functools import partial
-from functools import partial
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +25,7 @@ from nitpicker.application.threads import entered_in_thread, in_thread, reportin
 from nitpicker.domain.analysis import crawled
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.options import AnalysisOptions
-from nitpicker.domain.archive.events import EventKind, EventKind, RunMode
+from nitpicker.domain.archive.events import EventKind, RunMode
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options
@@ -155,11 +153,15 @@ def _site_of(archive: Archive) -> CrawledSite:
         references=archive.pages.references,
         load=lambda url: archive.pages.load([url])[url],
         source=partial(_source_of, archive),
-        added_after=cache(
-            lambda run: {e.url for e in archive.log.events(run + 1, kinds=[EventKind.ADDED])}
-        ),
+        added_after=cache(partial(_added_after, archive)),
         is_excluded=Exclusions(settings.excludes, settings.exclude_urls).cover,
     )
+
+
+def _added_after(archive: Archive, run: int) -> set[str]:
+    files = archive.files.changed_since(run)
+    new_files = set(files).difference(archive.files.load(files, run))
+    return new_files | {event.url for event in archive.log.events(run + 1, kinds=[EventKind.ADDED])}
 
 
 def _source_of(archive: Archive, url: str) -> str:

@@ -85,6 +85,7 @@ def findings(report: Report) -> Table:
     columns = (
         *("ID", "State", "Severity", "Analyzer", "Rule", "Message", "Code", "URL", "URL Count"),
         *("First Run", "Why It Matters", "How to Fix It", "Accepted Because", "URLs", "Checked"),
+        "Same Fix",
     )
     return Table("Findings", columns, rows, "URL")
 

@@ -15,6 +15,7 @@ from nitpicker.domain.analysis.findings.grouping import FEWEST_FOR_A_TEMPLATE
 from nitpicker.domain.analysis.rule import Grouping
 from nitpicker.domain.archive.ledger import Entry
 from nitpicker.domain.urls import origin_of, path_of
+from nitpicker.domain.urls.asset_names import without_cache_busters
 from nitpicker.domain.urls.versions import LanguageFolders, first_page, picture_of
 
 _EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?)$")
@@ -36,7 +37,7 @@ class Families:
 
     def joins(self, entry: Entry) -> bool:
         """Whether a new fault only repeats its family's. What has broken by itself is news."""
-        is_a_new_size = entry.rule in _OF_PICTURES and entry.subject in self._arrivals
+        is_a_new_size = entry.rule in _OF_PICTURES and entry.subject in self._new_files
         return is_a_new_size or self._arrivals.issuperset(entry.urls)
 
     def hosts_of(
@@ -53,8 +54,14 @@ class Families:
             original, template = self._original(url), self._template_of(url)
             if template not in of_template:
                 old = [u for u in self._by_template.get(template, ()) if u not in self._arrivals]
-                ids = Counter(owners[other] for other in old if other in owners and owners[other] not in closed)
-                of_template[template] = ids.most_common(1)[0][0] if 2 * ids.total() > len(old) else None
+                ids = Counter(
+                    owners[other]
+                    for other in old
+                    if other in owners and owners[other] not in closed
+                )
+                of_template[template] = (
+                    ids.most_common(1)[0][0] if 2 * ids.total() > len(old) else None
+                )
             if key := owners.get(original) or owners.get(f"{original}/") or of_template[template]:
                 found[url] = key
         return found
@@ -65,6 +72,10 @@ class Families:
     @cached_property
     def _arrivals(self) -> set[str]:
         return self._site.added_after(self._last_run) if self._last_run else set()
+
+    @cached_property
+    def _new_files(self) -> set[str]:
+        return {without_cache_busters(url) for url in self._arrivals if url not in self._pages}
 
     @cached_property
     def _by_template(self) -> dict[str | None, list[str]]:
@@ -109,7 +120,10 @@ class Families:
                 if pattern := next(filter(None, patterns), None):
                     faulty[entry.rule, pattern].append(entry.id)
         for (_, pattern), ids in faulty.items():
-            if len(ids) >= FEWEST_FOR_A_TEMPLATE and 2 * len(ids) > self._patterns[pattern.partition("#")[0]]:
+            if (
+                len(ids) >= FEWEST_FOR_A_TEMPLATE
+                and 2 * len(ids) > self._patterns[pattern.partition("#")[0]]
+            ):
                 yield from ((key, pattern) for key in ids)
 
     @cached_property
@@ -133,7 +147,9 @@ def _without_query(url: str) -> str:
 def _names_of(page: str) -> list[str]:
     """A page is named by the value of its one parameter, or by the end of its path."""
     query = page.partition("?")[2]
-    last = _EXTENSION.sub("", path_of(page).removesuffix("/index.html").rstrip("/")).rpartition("/")[2]
+    last = _EXTENSION.sub("", path_of(page).removesuffix("/index.html").rstrip("/")).rpartition(
+        "/"
+    )[2]
     names = (query.partition("=")[2] if "&" not in query else "", last)
     return [unquote(name) for name in names if name]
 

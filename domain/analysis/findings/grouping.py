@@ -21,7 +21,11 @@ HostsOf = Callable[[Sequence[str], Mapping[str, str]], Mapping[str, str]]
 
 
 def grouped(
-    analyzer: str, found: Iterable[PageFinding], known: Sequence[Entry], pages: int, hosts_of: HostsOf = lambda newcomers, owners: {}
+    analyzer: str,
+    found: Iterable[PageFinding],
+    known: Sequence[Entry],
+    pages: int,
+    hosts_of: HostsOf = lambda newcomers, owners: {},
 ) -> dict[str, tuple[str, Group]]:
     """Return each finding's subject and pages by its id. `known` are the open findings."""
     alike: defaultdict[tuple[str, str, Grouping], Group] = defaultdict(dict)
@@ -57,7 +61,11 @@ def _subject_of(analyzer: str, finding: Finding) -> tuple[str, Grouping]:
 
 
 def _ids_by_template(
-    name: tuple[str, str, str], group: Group, entries: Sequence[Entry], pages: int, hosts_of: HostsOf
+    name: tuple[str, str, str],
+    group: Group,
+    entries: Sequence[Entry],
+    pages: int,
+    hosts_of: HostsOf,
 ) -> Iterator[tuple[str, str]]:
     """A page stays with its finding. Others join one that is plainly a template's, or are news."""
     owners = {url: entry.id for entry in entries for url in (*entry.urls, *entry.unchecked)}

@@ -22,7 +22,9 @@ def with_families(
         old = sorted((e for e in group if e.id in before), key=lambda entry: entry.first_run)
         own = {entry.id for entry in group}
         former = (before[entry.id].family for entry in old)
-        family = next((k for k in former if k and (k in own or k not in taken)), (old or group)[0].id)
+        family = next(
+            (k for k in former if k and (k in own or k not in taken)), (old or group)[0].id
+        )
         taken.add(family)
         whole = acceptances.get(key_of_family(family))
         hosts = [entry for entry in old if entry.id not in acceptances] or (old if whole else [])
@@ -30,5 +32,7 @@ def with_families(
             if hosts and entry.id not in before and families.joins(entry):
                 if whole and hosts[0].id in acceptances:
                     acceptances[entry.id] = whole
-                entry = entry._replace(first_run=hosts[0].first_run, is_baseline=hosts[0].is_baseline)
+                entry = entry._replace(
+                    first_run=hosts[0].first_run, is_baseline=hosts[0].is_baseline
+                )
             yield entry._replace(family=family)

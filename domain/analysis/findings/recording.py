@@ -7,8 +7,8 @@ from typing import NamedTuple
 from nitpicker.domain.analysis.built_in import PageFinding
 from nitpicker.domain.analysis.catalogue import rule_of
 from nitpicker.domain.analysis.crawled import CrawledSite, is_error_page, is_site_html, is_stale
-from nitpicker.domain.analysis.findings.grouping import FEWEST_FOR_A_TEMPLATE, grouped
 from nitpicker.domain.analysis.findings.families import Families
+from nitpicker.domain.analysis.findings.grouping import FEWEST_FOR_A_TEMPLATE, grouped
 from nitpicker.domain.analysis.findings.joining import with_families
 from nitpicker.domain.archive.ledger import Analysed, Entry, Ledger, Outcome
 from nitpicker.domain.archive.page import Page, State
@@ -101,7 +101,9 @@ def record(
             entries.append(entry)
     before = dict(known)
     # Who accepts the fault of a page or two has said nothing of their template.
-    closed = {k for k in known if k in ledger.acceptances and len(known[k].urls) < FEWEST_FOR_A_TEMPLATE}
+    closed = {
+        k for k in known if k in ledger.acceptances and len(known[k].urls) < FEWEST_FOR_A_TEMPLATE
+    }
     hosts_of = partial(families.hosts_of, closed=closed)
     groups = grouped(analyzer, found, list(known.values()), len(coverage.pages), hosts_of)
     seen = []

@@ -1,8 +1,7 @@
 """The findings as they stand after the latest run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
@@ -142,14 +141,18 @@ def tally(findings: Sequence[TrackedFinding], _: Words) -> str:
     return said if accepted == "0" else _("{counts}, {n} accepted", counts=said, n=accepted)
 
 
-def _as_families(groups: Mapping[tuple[str, Any], list[TrackedFinding]]) -> Iterator[TrackedFinding]:
+def _as_families(
+    groups: Mapping[tuple[str, Any], list[TrackedFinding]],
+) -> Iterator[TrackedFinding]:
     """A family keeps the id of its first fault, also when that one has been mended."""
     taken = {one.id for group in groups.values() for one in group}
     for (family, _), group in sorted(groups.items(), key=lambda item: item[1][0].first_run):
         ids = [one.id for one in group]
         key = family if family in ids or family not in taken else ids[0]
         taken.add(key)
-        first = min(group, key=lambda one: (one.harm_since is None, one.harm_since or 0, one.id != key))
+        first = min(
+            group, key=lambda one: (one.harm_since is None, one.harm_since or 0, one.id != key)
+        )
         others = [one for one in group if one is not first]
         yield replace(
             first,

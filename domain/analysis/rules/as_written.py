@@ -8,15 +8,17 @@ from html import unescape
 from nitpicker.domain import urls
 from nitpicker.domain.extraction.css import css_loads
 from nitpicker.domain.extraction.reading import srcset_urls
+from nitpicker.domain.text.passwords import masked
 from nitpicker.domain.urls import LinkResolver
 
 _LONGEST_CODE = 300
-_TAG = re.compile(r"""<([a-z]+)\s((?:"[^"]{0,9999}"|'[^']{0,9999}'|[^'"<>]++)*+)>""", re.IGNORECASE)
+_TAG = re.compile(
+    r"""<([a-z]+)\s((?:"[^"]{0,9999}"|'[^']{0,9999}'|[^'"<>]++){0,200}+)>""", re.IGNORECASE
+)
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*=\s*("[^"]*"|'[^']*'|\S+)""")
 _NAMING = re.compile(r"href|src|content|poster|data|style|background|lazy|original|bg")
 _END_OF_A_LINK = re.compile(r"</a\s*>", re.IGNORECASE)
 _STYLE = re.compile(r"<style\b[^<>]*>([^<]*)", re.IGNORECASE)
-_USER = re.compile(r"(?<=//)[^/@\s\"'<>]*@")
 
 
 class Sources:
@@ -39,7 +41,7 @@ class Sources:
         # A template's fault is written alike on every page, which spares reading them all.
         code = self._of_templates.get((tag, url, words))
         if code and code in self._html:
-            return _USER.sub("", code)
+            return masked(code)
         if self._quotes is None:
             self._quotes = defaultdict(list)
             for kind, named, quote in _references(self._html, page):
@@ -49,12 +51,12 @@ class Sources:
             return None
         code = next((quote for quote in quotes if words in unescape(quote)), quotes[0])
         self._of_templates[tag, url, words] = code
-        return _USER.sub("", code)
+        return masked(code)
 
     def in_file(self, file: str, url: str) -> str | None:
         if file not in self._in_files:
             named = ((urls.parse(text, file), text) for text in _in_css(self._read(file)))
-            self._in_files[file] = {to.url: _USER.sub("", text) for to, text in named if to}
+            self._in_files[file] = {to.url: masked(text) for to, text in named if to}
         return self._in_files[file].get(url)
 
 
@@ -74,7 +76,11 @@ def _references(html: str, page: str) -> Iterator[tuple[str, str, str]]:
             for text in listed:
                 if to := resolver.asset(text):
                     code = next(
-                        (c for c in (_element(tag), tag[0], attribute[0]) if len(c) <= _LONGEST_CODE),
+                        (
+                            c
+                            for c in (_element(tag), tag[0], attribute[0])
+                            if len(c) <= _LONGEST_CODE
+                        ),
                         text[:_LONGEST_CODE],
                     )
                     if name in ("a", "area") and key == "href":

@@ -38,6 +38,8 @@ class Target(NamedTuple):
 
 
 class Links(SiteAnalyzer):
+    version = "2"
+
     def __init__(self, options: Mapping[str, Any]) -> None:
         refuse_unknown_keys(options, (), "the analyzer links")
         self._not_requested = 0
@@ -155,7 +157,9 @@ class _Review:
             is_unlinked = relation is Relation.RELATED and all(url != to.url for to in page.links)
             if is_unlinked and (found := self._site.diagnose(url)).health is Health.BROKEN:
                 name = rules.RELATED_PAGE.format(url=readable(url))
-                yield rules.BROKEN_LINK.found(url, self._quote(page, url, {}), link_=name, cause=found.cause)
+                yield rules.BROKEN_LINK.found(
+                    url, self._quote(page, url, {}), link_=name, cause=found.cause
+                )
 
     def _of_resources(self, page: Page, through: Mapping[str, str]) -> Iterator[Finding]:
         for url in dict.fromkeys((*page.resources, *through)):

@@ -25,6 +25,8 @@ _ON_COPIES = (rules.DUPLICATE_CONTENT, rules.DUPLICATE_TITLE, rules.DUPLICATE_DE
 
 
 class Seo(SiteAnalyzer):
+    version = "2"
+
     def __init__(self, options: Mapping[str, Any]) -> None:
         refuse_unknown_keys(options, ("maxTitleWidth", "maxDescriptionWidth"), "the analyzer seo")
         self._title_width = _width_option(options, "maxTitleWidth", 60)

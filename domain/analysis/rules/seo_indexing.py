@@ -102,14 +102,21 @@ class Indexing:
             code = f'<link rel="alternate" hreflang="{escape(language)}" href="{escape(href)}">'
             if not _HREFLANG.fullmatch(lowered) or _USUAL_MISTAKES.fullmatch(lowered):
                 found = rules.INVALID_HREFLANG.found(lowered, code, language=language)
-            elif not is_canonical and target != url:
-                continue
-            elif lowered == "x-default" and self._chooses_a_language(target):
+            elif (
+                not is_canonical
+                and target != url
+                or lowered == "x-default"
+                and self._chooses_a_language(target)
+            ):
                 continue
             elif fault := self._fault_of(target):
-                found = rules.BAD_HREFLANG_TARGET.found(target, code, language=language, url=shown, fault_=fault)
+                found = rules.BAD_HREFLANG_TARGET.found(
+                    target, code, language=language, url=shown, fault_=fault
+                )
             elif target in self._facts and url not in self._alternates[target]:
-                found = rules.MISSING_HREFLANG_RETURN.found(target, code, language=language, url=shown)
+                found = rules.MISSING_HREFLANG_RETURN.found(
+                    target, code, language=language, url=shown
+                )
             else:
                 continue
             yield self._quoted(found, url, target, language)

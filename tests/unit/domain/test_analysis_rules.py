@@ -62,7 +62,7 @@ def test_a_broken_link_names_its_page_text_and_target_once():
     [violation] = analyze(World({"/": page(link * 2)}).crawl(), "links").violations
     assert (violation.url, violation.rule, violation.severity) == (SITE, "broken-link", "error")
     assert violation.message == f'The link "緑茶 <new>" to {SITE}/お茶 is broken: 404 Not Found'
-    assert violation.code == '<a href="https://a.test/%E3%81%8A%E8%8C%B6">緑茶 &lt;new&gt;</a>'
+    assert violation.code == link
 
 
 @pytest.mark.parametrize(
