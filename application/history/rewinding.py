@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from nitpicker.application.history.lookup import checked_run, run_numbers
 from nitpicker.application.history.owed_news import keep_owed_changes
+from nitpicker.domain.analysis.harm.following import keep_harms
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.text.words import Words
@@ -44,8 +45,9 @@ def prune(work: Workspace, keep: int, words_in: Callable[[str], Words]) -> int:
     dropped = run_numbers(work)[:-keep]
     if dropped:
         keep_owed_changes(work, dropped[-1], words_in)
-        work.history.drop_before(dropped[-1] + 1)
         ledger = work.ledger.load()
+        keep_harms(ledger, work.log.events(2, dropped[-1]), run_numbers(work)[-1])
+        work.history.drop_before(dropped[-1] + 1)
         ledger.drop_before(dropped[-1] + 1)
         work.ledger.save(ledger)
         work.compact()

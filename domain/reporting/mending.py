@@ -21,7 +21,8 @@ class Mending:
             self._events[event.url].append(event)
 
     def is_mended(self, cause: Cause) -> bool:
-        followed = [one for url in cause.urls for one in self._followed[cause.run, url]]
+        urls = {*cause.urls, *(harm.url for event in cause.events for harm in event.harms)}
+        followed = [one for url in urls for one in self._followed[cause.run, url]]
         if followed and all(one.mended_in for one in followed):
             return True
         events = (e for url in cause.urls for e in self._events[url] if e.run == cause.run)

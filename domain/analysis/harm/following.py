@@ -56,6 +56,17 @@ def follow(ledger: Ledger, run: int, events: Iterable[Event], site: SiteState) -
     return followed
 
 
+def keep_harms(ledger: Ledger, events: Iterable[Event], run: int) -> None:
+    """Take up the harms of events that are about to be pruned. `run` is the latest."""
+    first = first_run_to_take_up(ledger, run)
+    ledger.harms += (
+        FollowedHarm(harm, event.run, event.run)
+        for event in events
+        if event.run >= first
+        for harm in event.harms
+    )
+
+
 def _key(harm: Harm) -> tuple[object, ...]:
     """More pages that lead to a broken URL are no new harm."""
     return harm[:2] if harm.kind == HarmKind.BROKEN else (harm.kind, harm.url, *harm.proof)

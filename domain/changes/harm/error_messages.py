@@ -45,6 +45,7 @@ _CLUE = re.compile(
     r"rror|xception|Warning|Notice|Deprecated|Strict|Traceback|#0 |:\d|:line|SQL|ORA-|goroutine"
     r"|went wrong|エラー"
 )
+_GOES_ON = re.compile(r"(?:PHP )?(?:Warning|Notice|Deprecated|Strict)")
 _QUOTING = ("pre", "blockquote", "figure")
 _QUOTATION_MARKS = tuple("\"'“‘„«「『`")
 _VARYING = re.compile(r"\d[\da-f]*")
@@ -72,7 +73,7 @@ def error_message(edit: PageEdit) -> Iterator[Found]:
     for line, found in fresh:
         if has_crashed or _is_printed(line, found, new, known, is_explained):
             quote = shortened(line.text[_start_of(line, found) :])
-            takes = (lambda _: True) if is_total else _takes_from(line.block.region)
+            takes = (lambda _: True) if is_total else _takes_from(line.block.region, found[0])
             yield Found(HarmKind.ERROR_MESSAGE, takes, quote, [_key(found)], is_total)
             return
 
@@ -133,12 +134,12 @@ def _is_printed(
     return not (is_in_a_sentence or is_explained)
 
 
-def _takes_from(region: str) -> Callable[[Change], bool]:
+def _takes_from(region: str, message: str) -> Callable[[Change], bool]:
     """The lines of a trace come in one place. What a crash has cut off goes with them."""
 
     def takes(change: Change) -> bool:
         if change.field != "text" or change.new is None:
-            return change.new is None
+            return change.new is None and not _GOES_ON.match(message)
         return change.region == region or bool(_message_in(change.new))
 
     return takes

@@ -98,11 +98,15 @@ def harmed_forms(edit: PageEdit, others: OtherForms) -> Iterator[Found]:
     came = _unmatched(now, was)
     own_hosts = {"", *(_bare(host_of(url)) for url in (edit.url, *edit.after.starts))}
     shows_markup = any(has_unfilled_markup(c.new or "") for c in edit.changes("text"))
-    is_embedded = any(change.old is None for change in edit.changes("frames"))
+    embedded = {c.region for c in edit.changes("frames", "scripts") if c.old is None and c.region}
     for form in was:
-        alike = [other for other in now if other.is_like(form.fields)] or came
+        alike = [other for other in now if other.is_like(form.fields)] or [
+            other for other in came if other.region == form.region or len(other.fields) > 1
+        ]
         quote = shortened(", ".join(form.fields) or form.action)
         if not alike:
+            around = form.region.rpartition(">")[0]
+            is_embedded = any(region.startswith(around) for region in embedded)
             is_meant = is_embedded or others.has_moved(form, edit)
             if not (is_meant or (not shows_markup and others.was_withdrawn(form, edit))):
                 count = str(len(now))

@@ -188,10 +188,8 @@ def test_a_page_that_moves_and_is_hidden_on_the_way_is_harmful():
     world = World({"/": html("Home", "", "/old"), "/old": html("Tea")}).crawl()
     hidden = html("Tea", head='<meta name="robots" content="noindex">')
     told = world.week({"/old": moved("/new"), "/new": hidden})
-    assert (
-        told[0] == "changed /new: Newly hidden from search engines; noindex: off -> on"
-        and world.result.causes[0].harmful
-    )
+    assert told[0] == "changed /new: Newly hidden from search engines; noindex: off -> on"
+    assert world.result.causes[0].harmful
 
 
 @pytest.mark.parametrize(

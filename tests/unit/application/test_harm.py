@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from nitpicker import AnalysisOptions, FindingState
-from tests.support.memory import SITE, World, file, moved, response, short
+from tests.support.memory import SITE, World, file, moved, report_of, response, short
 
 NAMES = ("a", "b", "c", "d")
 FORM = (
@@ -145,6 +145,8 @@ def test_harm_is_one_cause_and_one_error_until_it_is_mended(world, name):
     world.week(pages() | robots("/none"))
     assert harmful(world) == []
     assert errors(world) == [(rule, "fixed")]
+    report = report_of(world, since=1)
+    assert [report.is_mended(cause) for cause in report.causes if cause.harmful] == [True]
     world.week()
     assert errors(world) == []
 
@@ -267,6 +269,29 @@ def test_a_late_analysis_opens_only_the_harm_that_lasts(world):
     assert [(f.rule, f.state, f.harm_since) for f in open_harm(world)] == [
         ("newly-noindex", "new", 2)
     ]
+
+
+@pytest.mark.parametrize("is_analyzed", [True, False])
+def test_pruning_the_run_that_did_the_harm_does_not_close_it(world, is_analyzed):
+    world.week(pages("a", body=""))
+    if is_analyzed:
+        analyze(world)
+    world.week()
+    world.service.prune(world.archive, 1)
+    assert [(f.rule, f.harm_since) for f in open_harm(world)] == [("lost-text", 2)]
+    world.week(pages())
+    assert errors(world) == [("lost-text", "fixed")]
+
+
+def test_an_edit_beside_a_harm_is_told_by_itself(world):
+    warned = pages(head="<b>Notice</b>: Undefined index in <b>/a.php</b> on line <b>3</b><br>")
+    told = world.week({url: html.replace("The Leaf Shop", "") for url, html in warned.items()})
+    assert (len(told), len(harmful(world))) == (2, 1)
+
+
+def test_a_new_search_box_does_not_replace_a_lost_form(world):
+    world.week(pages("c", form="", head='<form action="/"><input name="q"></form>'))
+    assert [found.rule for found in open_harm(world)] == ["lost-form"]
 
 
 def test_an_update_of_some_pages_neither_misses_nor_mends(world):
