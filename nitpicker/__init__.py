@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from nitpicker.domain.archive.events import Subject as Subject
     from nitpicker.domain.archive.page import Image as Image
     from nitpicker.domain.archive.page import Link as Link
+    from nitpicker.domain.archive.reach import Reach as Reach
     from nitpicker.domain.archive.uses import Referrer as Referrer
     from nitpicker.domain.changes.causes.cause import Cause as Cause
     from nitpicker.domain.config.credentials import Credentials as Credentials
@@ -76,6 +77,8 @@ if TYPE_CHECKING:
     from nitpicker.domain.reporting.query import Query as Query
     from nitpicker.domain.reporting.query import Record as Record
     from nitpicker.domain.reporting.table import Table as Table
+    from nitpicker.domain.reporting.verdict import Standing as Standing
+    from nitpicker.domain.reporting.verdict import Verdict as Verdict
     from nitpicker.domain.sites.news import News as News
     from nitpicker.domain.sites.site_file import Destination as Destination
     from nitpicker.domain.sites.site_file import SiteFile as SiteFile
@@ -112,6 +115,7 @@ _EXPORTS = {
         "Subject",
     ),
     "domain.archive.page": ("Image", "Link"),
+    "domain.archive.reach": ("Reach",),
     "domain.archive.uses": ("Referrer",),
     "domain.changes.causes.cause": ("Cause",),
     "domain.config.credentials": ("Credentials", "Login"),
@@ -145,6 +149,7 @@ _EXPORTS = {
     ),
     "domain.reporting.query": ("Query", "Record"),
     "domain.reporting.table": ("Table",),
+    "domain.reporting.verdict": ("Standing", "Verdict"),
     "domain.sites.news": ("News",),
     "domain.sites.site_file": ("Destination", "SiteFile", "WrongFile"),
     "domain.text.diff": ("DiffLine", "Span"),

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nitpicker.application import inputs
 from nitpicker.domain.archive.deliveries import Told
+from nitpicker.domain.config.url_secrets import Masking
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.ports.storage import Archive, Workspace
 from nitpicker.domain.sites.site_file import SiteFile, outline_of
@@ -29,6 +30,7 @@ def default_report(site_file: Path) -> Path:
 
 def claim(work: Workspace, site: SiteFile) -> None:
     """Two jobs on one archive would undo each other's runs, and take each other's news."""
+    _refuse_stored_secret(work, site)
     deliveries, folder = work.properties.deliveries(), work.path.resolve().parent
     if deliveries.site_file and not is_claimed_by(work, site):
         other = folder / deliveries.site_file
@@ -55,6 +57,17 @@ def is_same(one: Path, other: Path) -> bool:
     with suppress(OSError):
         return one.samefile(other)
     return one.resolve() == other.resolve()
+
+
+def _refuse_stored_secret(archive: Archive, site: SiteFile) -> None:
+    """Its history would show the secret in every report."""
+    secrets, settings = site.options.credentials.url_secrets, archive.settings
+    starts = " ".join((settings.base_url, *settings.roots))
+    if secrets and Masking(secrets).masked(starts) != starts:
+        raise UsageError(
+            f"{archive.path} holds a variable of the start URL in plain text; change that secret "
+            "or name a new archive. If it is no secret, write it in the site file"
+        )
 
 
 def _names(site_file: Path, archive: Path) -> bool:

@@ -77,8 +77,7 @@ def read_site_files(
     paths: Iterable[Path], flags: Mapping[str, Any], environment: Environment
 ) -> list[SiteFile | WrongFile]:
     """Only a wrong flag raises, since one file's fault must not stop the others."""
-    given = site_file.flag_values(flags)
-    chosen_from(site_file.CONDITIONS, given.get("fail_on", ()), "fail-on")
+    site_file.flag_values(flags)
     files: list[SiteFile | WrongFile] = []
     for path in paths:
         if any(is_same(path, file.path) for file in files):
@@ -86,6 +85,8 @@ def read_site_files(
         try:
             files.append(read_site_file(path, flags, environment))
         except UsageError as error:
+            if flags and _is_right_without_flags(path, environment):
+                raise
             files.append(_wrong_file(path, str(error)))
     sites = [file for file in files if isinstance(file, SiteFile)]
     for site, other in permutations(sites, 2):
@@ -93,6 +94,14 @@ def read_site_files(
             cause = f"{site.path}: {shared_archive(site.archive, other.path)}"
             files[files.index(site)] = _wrong_file(site.path, cause)
     return files
+
+
+def _is_right_without_flags(path: Path, environment: Environment) -> bool:
+    try:
+        read_site_file(path, {}, environment)
+    except UsageError:
+        return False
+    return True
 
 
 def _wrong_file(path: Path, error: str) -> WrongFile:

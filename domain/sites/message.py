@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nitpicker.domain.analysis.catalogue import message_in
 from nitpicker.domain.analysis.findings.tracked import TrackedFinding
+from nitpicker.domain.analysis.harm.following import HARM
 from nitpicker.domain.changes import wording
 from nitpicker.domain.changes.causes.cause import summary_of
 from nitpicker.domain.reporting.text import shortened, shown_url
@@ -16,6 +17,7 @@ from nitpicker.domain.text.words import Words
 
 _MOST_LINES = 5
 _MOST_LINES_OF_HARM = 10
+_MOST_STILL_OPEN = 2
 _LONGEST_LINE = 300
 _SHORTEST_CUT = 100  # a line is not cut shorter than this to make room for later ones
 # Chats make mentions and links of these, so they give way to their full-width twins.
@@ -37,7 +39,13 @@ def message_of(
     verdict = verdict_of(situation, _)
     harm, edits = (_changes(news, harmful, days, _) for harmful in (True, False))
     errors = [reminder for reminder in news.reminders if not reminder.kind]
-    new, fixed, untold = news.new, news.fixed, news.untold
+    # A finding that only keeps a harmful change open would say the same thing twice.
+    harmed = {cause.run for cause in news.causes if cause.harmful}
+    new, untold = (
+        [found for found in some if not (found.analyzer == HARM and found.harm_since in harmed)]
+        for some in (news.new, news.untold)
+    )
+    fixed = news.fixed
     has_failed = bool(situation.error or verdict.nothing_read)
     parts = [
         has_failed and _("could not finish"),
@@ -74,20 +82,22 @@ def message_of(
 
 
 def still_open(news: News, days: Mapping[int, str], _: Words) -> str | None:
-    """One line on the errors that were told before and are not mended, the oldest first."""
+    """One line on the harm that was told before and is not mended, or else on such errors."""
     fresh = {found.id for found in (*news.new, *news.untold)}
     errors = [f for f in news.findings if f.needs_action and f.is_error and f.id not in fresh]
-    if not errors:
-        return None
-    oldest = min(errors, key=lambda found: found.first_run)
-    day = days.get(oldest.first_run) or _("before {day}", day=min(days.values()))
-    return _.plural(
-        "Still open since {day}: {what}",
-        "Still open: {n} errors, such as this one since {day}: {what}",
-        len(errors),
-        day=day,
-        what=_named(oldest, _),
-    )
+    still = [found for found in errors if found.is_open_harm] or errors
+    still.sort(key=lambda found: found.harm_since or found.first_run)
+
+    def dated(found: TrackedFinding) -> str:
+        day = days.get(found.harm_since or found.first_run)
+        what = _named(found, _, _LONGEST_LINE // (2 * len(named) + 1))
+        if day:
+            return _("since {day}, {what}", day=day, what=what)
+        return _("since before {day}, {what}", day=min(days.values()), what=what)
+
+    named = still[:_MOST_STILL_OPEN]
+    parts = wording.with_the_rest(list(map(dated, named)), len(still), _)
+    return _("Still open: {what}", what=_("; ").join(parts)) if still else None
 
 
 def fitted(body: str, room: int, most_lines: int | None = None) -> str:
@@ -131,10 +141,11 @@ def _first(lines: list[str], most: int, _: Words) -> list[str]:
     return wording.with_the_rest(lines[:most], len(lines), _)
 
 
-def _named(found: TrackedFinding, _: Words) -> str:
+def _named(found: TrackedFinding, _: Words, longest: int = _LONGEST_LINE) -> str:
     count = len(found.urls)
     where = shown_url(found.urls[0]) if count == 1 else _.plural("{n} page", "{n} pages", count)
-    return f"{message_in(_, found.analyzer, found.rule, found.message)} ({where})"
+    said = message_in(_, found.analyzer, found.rule, found.message)
+    return f"{shortened(said, longest)} ({where})"
 
 
 def _inert(line: str) -> str:

@@ -60,10 +60,14 @@ def news_since(
 ) -> News:
     """The events and causes are those after `told.run`, the findings as since its first run."""
     known = set(told.findings or ())
+
+    def is_old(found: TrackedFinding) -> bool:
+        """An older archive's past harm can be new to its ledger, and is no news all the same."""
+        is_past = told.findings is None and (found.harm_since or told.run + 1) <= told.run
+        return found.state is FindingState.NEW and (is_past or _key(found) in known)
+
     findings = [
-        replace(found, state=FindingState.OPEN)
-        if found.state is FindingState.NEW and _key(found) in known
-        else found
+        replace(found, state=FindingState.OPEN) if is_old(found) else found
         for found in findings
         if not (found.state is FindingState.FIXED and _key(found) in known)
     ]

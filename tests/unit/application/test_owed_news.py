@@ -149,6 +149,15 @@ def test_a_message_says_what_is_still_open_and_since_when(client):
     assert "since 2026-03-09" in line and "/a" in line
 
 
+def test_harm_is_told_once_and_then_named_as_still_open(client):
+    client.week({"/a": None})
+    client.week({"/b": response(PAGES["/b"], x_robots_tag="noindex")})
+    client.week({"/a": PAGES["/a"]})
+    _, (title, body), (_, later) = client.outbox
+    assert title == "tea: 1 harmful change" and body.count("hidden from search") == 1
+    assert "Still open: since 2026-03-16, Newly hidden from search" in later
+
+
 def test_an_error_whose_acceptance_has_ended_is_told_again(client):
     [found] = client.week({"/a": None}).news.new
     until = client.world.clock.time.date() + timedelta(days=10)

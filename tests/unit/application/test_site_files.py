@@ -193,3 +193,18 @@ def test_an_error_does_not_quote_a_variable(client, monkeypatch):
     client.file.write_text('url = "htps://a.test/?preview=1"\n[crawl]\ncookie-file = "${KEY}"')
     with pytest.raises(UsageError, match=r"cannot read .*\$\{KEY\}"):
         client.service.read_site_file(client.file)
+
+
+def test_a_wrong_flag_is_no_fault_of_the_files(client):
+    client.file.write_text(f'url = "{SITE}"')
+    with pytest.raises(UsageError, match="fail-on takes any of"):
+        client.service.read_site_files([client.file], {"fail-on": ["hamful"]})
+
+
+def test_an_archive_that_holds_the_secret_is_not_reported_on(client, monkeypatch):
+    monkeypatch.setenv("KEY", "s3cret")
+    client.world.edit({"/?preview=s3cret": html("Draft")})
+    client.world.crawl(f"{SITE}/?preview=s3cret")
+    result = client.run(url=f'"{SITE}/?preview=${{KEY}}"')
+    assert "plain text" in result.error and result.report is None
+    assert client.outbox and "s3cret" not in str([client.outbox, result.as_json()])

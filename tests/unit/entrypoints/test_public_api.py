@@ -19,7 +19,7 @@ PUBLIC = """
     Rendering Resolver ResultCache Span Table TableWriter UrlList Use
     Cause Change Ignored Subject
     FindingState TrackedFinding
-    SiteResult
+    SiteResult Reach Standing Verdict
     SiteFile Destination News Reminder UrlSecret WrongFile
     Login
     Notifier
