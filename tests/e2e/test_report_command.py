@@ -33,9 +33,9 @@ SHEETS = {
     "Link Status Code, Link Status Text, Link Content Type",
     "Resources Relational Table": "Referred Page (From), Resource (To), Resource Status Code, "
     "Resource Status Text, Resource Content Type, Resource Size",
-    "Causes": "Run, Kind, Harmful, URL, Summary, URL Count, URLs",
+    "Causes": "Run, Kind, Harmful, URL, Summary, URL Count, URLs, Mended",
     "Findings": "ID, State, Severity, Analyzer, Rule, Message, Code, URL, URL Count, First Run, "
-    "Why It Matters, How to Fix It, Accepted Because, URLs",
+    "Why It Matters, How to Fix It, Accepted Because, URLs, Checked, Same Fix",
 }
 
 

@@ -19,7 +19,8 @@ from tests.unit.application.test_findings import (
 )
 
 MANY = ["/", *(f"/p{n}" for n in range(20))]
-DEAD_LINKS = {p: page(p, f'<a href="/dead{p}">Dead</a>') for p in ("/a", "/b", "/c")}
+TARGETS = {"/a": "/old", "/b": "/lost", "/c": "/sale"}
+DEAD_LINKS = {path: page(path, f'<a href="{to}">Dead</a>') for path, to in TARGETS.items()}
 REFUSALS = [
     response("<title>No</title>", 401),
     response("<title>No</title>", 403),
@@ -116,10 +117,10 @@ def test_a_check_that_ran_before_is_missed_until_it_is_turned_off(monkeypatch):
 
 
 @pytest.mark.parametrize("refusal", REFUSALS)
-@pytest.mark.parametrize("refusing", ["", "/dead"])
-def test_a_refusal_mends_nothing_and_its_end_is_no_news(refusal, refusing):
+@pytest.mark.parametrize("closed", [list(TARGETS), list(TARGETS.values())])
+def test_a_refusal_mends_nothing_and_its_end_is_no_news(refusal, closed):
     pages = edition() | DEAD_LINKS
-    world, closed = analyzed(pages), [refusing + path for path in DEAD_LINKS]
+    world = analyzed(pages)
     week(world, dict.fromkeys(closed, refusal))
     dead = listed(world, rule="broken-link")
     assert [(found.state, found.checked) for found in dead] == [("open", False)] * 3
