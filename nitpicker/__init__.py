@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from nitpicker.domain.archive.events import Run as Run
     from nitpicker.domain.archive.events import RunMode as RunMode
     from nitpicker.domain.archive.events import Subject as Subject
+    from nitpicker.domain.archive.harms import Harm as Harm
     from nitpicker.domain.archive.page import Image as Image
     from nitpicker.domain.archive.page import Link as Link
     from nitpicker.domain.archive.reach import Reach as Reach
@@ -148,6 +149,7 @@ _EXPORTS = {
         "Use",
     ),
     "domain.reporting.query": ("Query", "Record"),
+    "domain.archive.harms": ("Harm",),
     "domain.reporting.table": ("Table",),
     "domain.reporting.verdict": ("Standing", "Verdict"),
     "domain.sites.news": ("News",),

@@ -1,6 +1,6 @@
 """Each kind of harm is one cause, however many pages it has touched."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.events import Event, EventKind
@@ -10,7 +10,7 @@ from nitpicker.domain.changes.causes.claims import Claims
 
 def claim_harms(claims: Claims) -> None:
     """A URL that only the harm has left unlinked, or has brought in, follows it."""
-    owners = {}
+    owners: dict[str, Hashable] = {}
     for unit in claims.units:
         if kind := unit.lead.harm:
             unit.owner = owners[unit.page] = "harm", kind
@@ -18,6 +18,12 @@ def claim_harms(claims: Claims) -> None:
             for url, came_or_went in ((old, EventKind.UNLINKED), (new, EventKind.ADDED)):
                 if (event := claims.others.get(url)) and event.kind is came_or_went:
                     claims.follow(url, unit.owner)
+    # Pages that were noindex already still take the nofollow that came with it.
+    alike = {u.lead[:3]: u.owner for u in claims.units if u.lead.harm and u.lead.is_plain}
+    for unit in claims.unclaimed if alike else ():
+        if unit.lead.is_plain and (owner := alike.get(unit.lead[:3])):
+            unit.owner = "beside", owner
+            claims.follow(unit.owner, owner)
     for event in (*claims.edits.values(), *claims.others.values()):
         owner = owners.get(event.url, event.url if event.url in claims.others else None)
         for harm in event.harms:

@@ -289,6 +289,11 @@ def test_an_edit_beside_a_harm_is_told_by_itself(world):
     assert (len(told), len(harmful(world))) == (2, 1)
 
 
+def test_hiding_a_site_is_one_cause_though_some_pages_were_hidden_already():
+    world = World(pages() | pages("ab", head=NOINDEX)).crawl()
+    assert len(world.week(pages(head=NOINDEX.replace("noindex", "noindex,nofollow")))) == 1
+
+
 def test_a_new_search_box_does_not_replace_a_lost_form(world):
     world.week(pages("c", form="", head='<form action="/"><input name="q"></form>'))
     assert [found.rule for found in open_harm(world)] == ["lost-form"]
