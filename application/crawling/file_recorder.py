@@ -14,6 +14,7 @@ from nitpicker.domain.changes.file_comparison import (
 )
 from nitpicker.domain.crawling.frontier import Known
 from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.extraction.file_loads import loads_of
 from nitpicker.domain.fetching.headers import CERTIFICATE_EXPIRES
 from nitpicker.domain.fetching.visits import Failed, Fetched, Outcome
 from nitpicker.domain.ports.clock import Clock
@@ -46,6 +47,8 @@ class FileRecorder:
     def follow_loads(self, checked: Collection[str]) -> list[Known]:
         """Add to the frontier what these stylesheets and manifests load."""
         work, is_external = self._work, self._plan.site.is_external
+        if self._plan.state.reads_more:
+            self._read_again(checked)
         requests = (url for file in work.files.load(checked).values() for url in file.loads)
         spellings = {a.url: a.request for a in map(urls.parse, requests) if a}
         if not spellings:
@@ -80,6 +83,12 @@ class FileRecorder:
         stored = self._work.files.load([file.url for file in files])
         self._work.files.save(self._run, [file for file in files if file.url not in stored])
         self._write([file for file in files if file.url in stored], stored, Subject.SITE)
+
+    def _read_again(self, checked: Collection[str]) -> None:
+        """Older rules may have taken other loads from a stylesheet that has not changed."""
+        files = (file for file in self._work.files.load(checked).values() if file.loads)
+        now = ((file, loads_of(file)) for file in files)
+        self._work.files.save(self._run, [f._replace(loads=to) for f, to in now if to != f.loads])
 
     def _note_certificates(self, outcomes: Mapping[str, Outcome]) -> None:
         saved = self._work.properties.options()

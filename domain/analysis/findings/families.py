@@ -7,13 +7,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from functools import cached_property
+from heapq import nsmallest
 from urllib.parse import unquote
 
 from nitpicker.domain.analysis.catalogue import rule_of
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.findings.grouping import FEWEST_FOR_A_TEMPLATE
 from nitpicker.domain.analysis.rule import Grouping
+from nitpicker.domain.archive.indexing import is_noindex
 from nitpicker.domain.archive.ledger import Entry
+from nitpicker.domain.fetching.link_health import Health
 from nitpicker.domain.urls import origin_of, path_of
 from nitpicker.domain.urls.asset_names import without_cache_busters
 from nitpicker.domain.urls.versions import LanguageFolders, first_page, picture_of
@@ -53,7 +56,9 @@ class Families:
         for url in filter(self._arrivals.__contains__, newcomers if owners else ()):
             original, template = self._original(url), self._template_of(url)
             if template not in of_template:
-                old = [u for u in self._by_template.get(template, ()) if u not in self._arrivals]
+                old = [
+                    u for u in self._by_template.get(template, ()) if u in owners or self._counts(u)
+                ]
                 ids = Counter(
                     owners[other]
                     for other in old
@@ -65,6 +70,10 @@ class Families:
             if key := owners.get(original) or owners.get(f"{original}/") or of_template[template]:
                 found[url] = key
         return found
+
+    def _counts(self, url: str) -> bool:
+        """Whether a page without some fault shows that its template has none."""
+        return url not in self._arrivals and not is_noindex(self._site.pages[url])
 
     def _template_of(self, url: str) -> str | None:
         return self._site.pages[url].trace.template if url in self._pages else None
@@ -116,7 +125,9 @@ class Families:
         faulty = defaultdict(list)
         for entry in entries:
             if entry.subject.startswith("http") and rule_of(entry.analyzer, entry.rule):
-                patterns = (_pattern_of(entry.subject, url) for url in entry.urls[:10])
+                patterns = (
+                    _pattern_of(entry.subject, url) for url in nsmallest(10, entry.urls, key=len)
+                )
                 if pattern := next(filter(None, patterns), None):
                     faulty[entry.rule, pattern].append(entry.id)
         for (_, pattern), ids in faulty.items():
@@ -128,7 +139,7 @@ class Families:
 
     @cached_property
     def _patterns(self) -> Counter[str]:
-        """Count the URLs that are made after each pattern."""
+        """Count the requested URLs that are made after each pattern."""
         uses, found = self._site.uses(), set()
         for page in self._pages:
             names = _names_of(page)
@@ -136,7 +147,11 @@ class Families:
                 plain = unquote(url)
                 if any(name in plain for name in names) and (pattern := _pattern_of(url, page)):
                     found.add((pattern, url))
-        return Counter(pattern for pattern, _ in found)
+        return Counter(
+            pattern
+            for pattern, url in found
+            if self._site.diagnose(url).health is not Health.NOT_REQUESTED
+        )
 
 
 def _without_query(url: str) -> str:
@@ -145,13 +160,14 @@ def _without_query(url: str) -> str:
 
 
 def _names_of(page: str) -> list[str]:
-    """A page is named by the value of its one parameter, or by the end of its path."""
+    """The value of its one parameter, and the end of its path with and without a namespace."""
     query = page.partition("?")[2]
     last = _EXTENSION.sub("", path_of(page).removesuffix("/index.html").rstrip("/")).rpartition(
         "/"
     )[2]
     names = (query.partition("=")[2] if "&" not in query else "", last)
-    return [unquote(name) for name in names if name]
+    plain = [unquote(name) for name in names]
+    return [name for name in (*plain, plain[1].rpartition(":")[2]) if name]
 
 
 def _pattern_of(url: str, page: str) -> str | None:

@@ -183,3 +183,23 @@ def test_a_findings_code_is_quoted_as_it_is_written(markup, code):
     assert [(short(f.urls[0]), f.code) for f in analyze(world).findings] == [
         ("/in/a", code or markup)
     ]
+
+
+def test_links_that_were_not_requested_do_not_speak_for_a_template():
+    world = World(wiki((*TEAS, *(f"Old{n}" for n in range(5))))).crawl(
+        exclude_urls=[f"{SITE}/w?redlink=1&title=Talk%3AOld"]
+    )
+    assert "/w?title=Talk:Old1&redlink=1" not in world.requested()
+    assert states(analyze(world).findings) == [("open", "broken-link", 3)]
+
+
+def test_hidden_pages_do_not_speak_for_a_template():
+    hidden = {
+        path: listing(path).replace("<nav>", "<meta name=robots content=noindex><nav>")
+        for path in ("/x", "/y")
+    }
+    world = analyzed(
+        site(dict.fromkeys(("/news", *hidden), "")) | hidden | {"/news": listing("/news")}
+    )
+    pages = {"/": page("/", paths=["/news", "/tags", *hidden]), "/tags": listing("/tags")}
+    assert week(world, pages) == [("open", "missing-description", 2)]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from nitpicker.domain.extraction import css
 from tests.support.memory import SITE, World, file, moved, response
 from tests.unit.domain.test_analysis_rules import found, page, to
 
@@ -33,7 +34,7 @@ def test_a_redirects_fragment_replaces_the_links(location, anchor, is_missing):
 
 
 @pytest.mark.parametrize(
-    ("head", "body", "css", "loaded"),
+    ("head", "body", "sheet", "loaded"),
     [
         (SHEET, "", "a:hover{behavior:url(PIE.htc);background:url(a.png)}", ["/theme/css/a.png"]),
         (SHEET, "", "@font-face{src:url(f.eot?#iefix),url(f.woff)}", ["/theme/css/f.woff"]),
@@ -55,8 +56,8 @@ def test_a_redirects_fragment_replaces_the_links(location, anchor, is_missing):
         ),
     ],
 )
-def test_css_loads_what_a_browser_loads(head, body, css, loaded):
-    world = World({"/": page(body, head), "/theme/css/site.css": file(css)}).crawl()
+def test_css_loads_what_a_browser_loads(head, body, sheet, loaded):
+    world = World({"/": page(body, head), "/theme/css/site.css": file(sheet)}).crawl()
     assert set(world.requested()) == {"/", "/theme/css/site.css", *loaded}
 
 
@@ -119,3 +120,14 @@ def test_a_page_that_the_original_held_as_external_is_not_unlinked():
         is_external=True, scraped=True, answer=news.answer, trace=by_original
     )
     assert (world.update(), world.update(), world.minor()) == ({}, {}, [])
+
+
+def test_what_older_rules_took_from_a_stylesheet_goes_without_an_event(monkeypatch):
+    sheet = file("a{behavior:url(old-rules.htc)}", etag='"1"')
+    with monkeypatch.context() as older:
+        older.setattr("nitpicker.domain.crawling.plan.RULES_VERSION", 2)
+        older.setattr("nitpicker.domain.extraction.css._DEAD_PROPERTIES", ())
+        world = World({"/": page(head=SHEET), "/theme/css/site.css": sheet}).crawl()
+    css._parsed.cache_clear()
+    assert rules(world) == ["broken-resource"]
+    assert (world.update(), rules(world)) == ({}, [])
