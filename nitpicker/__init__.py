@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from nitpicker.domain.analysis.analyzer import Finding as Finding
     from nitpicker.domain.analysis.analyzer import PageResult as PageResult
     from nitpicker.domain.analysis.analyzer import Severity as Severity
+    from nitpicker.domain.analysis.findings.tracked import Fault as Fault
     from nitpicker.domain.analysis.findings.tracked import FindingState as FindingState
     from nitpicker.domain.analysis.findings.tracked import TrackedFinding as TrackedFinding
     from nitpicker.domain.analysis.options import AnalysisOptions as AnalysisOptions
@@ -101,7 +102,7 @@ _EXPORTS = {
     "application.service": ("NitpickerService",),
     "application.workflows.site_run": ("SiteResult",),
     "domain.analysis.analyzer": ("Analyzer", "Cell", "Finding", "PageResult", "Severity"),
-    "domain.analysis.findings.tracked": ("FindingState", "TrackedFinding"),
+    "domain.analysis.findings.tracked": ("Fault", "FindingState", "TrackedFinding"),
     "domain.analysis.options": ("AnalysisOptions",),
     "domain.analysis.stored": ("Violation",),
     "domain.archive.changes": ("Change",),

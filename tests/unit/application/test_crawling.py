@@ -22,8 +22,8 @@ def chain():
 
 def test_every_hop_points_at_the_end_and_keeps_its_code_and_order(chain):
     pages = chain.pages()
-    assert pages["/a"].redirect == (f"{SITE}/c", f"{SITE}/b", 301)
-    assert pages["/b"].redirect == (f"{SITE}/c", f"{SITE}/c", 307)
+    assert pages["/a"].redirect == (f"{SITE}/c", f"{SITE}/b", 301, None)
+    assert pages["/b"].redirect == (f"{SITE}/c", f"{SITE}/c", 307, None)
     assert len(pages["/c"].links) == 1
 
 
@@ -74,7 +74,7 @@ def test_a_redirect_to_another_spelling_of_the_same_url_is_no_redirect():
 def test_a_refresh_is_a_redirect():
     refresh = '<meta http-equiv="refresh" content="0; url=/new">'
     world = World({"/": html("", "", "/old"), "/old": refresh, "/new": html("New")}).crawl()
-    assert world.pages()["/old"].redirect == (f"{SITE}/new", f"{SITE}/new", 200)
+    assert world.pages()["/old"].redirect == (f"{SITE}/new", f"{SITE}/new", 200, None)
 
 
 def test_rules_are_applied_to_each_hop():
