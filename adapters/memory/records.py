@@ -63,6 +63,7 @@ class MemoryHistory:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._versions = contents.versions
+        self._row_numbers: dict[str, int] = {}
 
     def keep(self, run: int, versions: Sequence[Version]) -> None:
         for page, snapshot in versions:
@@ -84,11 +85,14 @@ class MemoryHistory:
 
     def existed_after(self, url: str, run: int) -> bool:
         pages = self._contents.rows_after_run.get(run, (None,))[0]
-        return url in list(self._contents.pages)[:pages]
+        if len(self._row_numbers) != len(self._contents.pages):
+            self._row_numbers = {row: n for n, row in enumerate(self._contents.pages)}
+        return url in self._row_numbers and (pages is None or self._row_numbers[url] < pages)
 
     def drop_after(self, run: int) -> None:
         contents = self._contents
         pages, resources = contents.rows_after_run[run]
+        self._row_numbers = {}
         for url in list(contents.pages)[pages:]:
             del contents.pages[url]
         for url in list(contents.resources)[resources:]:

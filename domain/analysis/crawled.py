@@ -1,7 +1,8 @@
 """The crawl as analyzers see it: which pages they read, and what lies behind a URL."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from nitpicker.domain.archive.file_loads import FileLoads
@@ -10,6 +11,9 @@ from nitpicker.domain.archive.page import Link, Page, Reference, Resource, State
 from nitpicker.domain.archive.uses import Uses
 from nitpicker.domain.fetching.link_health import Diagnosis, Health, diagnose, diagnose_page
 from nitpicker.domain.urls import readable
+from nitpicker.domain.urls.asset_names import without_cache_busters
+
+_PAGES_KEPT = 64
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,6 +44,19 @@ class CrawledSite:
     source: Callable[[str], str]  # the text of a page or a stylesheet
     added_after: Callable[[int], set[str]]  # the URLs that later runs were the first to request
     is_excluded: Callable[[str], bool]
+    _spellings: dict[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+
+    def spellings_on(self, url: str) -> Mapping[str, Sequence[str]]:
+        """What a page names, under each URL that a finding may know it by."""
+        if url not in (known := self._spellings):
+            page, found = self.load(url), defaultdict(list)
+            for named in (*page.named_urls, *self.loads.loaded_by(page.resources)):
+                for key in {named, without_cache_busters(named)}:
+                    found[key].append(named)
+            if len(known) >= _PAGES_KEPT:
+                del known[next(iter(known))]
+            known[url] = found
+        return known[url]
 
     def diagnose(self, url: str) -> Diagnosis:
         """Judge a URL by the end of its redirects."""

@@ -7,6 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from nitpicker.domain.text.alignment import Gap, gaps
+
 _SMALLEST_PAGE = 4000
 _SHARE_OF_THE_PAGE = 6  # a smaller element may be an item of a list, which its neighbours need
 _TAG = re.compile(r"<(/?)(main|div|section|article|header|footer|aside|nav|table)\b[^<>]*>")
@@ -16,6 +18,10 @@ _LANDMARKS = ("header", "footer", "aside", "nav")
 _SMALLEST_LANDMARK = 1000
 # Between these a tag is no tag, so none may begin inside a part and end outside it.
 _RAW_EDGE = re.compile(r"<(/?)(!--|script|style|textarea|noscript)")
+_LARGE_PAGE = 300_000
+_ROW = re.compile(r"(?=<tr[\s>])")
+_ROWS_AROUND = 3
+_TABLE_EDGE = re.compile(r"</?t(?:able|head|body|foot)\b|-->", re.IGNORECASE)
 _CLUE = 200  # characters by which an element is looked for
 
 Span = tuple[int, int, int]  # where an element starts, where its content starts, and where it ends
@@ -25,7 +31,20 @@ def without_common_parts(old: str, new: str) -> tuple[str, str]:
     for find in (_head_and_main, _large_elements):  # the quick search goes first
         if min(len(old), len(new)) >= _SMALLEST_PAGE:
             old, new = _emptied(old, new, sorted(find(new)))
-    return old, new
+    return _without_common_rows(old, new) if len(new) > _LARGE_PAGE else (old, new)
+
+
+def _without_common_rows(old: str, new: str) -> tuple[str, str]:
+    """Of a large table, only the rows near a difference stay."""
+    before, after = _ROW.split(old), _ROW.split(new)
+    at_old = at_new = 0
+    for gap in (*gaps(before, after), Gap(slice(len(before), 0), slice(len(after), 0))):
+        for n in range(_ROWS_AROUND, gap.old.start - at_old - _ROWS_AROUND):
+            row = before[at_old + n]
+            if not (_TABLE_EDGE.search(row) or _RAW_EDGE.search(row)):
+                before[at_old + n] = after[at_new + n] = ""
+        at_old, at_new = gap.old.stop, gap.new.stop
+    return "".join(before), "".join(after)
 
 
 def _emptied(old: str, new: str, spans: list[Span]) -> tuple[str, str]:

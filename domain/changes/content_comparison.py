@@ -22,6 +22,7 @@ from nitpicker.domain.urls.asset_names import without_version
 
 _NO_LETTERS = re.compile(r"[\W_]+")
 _ORDERED = ("text", "links", "images")
+_LINES_IN_A_CELL = 20
 _LONGEST_LABEL = 80
 _LONGEST_LEAD = 15  # bytes
 
@@ -102,11 +103,19 @@ class _Comparison:
                 yield change
 
     def _of_text(self) -> Iterator[Change]:
+        def labels(line: Line) -> str:
+            """A cell that has the value of another row's cell has not moved."""
+            start = line.block.start
+            is_old = line in self._old.lines[start : start + _LINES_IN_A_CELL]
+            is_cell = line.block.tag in ("td", "dd")
+            return _label(line, self._old if is_old else self._new) if is_cell else ""
+
         anywhere: list[Key[Line]] = [
-            lambda line: line.text,
-            lambda line: pairing_key("text", line.text, self._rules),
+            lambda line: (line.text, labels(line)),
+            lambda line: (pairing_key("text", line.text, self._rules), labels(line)),
         ]
         nearby: list[Key[Line]] = [
+            lambda line: labels(line) and (line.block.region, labels(line)) or None,
             lambda line: (line.block.region, line.text[:8]),
             lambda line: (line.block.region, line.text[-8:]),
             lambda line: line.block.region,

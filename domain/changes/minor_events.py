@@ -9,7 +9,9 @@ from nitpicker.domain.archive.changes import Change, Minor, without_implied
 from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Subject
 from nitpicker.domain.archive.indexing import is_noindex
 from nitpicker.domain.changes.keys import word_key
+from nitpicker.domain.changes.noise.generated import is_money
 from nitpicker.domain.changes.noise.survey import Evidence
+from nitpicker.domain.changes.swaps import Swap, swaps_of
 
 _PAGES_ASKED = 20
 _LARGEST_STEP = 10  # by which a page's statistics of the site move
@@ -103,13 +105,20 @@ def _is_a_record(change: Change) -> bool:
     """Whether it is an entry of a list, as in a log, or a small count that has moved a little."""
     if change.edge or (change.old == change.new and change.is_listed):
         return True
-    counts = [int(text) for text in change.texts if text.isdecimal() and len(text) < 8]
-    return len(counts) == 2 and abs(counts[1] - counts[0]) <= _LARGEST_STEP
+    swaps = swaps_of(change) if change.field == "text" else ()
+    return bool(swaps) and not is_money(change) and all(map(_is_a_step, swaps))
+
+
+def _is_a_step(swap: Swap) -> bool:
+    old, new = swap.old, swap.new
+    if old.isdecimal() and new.isdecimal() and max(len(old), len(new)) < 5:
+        return abs(int(new) - int(old)) <= _LARGEST_STEP
+    return old.removesuffix("s") == new.removesuffix("s")
 
 
 def _keys(change: Change) -> Iterator[Hashable]:
-    yield change[:3]
-    if key := word_key(change):
+    yield *change[:3], change.about
+    if key := not _is_a_record(change) and word_key(change):
         yield key
 
 

@@ -1,9 +1,9 @@
 """What comparisons leave out."""
 
-import re
+from functools import lru_cache
 from typing import NamedTuple
 
-from nitpicker.domain.errors import UsageError
+from nitpicker.domain.text.user_patterns import UserPattern
 
 
 class IgnoreRules(NamedTuple):
@@ -21,10 +21,6 @@ class IgnoreRules(NamedTuple):
         )
 
 
-def check_pattern(pattern: str) -> None:
-    try:
-        re.compile(pattern)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise UsageError(
-            f"--ignore-text {pattern!r} is not a regular expression: {error}"
-        ) from None
+@lru_cache(maxsize=256)
+def ignored_pattern(pattern: str) -> UserPattern:
+    return UserPattern(pattern, f"--ignore-text {pattern!r}")

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal, get_args
 
 from nitpicker.domain.config.credentials import Credentials
-from nitpicker.domain.config.ignore_rules import check_pattern
+from nitpicker.domain.config.ignore_rules import ignored_pattern
 from nitpicker.domain.config.limits import Limits
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.urls.exclusions import keyword_pattern
@@ -141,7 +141,7 @@ class Options:
             if not pattern.startswith(("/", "*", "http://", "https://")):
                 raise UsageError(f"--include must begin with / or *, as in '/{pattern}'")
         for pattern in self.ignore_text or ():
-            check_pattern(pattern)
+            ignored_pattern(pattern)
 
     def with_default_limits(self, defaults: Mapping[str, Any]) -> "Options":
         return replace(self, limits=Limits(**{**defaults, **self.limits.given()}))

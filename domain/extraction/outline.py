@@ -21,6 +21,8 @@ _BLOCKS = (
 _OPEN, _CLOSE, _HIDE, _SHOW, _PART, _LINK, _UNLINK = (MARK + sign for sign in "(){}![]")
 _NAME = re.compile(r"(?:^|\s)([A-Za-z_-]+)(?=\s|$)")
 _ID = re.compile(r"([A-Za-z_-]+?)-?\d*")
+# Rows that lack their end tags nest without end. As in a browser, deeper ones become siblings.
+_DEEPEST = 48
 # Their classes tell one from the next, not one list from another.
 LIST_ITEMS = ("li", "tr", "dd", "article")
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -38,6 +40,7 @@ class Block:
         self.element = element
         self.tag = tag = element.tag or ""
         self.parent = parent
+        self.depth: int = parent.depth + 1 if parent else 0
         self.previous = previous
         self.following: Element | None = None
         self.start = self.end = start
@@ -126,6 +129,7 @@ def _step(element: Element) -> str:
 def _read_marked(root: Element, elements: Sequence[Element]) -> Outline:
     top = block = Block(root, None, None, 0)
     previous = None
+    opened: list[Block] = []
     lines: list[Line] = []
     holders: list[Block] = []
     upcoming = iter(elements)
@@ -138,10 +142,12 @@ def _read_marked(root: Element, elements: Sequence[Element]) -> Outline:
                 lines.append(Line(text, block, unlinked, links))
             text, unlinked, links = "", "", []
             if sign == "(":
-                previous, block = None, Block(next(upcoming, root), block, previous, len(lines))
+                opened.append(block)
+                parent = block if block.depth < _DEEPEST else block.parent
+                previous, block = None, Block(next(upcoming, root), parent, previous, len(lines))
             else:
                 block.end = len(lines)
-                previous, block = block, block.parent or top
+                previous, block = block, opened.pop() if opened else top
         elif sign == "[" or sign == "!":
             link = len(holders) if sign == "[" else link
             holders.append(block)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from nitpicker.domain import urls
-from nitpicker.domain.errors import UsageError
+from nitpicker.domain.text.user_patterns import UserPattern
 
 if TYPE_CHECKING:
     from wcmatch.glob import WcMatcher
@@ -63,21 +63,18 @@ def _without_scheme(url: str) -> str:
 def find_keyword(html: str, keywords: Sequence[str]) -> str | None:
     """Return the text in a page's source that one of the keywords matches."""
     for keyword in keywords:
-        if keyword and (found := keyword_pattern(keyword).search(html)):
-            return found[0]
+        if keyword and (found := keyword_pattern(keyword).first_in(html)) is not None:
+            return found
     return None
 
 
 @lru_cache(maxsize=256)
-def keyword_pattern(keyword: str) -> re.Pattern[str]:
+def keyword_pattern(keyword: str) -> UserPattern:
     """A keyword is literal text, or a regular expression when written `/.../gim`."""
     written = _REGEX_KEYWORD.fullmatch(keyword)
     if written is None:
-        return re.compile(re.escape(keyword))
+        return UserPattern(re.escape(keyword), f"the keyword {keyword}")
     flags = re.NOFLAG
     for letter in written[2]:
         flags |= _REGEX_FLAGS[letter]
-    try:
-        return re.compile(written[1], flags)
-    except re.error as error:
-        raise UsageError(f"the keyword {keyword} is not a regular expression: {error}") from None
+    return UserPattern(written[1], f"the keyword {keyword}", flags)

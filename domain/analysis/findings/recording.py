@@ -15,7 +15,6 @@ from nitpicker.domain.archive.page import Page, State
 from nitpicker.domain.crawling.left_out import limit_in
 from nitpicker.domain.fetching.link_health import Health
 from nitpicker.domain.fetching.robots import BLOCKED
-from nitpicker.domain.urls.asset_names import without_cache_busters
 
 _LEFT = (State.GONE, State.UNLINKED, State.REDIRECTING)
 _OPEN = (Outcome.UNCHECKED, Outcome.ASIDE)
@@ -66,15 +65,8 @@ class Coverage(NamedTuple):
             or site.diagnose(target).health is Health.FINE
         ):
             return None
-        page = site.load(url)
-        doubtful = (
-            named
-            for named in (*page.named_urls, *site.loads.loaded_by(page.resources))
-            if named.startswith(target.partition("?")[0])
-            and target in (named, without_cache_busters(named))
-            and site.diagnose(named).health is not Health.FINE
-        )
-        return next(doubtful, None)
+        spellings = site.spellings_on(url).get(target, ())
+        return next((u for u in spellings if site.diagnose(u).health is not Health.FINE), None)
 
 
 def _is_no_page(page: Page) -> bool:

@@ -36,7 +36,7 @@ class Search(Analyzer):
         texts = list(_prose(scope)) if scope and self._patterns else []
         note = None if scope else "no element matches the scope"
         cells = {
-            key: Cell(sum(pattern.search(text) is not None for text in texts), note)
+            key: Cell(sum(pattern.first_in(text) is not None for text in texts), note)
             for key, pattern in self._patterns.items()
         }
         for key, selector in self._selectors.items():

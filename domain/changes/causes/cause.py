@@ -103,6 +103,7 @@ def details(cause: Cause, _: Words) -> list[str]:
         changes = [
             c for c in changes if c.field in ("harm", "status", "skipReason", "digest", "text")
         ]
+    changes = list({(*change[:3], change.label): change for change in changes}.values())
     lines += with_the_rest([described(c, _) for c in changes[:_MOST_CHANGES]], len(changes), _)
     if followed := list(effects(cause, _)):
         lines.append(_("; ").join(followed))

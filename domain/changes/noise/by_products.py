@@ -1,7 +1,7 @@
 """Code and data that only repeat what pages show: hydration data, bundles, indexes and feeds."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from itertools import islice
 
@@ -30,6 +30,8 @@ _INDEX = re.compile(
 )
 _FEED = re.compile(r"<(?:rss|feed|rdf:RDF|urlset|sitemapindex)\b|jsonfeed\.org")
 _HEAD = 1000  # characters
+_QUOTED_CODE = re.compile(r"""(?<=["'])[\da-z]{5,40}(?=["'])""")
+_FEWEST_HASHES = 10
 _DATA = ("json", "xml", "plain")
 _ONE_CALL = re.compile(
     r"""\s*(?:(?:var|let|const) )?[\w$.]+ ?[(=] ?[{\[].*[}\]]\)?;?\s*""", re.DOTALL
@@ -92,7 +94,26 @@ def _follows(survey: Survey, event: Event, before: File | None, after: File | No
     if not kind.endswith(("script", "json")):
         return False
     known = words_in(texts[0]) & words_in(texts[1])
-    return all(_is_explained(survey, old, new, known) for old, new in _differences(*texts))
+    hashes = _hashes_in(texts[0]) | _hashes_in(texts[1])
+    return all(
+        (len(old) == len(new) and hashes.issuperset((*old, *new)))
+        or _is_explained(survey, old, new, known)
+        for old, new in _differences(*texts)
+    )
+
+
+def _hashes_in(code: str) -> set[str]:
+    """The versions in a table of modules: many strings of one length, most of them random."""
+    by_length = defaultdict(set)
+    for value in _QUOTED_CODE.findall(code):
+        by_length[len(value)].add(value)
+    tables = (
+        values
+        for values in by_length.values()
+        if sum(not (v.isalpha() or v.isdigit()) for v in values)
+        >= max(_FEWEST_HASHES, len(values) / 2)
+    )
+    return set().union(*tables)
 
 
 def _differences(old: str, new: str) -> Iterator[tuple[list[str], list[str]]]:

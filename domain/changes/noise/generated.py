@@ -2,7 +2,7 @@
 
 import re
 
-from nitpicker.domain.archive.changes import Minor, Noise
+from nitpicker.domain.archive.changes import Change, Minor, Noise
 from nitpicker.domain.changes.noise.clock import seems_a_stamp
 from nitpicker.domain.changes.noise.renamed_files import names_a_file
 from nitpicker.domain.changes.noise.survey import Case, Survey
@@ -35,6 +35,7 @@ _PREFIXED = re.compile(
 )
 _FILE = re.compile(r"\.(?:m?js|css|json|map|wasm|woff2?|png|jpe?g|svg|webp|avif)$")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_SECONDS = re.compile(r"\d+\.\d{3}|100\.00|\d\d?\.\d\d")
 _COUNT = re.compile(r"\d{1,3}(?:[,.]\d{3})+|\d+")
 _MONEY = re.compile(
     r"[$€£¥￥₩₹%％円元]|\b(?:yen|eur|usd|gbp|jpy|chf|kr|euros?|dollars?|pounds?|price|preis|prix"
@@ -81,12 +82,16 @@ def seems_a_counter(survey: Survey, case: Case) -> str:
     if not (swap and change.field == "text" and not change.is_code and _has_risen(*swap[:2])):
         return ""
     pages, figures = survey.spread(swap)
-    if len(pages) < _FEWEST_PAGES or _MONEY.search(f"{change.label} {change.texts[1]}"):
+    if len(pages) < _FEWEST_PAGES or is_money(change):
         return ""
     if (key := ("counter", swap.context)) not in survey.memo:
         survey.memo[key] = 4 * sum(_has_risen(*pair) for pair in figures) > 3 * len(figures)
     is_counter = survey.memo[key] and survey.count_streak(swap.context) >= _RUNS_IN_A_ROW
     return Minor.COUNTER if is_counter else ""
+
+
+def is_money(change: Change) -> bool:
+    return bool(_MONEY.search(f"{change.label} {change.texts[1]}"))
 
 
 def is_chosen(swap: Swap) -> bool:
@@ -126,17 +131,17 @@ def _differs_by_page(survey: Survey, swap: Swap) -> bool:
 
 
 def _is_in_a_report(survey: Survey, case: Case, swap: Swap) -> bool:
-    """A script that is stamped anew reports on how its page was made, and its numbers vary."""
+    """A script with timings reports how its page was made. With a new stamp, all numbers vary."""
     url, change, _ = case
     if not (change.label and _NUMBER.fullmatch(swap.new)):
         return False
     if (key := ("report", url, change.label)) not in survey.memo:
         script = (other for other in survey.events[url].items if other.label == change.label)
         swaps = [(other, swap) for other in script for swap in swaps_of(other)]
-        survey.memo[key] = any(_TIMING.search(found.name) for _, found in swaps) and any(
-            seems_a_stamp(survey, Case(url, *found)) for found in swaps
-        )
-    return survey.memo[key]
+        is_timed = any(_TIMING.search(other.texts[1]) for other, _ in swaps)
+        is_stamped = is_timed and any(seems_a_stamp(survey, Case(url, *found)) for found in swaps)
+        survey.memo[key], survey.memo[key, "stamped"] = is_timed, is_stamped
+    return survey.memo[key, "stamped"] or (survey.memo[key] and bool(_SECONDS.fullmatch(swap.new)))
 
 
 def _is_a_token_in_a_link(survey: Survey, case: Case) -> bool:

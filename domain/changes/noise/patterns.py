@@ -1,19 +1,16 @@
 """The noise that has been named: by the user, or by the proof that a parameter is a session id."""
 
-import re
 from collections.abc import Hashable
-from functools import lru_cache
 from typing import Any
 
 from nitpicker.domain.archive.changes import URL_FIELDS, URL_LISTS, Change, Noise
-from nitpicker.domain.config.ignore_rules import IgnoreRules
+from nitpicker.domain.config.ignore_rules import IgnoreRules, ignored_pattern
 from nitpicker.domain.text.ages import without_ages
 from nitpicker.domain.text.code import form_of
 from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.urls.tokens import without_tokens
 
 _CODE = ("scripts", "stylesheets")
-_compiled = lru_cache(maxsize=256)(re.compile)
 
 
 def without_ignored(change: Change, rules: IgnoreRules) -> Change:
@@ -60,5 +57,5 @@ def _steady(field: str, value: Any, rules: IgnoreRules) -> Any:
 
 def _without_ignored(text: str, rules: IgnoreRules) -> str:
     for pattern in rules.patterns:
-        text = one_line(_compiled(pattern).sub("", text))
+        text = one_line(ignored_pattern(pattern).remove_from(text))
     return text

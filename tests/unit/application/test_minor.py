@@ -210,3 +210,13 @@ def test_a_forms_controls_and_their_state_are_compared(before, after, told):
     world = World({"/": f"<form>{before}</form>"}).crawl()
     [summary] = world.week({"/": f"<form>{after}</form>"})
     assert summary.endswith(told)
+
+
+def test_a_table_of_module_versions_is_minor():
+    def edition(changed):
+        versions = {f"m.{n}": f"{n + 10 * (n in changed):02}x7k" for n in range(10, 22)}
+        script = file(f"register({json.dumps(versions)});start()", "text/javascript")
+        return {"/": html("", '<script src="/load"></script>'), "/load": script}
+
+    world = World(edition([])).crawl()
+    assert (world.week(edition([20])), world.minor()) == ([], ["/load"])

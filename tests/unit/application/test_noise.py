@@ -213,3 +213,14 @@ def test_ignored_text_is_remembered_and_shown():
     assert world.update({"/": "<p>2 in stock at 950 yen</p>"}) == {"/": "changed"}
     with pytest.raises(UsageError, match="--ignore-text '\\('"):
         world.update(ignore_text=["("])
+
+
+@pytest.mark.parametrize(
+    "options", [{"ignore_text": [r"(\w+\s*)+ago"]}, {"exclude_keywords": [r"/(\w+\s*)+ago/"]}]
+)
+def test_a_pattern_that_backtracks_without_end_is_named_and_nothing_is_saved(options, monkeypatch):
+    monkeypatch.setattr("nitpicker.domain.text.user_patterns._SECONDS", 0.05)
+    world = World({"/": f"<p>{'word ' * 2000}! ago</p>"}).crawl()
+    with pytest.raises(UsageError, match=r"ago.* took more than"):
+        world.update({"/": f"<p>{'wort ' * 2000}? ago</p>"}, **options)
+    assert len(world.service.history(world.archive)) == 1

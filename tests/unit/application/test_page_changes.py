@@ -150,3 +150,29 @@ def test_harm_is_what_is_new_and_hurts(edit, harmful):
     assert sorted(world.harmful()) == harmful
     assert any(cause.harmful for cause in world.result.causes) == bool(harmful)
     assert world.update() == {}
+
+
+def test_one_cell_of_a_very_large_table_is_told_with_its_row():
+    table = "<table>" + "".join(f"<tr><td>Item {n}<td>{n % 7} yen{' ' * 80}" for n in range(4000))
+    world = World({"/": table}).crawl()
+    edited = table.replace("Item 2000<td>5", "Item 2000<td>9").replace(
+        "<tr><td>Item 9<td>2 yen", ""
+    )
+    assert world.week({"/": edited}) == [
+        'changed : - "Item 9"; - Item 9: "2 yen"; Item 2000: 5 yen -> 9 yen'
+    ]
+
+
+def test_a_cell_that_takes_the_value_of_another_row_has_not_moved():
+    def table(pages, edits):
+        return {"/": f"<table><tr><th>Pages<td>{pages}<tr><th>Edits<td>{edits}</table>"}
+
+    assert World(table(33, 34)).crawl().week(table(34, 37)) == [
+        "changed : Pages: 33 -> 34; Edits: 34 -> 37"
+    ]
+
+
+def test_an_edit_among_rows_that_are_never_closed_is_told():
+    rows = "".join(f"<div>Row {n}" for n in range(300))
+    told = World({"/": rows}).crawl().week({"/": rows.replace("Row 200", "Line 200")})
+    assert told == ['changed : text: "Row 200" -> "Line 200"']
