@@ -19,7 +19,7 @@ from tests.unit.application.test_findings import (
 )
 
 MANY = ["/", *(f"/p{n}" for n in range(20))]
-TARGETS = {"/a": "/dead1", "/b": "/dead2", "/c": "/dead3"}
+TARGETS = {"/a": "/old", "/b": "/lost", "/c": "/sale"}
 DEAD_LINKS = {path: page(path, f'<a href="{to}">Dead</a>') for path, to in TARGETS.items()}
 REFUSALS = [
     response("<title>No</title>", 401),

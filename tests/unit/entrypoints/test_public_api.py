@@ -18,7 +18,7 @@ PUBLIC = """
     Browser Clock Departure DiffLine Element Image PageRequest Purpose RenderJob
     Rendering Resolver ResultCache Span Table TableWriter UrlList Use
     Cause Change Ignored Subject
-    FindingState TrackedFinding
+    Fault FindingState TrackedFinding
     SiteResult Reach Standing Verdict
     SiteFile Destination News Reminder UrlSecret WrongFile
     Login
