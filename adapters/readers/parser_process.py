@@ -21,6 +21,7 @@ from anyio.abc import ByteReceiveStream, ByteSendStream, Process, TaskGroup
 
 from nitpicker.adapters.readers.frames import framed, read_messages, take_messages
 from nitpicker.application.fetching.visiting import read_response
+from nitpicker.domain.errors import UsageError
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.fetching.visits import Baseline, Response, Visit, VisitResult
 
@@ -156,9 +157,10 @@ def _serve() -> None:
     messages = read_messages(requests)
     reader = next(messages)
     results = (read_response(visit, response, reader, old) for visit, response, old in messages)
-    for result in chain([None], results):
-        answers.write(framed(result))
-        answers.flush()
+    with suppress(UsageError):  # the run then reads that page itself, and reports the error
+        for result in chain([None], results):
+            answers.write(framed(result))
+            answers.flush()
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from nitpicker.domain.archive.indexing import in_headers
 from nitpicker.domain.archive.page import Answer, Metadata, Snapshot, Validators, is_failure
 from nitpicker.domain.changes.comparison import compare_html
 from nitpicker.domain.changes.file_comparison import content_of
-from nitpicker.domain.errors import FetchError
+from nitpicker.domain.errors import FetchError, UsageError
 from nitpicker.domain.extraction.content import ContentReader
 from nitpicker.domain.extraction.decoding import decode
 from nitpicker.domain.extraction.dom import PageReader
@@ -137,6 +137,8 @@ def read_response(
         return result._replace(
             difference=compare_html(baseline.snapshot.html(), html, url, encoding, contents)
         )
+    except UsageError:  # one of the user's patterns, which would fail on page after page
+        raise
     except BaseException as error:
         # No single page may end a run. A panic in a library's Rust code is no Exception.
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":

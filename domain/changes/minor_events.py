@@ -1,5 +1,6 @@
 """Decides which whole events are minor, once their changes and their harm are known."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +14,8 @@ from nitpicker.domain.changes.noise.generated import is_money
 from nitpicker.domain.changes.noise.survey import Evidence
 from nitpicker.domain.changes.swaps import Swap, swaps_of
 
+_ENTRY = re.compile(r"(?:^|>)(?:li|td|dd)\b")
+_RESULTS = re.compile(r"\b(?:results?|pages|entries)\b|\d件", re.IGNORECASE)
 _PAGES_ASKED = 20
 _LARGEST_STEP = 10  # by which a page's statistics of the site move
 
@@ -105,7 +108,8 @@ def _is_a_record(change: Change) -> bool:
     """Whether it is an entry of a list, as in a log, or a small count that has moved a little."""
     if change.edge or (change.old == change.new and change.is_listed):
         return True
-    swaps = swaps_of(change) if change.field == "text" else ()
+    is_tally = _ENTRY.search(change.region) or _RESULTS.search(change.texts[1])
+    swaps = swaps_of(change) if change.field == "text" and is_tally else ()
     return bool(swaps) and not is_money(change) and all(map(_is_a_step, swaps))
 
 

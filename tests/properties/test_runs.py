@@ -7,6 +7,7 @@ import pytest
 from nitpicker import ArchiveError, Options
 from nitpicker.adapters.archive.store import TarArchiveStore
 from nitpicker.application.crawling import engine
+from nitpicker.domain.changes.minor_events import without_minor
 from tests.support.archives import Stored
 from tests.support.memory import SITE, World, dropped, file, response, short
 from tests.support.random_site import Model, RandomSite, without_noise
@@ -55,7 +56,7 @@ def test_events_equal_the_edits_and_an_export_equals_its_run(seed, tmp_path):
             site.down = {path for path in model.may_go_down() if site.rng.random() < 0.15}
             world.update(site.replies(), force=True)
         expected = model.run()
-        events = {short(event.url): event for event in world.result.events}
+        events = {short(e.url): without_minor(e) for e in world.result.events if not e.minor}
         assert {path: event.kind for path, event in events.items()} == {
             path: kind for path, (kind, _) in expected.items()
         }
