@@ -97,7 +97,8 @@ def _may_have_lost(edit: PageEdit) -> bool:
     if any(c.new and not c.edge and _is_inside(c) and not c.old for c in edit.changes(*_SHOWN)):
         return False
     gone = [change for change in edit.changes("text") if change.old]
-    own = sum(weight(c.old) for c in gone if _is_inside(c) and not _is_written(c.new or ""))
+    rewritten = {c.region for c in edit.changes("text") if c.new and _is_written(c.new)}
+    own = sum(weight(c.old) for c in gone if _is_inside(c) and c.region not in rewritten)
     if own >= _LEAST_LOSS:
         return True
     page = edit.after.page(edit.url) if any(edit.changes("links")) and gone else None
