@@ -19,7 +19,7 @@ _RUN = r"[\w+/-]++"
 _WORD = re.compile(rf"{_RUN}(?:(?:\.|(?<=\d),(?=\d{{3}}(?!\d))){_RUN})*|\S", re.ASCII)
 _DIGIT = re.compile(r"\d")
 _TIMELIKE = re.compile(r"\d{4}|\d:\d|令和")
-_NAME = re.compile(r"""([\w.-]+) (?:[\\"'\]] )*[:=](?: [\\"'\[])*$""", re.ASCII)
+_NAME = re.compile(r"""(?<![\w.-])([\w.-]++) (?:[\\"'\]] )*[:=](?: [\\"'\[])*$""", re.ASCII)
 _SIGNS = frozenset(":=\"'\\,()[]{}：、")
 _FEW_WORDS = 12
 

@@ -23,7 +23,7 @@ _COLUMNS = (
     *("canonical", "alternate", "twitter:card"),
     *("og:site_name", "og:url", "og:title", "og:description", "og:type", "og:image"),
 )
-_LAST_PART = re.compile(r"(?:\s*[|｜]\s*|\s[-–—]\s)(?:(?!\s[-–—]\s)[^|｜])+$")
+_LAST_PART = re.compile(r"(?:\s{0,3}[|｜]|\s[-–—]\s)(?:(?!\s[-–—]\s)[^|｜])+$")
 
 
 def page_list(report: Report) -> Table:

@@ -7,7 +7,7 @@ from nitpicker.domain.errors import UsageError
 from nitpicker.domain.urls import Address
 
 _HOST_FIRST = re.compile(
-    r"(?:[^\s/@]+:[^\s/@]+@)?"
+    r"(?:[^\s/@:]++:[^\s/@]++@)?"
     r"(?P<host>localhost|\[[0-9a-f:.]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))"
     r"(?::(?P<port>\d+))?(?:[/?#]|$)",
     re.IGNORECASE,

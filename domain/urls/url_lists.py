@@ -11,7 +11,7 @@ from nitpicker.domain.urls.typed_urls import is_url, without_password
 
 _SEPARATORS = "\t,;|"
 _PADDING = " \t\u3000\u00a0\u200b\ufeff\x1a'<>"
-_TRAILING_COMMENT = re.compile(r"\s+#.*")
+_TRAILING_COMMENT = re.compile(r"(?<!\s)\s++#.*")
 _NUMBER = re.compile(r"[\d.,:/-]+")
 _ANY_BASE = "https://base.invalid"
 

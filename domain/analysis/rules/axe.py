@@ -20,7 +20,7 @@ RULES_ON_STYLE = ("color-contrast", "link-in-text-block", "scrollable-region-foc
 _FONT_HOSTS = ("fonts.googleapis.com", "fonts.bunny.net", "use.typekit.net")
 _ELEMENTS_SHOWN = 10
 _START_TAG = re.compile(r"""<([\w-]+)((?:[^>"]|"[^"]*")*)>""")
-_ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
+_ATTRIBUTE = re.compile(r'(?<![\w-])([\w-]++)="([^"]*)"')
 _RULE = re.compile(r'\{id:"([a-z0-9-]+)",impact:')
 
 

@@ -24,7 +24,7 @@ from nitpicker.domain.text.code import (
 
 _PAGES_READ = 10
 _FEWEST_WORDS = 4
-_KEY = re.compile(r"""[\w$-]+(?=\\*["']?\s?:)""")
+_KEY = re.compile(r"""(?<![\w$-])[\w$-]++(?=\\*["']?\s?:)""")
 _INDEX = re.compile(
     r"search|lunr|pagefind|\b(?:feed|rss|atom|sitemap|index\.json|llms)", re.IGNORECASE
 )

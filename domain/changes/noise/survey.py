@@ -18,7 +18,7 @@ from nitpicker.domain.config.ignore_rules import IgnoreRules
 from nitpicker.domain.fetching.headers import http_date
 from nitpicker.domain.urls import readable
 
-_ESCAPE = re.compile(r"\\+(?:u([\da-fA-F]{4})|[nrt])")
+_ESCAPE = re.compile(r"\\{1,4}(?:u([\da-fA-F]{4})|[nrt])")
 _WORD = re.compile(r"[^\W_]+")
 _MOST_PAGES_READ = 50
 _MOST_STREAKS = 500
