@@ -36,6 +36,7 @@ from nitpicker.domain.text.passwords import masked
 _log = logging.getLogger(__name__)
 
 _ANALYSIS = "analysis/"
+_MOST_UNUSED = 0.1
 _SPOOL_SIZE = "spoolSize"
 
 
@@ -160,6 +161,8 @@ class OpenArchive:
         foreign_writes.watch(self._db)
         self.commit()
         with explained("save", self.path):
+            if self._db.unused_share > _MOST_UNUSED:  # as after the versions of noisy pages
+                self.compact()
             self._db.seal()
             self._work_folder.publish(partial(self._pack, names, self._work_folder.archive.stem))
         _log.info("saved %s", self._work_folder.archive)

@@ -165,6 +165,11 @@ class Database:
         self.run("VACUUM")
         self.run("BEGIN")
 
+    @property
+    def unused_share(self) -> float:
+        """The part of the file that deleted rows have left empty."""
+        return float(self.value("PRAGMA freelist_count") / self.value("PRAGMA page_count"))
+
     def seal(self) -> None:
         """Commit, and fold the write-ahead log into the one file. The original ignores a log."""
         self.run("COMMIT")

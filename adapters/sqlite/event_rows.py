@@ -23,7 +23,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-# Shorter events stay plain JSON, for people who ask the database with SQL.
+# Shorter events, unless they are minor, stay plain JSON for people who ask the database with SQL.
 _LONG = 2_000
 _SMALLEST_DICTIONARY = 8  # bytes; zstd takes no shorter one
 
@@ -85,7 +85,7 @@ def encode_event(event: Event, base: Snapshot | None) -> EventColumns:
     details = as_json([*known, *map(HARM.to_row, event.harms)])
     if rest:
         return EventColumns(None, details, _packed(rest, base))
-    if len(details) > _LONG:
+    if len(details) > _LONG or event.minor:
         return EventColumns(None, zlib.compress(details.encode(), 2))
     return EventColumns(as_json(event.changes), details)
 

@@ -69,7 +69,8 @@ class SecondFetches:
         if done and not unproved:
             return False
         if done and any(map(self._volatility.is_suspect, unproved)):
-            return done < (_COPIES_WHERE_NOISE_IS if self._total < _PLENTY else 2)
+            patience = 2 if any(map(self._volatility.has_rotating_values, unproved)) else 1
+            return done < patience * (_COPIES_WHERE_NOISE_IS if self._total < _PLENTY else 2)
         if done >= self._wanted[url] or (done and self._is_static(url)):
             return False
         self._in_samples += 1

@@ -103,6 +103,10 @@ class Volatility:
             places.add(region_key(change))
         return any(p in self._places or stored_key(p) in self._remembered for p in places)
 
+    def has_rotating_values(self, change: Change) -> bool:
+        """Whether both of its values have come and gone on other pages."""
+        return self._pool[region_key(change)].issuperset(change[1:3])
+
     def is_near_noise(self, change: Change) -> bool:
         return region_key(change) in self._places
 
