@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from nitpicker.application.environment import Environment
 from nitpicker.application.history.changes import ChangeReport, find_changes
-from nitpicker.application.history.lookup import run_numbers, stored_url
+from nitpicker.application.history.lookup import Since, run_numbers, stored_url
 from nitpicker.application.results import ProgressListener, Reporter, RunResult
 from nitpicker.domain.archive.events import EventKind, Ignored, Run
-from nitpicker.domain.archive.file_names import archive_path
+from nitpicker.domain.archive.file_names import archive_path, is_site_file
 from nitpicker.domain.config.limits import Limits, in_bytes
 from nitpicker.domain.config.settings import Options
 from nitpicker.domain.crawling.targets import Selection
-from nitpicker.domain.errors import UsageError
+from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.ports.storage import Archive
 
 if TYPE_CHECKING:  # each command imports only the use cases that it runs
     from nitpicker.application.analysis.results import AnalysisResult, PipelineResult
+    from nitpicker.application.analysis.use_case import Analysis
     from nitpicker.application.crawling.starts import Starts
     from nitpicker.application.history.page_diff import PageDiff
     from nitpicker.application.reporting.querying import PageDetails
@@ -61,6 +62,22 @@ def _path(path: StrPath | None) -> Path | None:
 
 def _listed(urls: Sequence[str]) -> list[str]:
     return [urls] if isinstance(urls, str) else list(urls)
+
+
+def _language_of(archive: StrPath) -> str:
+    if is_site_file(file := Path(archive)):
+        from nitpicker.application.workflows.site_parts import language_of
+
+        return language_of(file)
+    return "en"
+
+
+def _with_access(archive: StrPath, options: Options | None) -> Options:
+    if is_site_file(file := Path(archive)):
+        from nitpicker.application.workflows.site_parts import with_access_of
+
+        return with_access_of(file, options or Options())
+    return options or Options()
 
 
 def _starts(
@@ -119,10 +136,16 @@ class NitpickerService:
         from nitpicker.application.crawling import use_cases
         from nitpicker.application.crawling.starts import Starts
 
-        options, reporter = self._options(options), Reporter(on_progress)
+        options, reporter = self._options(_with_access(archive, options)), Reporter(on_progress)
         starts = Starts(_listed(append), inventory=inventory)
         return await use_cases.update(
-            self._environment, Path(archive), selection, options, dry_run, reporter, starts
+            self._environment,
+            self.archive_of(archive),
+            selection,
+            options,
+            dry_run,
+            reporter,
+            starts,
         )
 
     async def resume(
@@ -135,11 +158,10 @@ class NitpickerService:
         """Finish an interrupted run. It keeps its own options, but needs its credentials again."""
         from nitpicker.application.crawling import use_cases
 
-        path, reporter = Path(archive_or_folder), Reporter(on_progress)
+        path, reporter = self.archive_of(archive_or_folder), Reporter(on_progress)
+        options = _with_access(archive_or_folder, options)
         max_size = in_bytes(self._options(options).limits.max_archive_size)
-        return await use_cases.resume(
-            self._environment, path, options or Options(), max_size, reporter
-        )
+        return await use_cases.resume(self._environment, path, options, max_size, reporter)
 
     async def pipeline(
         self,
@@ -172,7 +194,8 @@ class NitpickerService:
             visit = partial(use_cases.crawl, environment, starts, _path(output), options)
         elif start is None and output is None and update is not None:
             starts = Starts(_listed(append), inventory=inventory)
-            arguments = (environment, Path(update), selection, options, False)
+            options, analysis = _with_access(update, options), analysis or self.analysis_of(update)
+            arguments = (environment, self.archive_of(update), selection, options, False)
             visit = partial(use_cases.update, *arguments, start=starts)
         else:
             raise UsageError("a pipeline takes `start` and `output`, or `update` and `selection`")
@@ -209,6 +232,27 @@ class NitpickerService:
 
         return read_site_files(map(Path, paths), flags or {}, self._environment)
 
+    def archive_of(self, path: StrPath) -> Path:
+        """Return the archive of a site file, which ends in `.toml`. Any other path is its own.
+
+        Every method that takes an archive does this first.
+        """
+        if is_site_file(file := Path(path)):
+            from nitpicker.application.workflows.site_parts import archive_of
+
+            return archive_of(file)
+        return Path(path)
+
+    def analysis_of(
+        self, path: StrPath, flags: Mapping[str, Any] | None = None
+    ) -> "AnalysisOptions | None":
+        """Return a site file's analysis, with `flags` over it. An archive has none."""
+        if is_site_file(file := Path(path)):
+            from nitpicker.application.workflows.site_parts import analysis_of
+
+            return analysis_of(file, flags or {}, self._environment)
+        return None
+
     def init(self, url: str, output: StrPath | None = None) -> Path:
         """Write a short site file. An existing one is never replaced."""
         from nitpicker.application.workflows.site_files import write_site_file
@@ -230,10 +274,8 @@ class NitpickerService:
         on_progress: ProgressListener | None = None,
     ) -> "AnalysisResult":
         """Run analyzers and save their results. axe takes its browser and access from `options`."""
-        from nitpicker.application.analysis.use_case import Analysis
-
-        prepared = Analysis(self._environment, analysis, self._options(options))
-        return prepared.run(Path(archive), on_progress)
+        prepared = self._analysis(archive, analysis, options, on_progress)
+        return prepared.run(self.archive_of(archive), on_progress)
 
     async def analyze_async(
         self,
@@ -244,10 +286,8 @@ class NitpickerService:
         on_progress: ProgressListener | None = None,
     ) -> "AnalysisResult":
         """`analyze` for async code: it leaves the event loop free, and can be cancelled."""
-        from nitpicker.application.analysis.use_case import Analysis
-
-        prepared = Analysis(self._environment, analysis, self._options(options))
-        return await prepared.run_async(Path(archive), on_progress)
+        prepared = self._analysis(archive, analysis, options, on_progress)
+        return await prepared.run_async(self.archive_of(archive), on_progress)
 
     def findings(
         self, archive: StrPath, *, rule: str | None = None, url: str | None = None
@@ -282,14 +322,14 @@ class NitpickerService:
         """Let findings pass the gate, for good or until the end of a day."""
         from nitpicker.application.analysis.findings import accept
 
-        with self._store.edit(Path(archive), self._max_size) as work:
+        with self._store.edit(self.archive_of(archive), self._max_size) as work:
             accept(work, ids, reason, until, self._today())
 
     def reopen(self, archive: StrPath, ids: Sequence[str]) -> None:
         """Undo `accept`."""
         from nitpicker.application.analysis.findings import reopen
 
-        with self._store.edit(Path(archive), self._max_size) as work:
+        with self._store.edit(self.archive_of(archive), self._max_size) as work:
             reopen(work, ids, self._today())
 
     def history(self, archive: StrPath) -> list[Run]:
@@ -302,7 +342,7 @@ class NitpickerService:
         archive: StrPath,
         *,
         run: int | None = None,
-        since: int | None = None,
+        since: Since | None = None,
         url: str | None = None,
         kinds: Collection[EventKind] = (),
     ) -> ChangeReport:
@@ -349,7 +389,7 @@ class NitpickerService:
         from nitpicker.application.history import rewinding
 
         path = archive_path(Path(output))
-        with self._store.copy(Path(archive), path, self._max_size, force) as work:
+        with self._store.copy(self.archive_of(archive), path, self._max_size, force) as work:
             rewinding.rewind(work, run)
         return path
 
@@ -357,7 +397,7 @@ class NitpickerService:
         """Drop the history of all but the last `keep` runs. Return how many runs went."""
         from nitpicker.application.history import rewinding
 
-        with self._store.edit(Path(archive), self._max_size) as work:
+        with self._store.edit(self.archive_of(archive), self._max_size) as work:
             return rewinding.prune(work, keep, self._environment.words_in)
 
     def verify(self, archive: StrPath) -> list[str]:
@@ -371,13 +411,14 @@ class NitpickerService:
         output: StrPath,
         *,
         table: str | None = None,
-        lang: str = "en",
-        since: int | None = None,
+        lang: str | None = None,
+        since: Since | None = None,
     ) -> Path:
         """Write a report on the latest full update and what followed, or on runs after `since`.
 
         The extension chooses HTML, XLSX, JUnit or CSV. A CSV file holds one `table`.
         """
+        lang = lang or _language_of(archive)
         self._write_report(archive, Path(output), table, lang, since, None, None)
         return Path(output)
 
@@ -388,10 +429,11 @@ class NitpickerService:
         credentials: StrPath | None = None,
         *,
         table: str | None = None,
-        lang: str = "en",
-        since: int | None = None,
+        lang: str | None = None,
+        since: Since | None = None,
     ) -> None:
         """Write the workbook's tables, or one of them, to the tabs of a Google spreadsheet."""
+        lang = lang or _language_of(archive)
         self._write_report(archive, None, table, lang, since, url, _path(credentials))
 
     def query(
@@ -431,6 +473,22 @@ class NitpickerService:
     def _options(self, options: Options | None) -> Options:
         return (options or Options()).with_default_limits(self._limits.given())
 
+    def _analysis(
+        self,
+        archive: StrPath,
+        analysis: "AnalysisOptions | None",
+        options: Options | None,
+        on_progress: ProgressListener | None,
+    ) -> "Analysis":
+        from nitpicker.application.analysis.use_case import Analysis
+
+        analysis = analysis or self.analysis_of(archive)
+        try:
+            options = _with_access(archive, options)
+        except NitpickerError as error:  # only axe sends requests, and only for stylesheets
+            Reporter(on_progress).warn(f"the analysis has no login to the site: {error}")
+        return Analysis(self._environment, analysis, self._options(options))
+
     def _write_report(self, archive: StrPath, *asked: Any) -> None:
         from nitpicker.application.reporting import use_case
 
@@ -442,4 +500,4 @@ class NitpickerService:
         return self._environment.clock.now().astimezone().date()
 
     def _read(self, archive: StrPath) -> AbstractContextManager[Archive]:
-        return self._store.read(Path(archive), self._max_size)
+        return self._store.read(self.archive_of(archive), self._max_size)

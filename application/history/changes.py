@@ -3,7 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from nitpicker.application.history.lookup import checked_run, checked_since, run_numbers, stored_url
+from nitpicker.application.history.lookup import (
+    Since,
+    checked_run,
+    checked_since,
+    run_numbers,
+    stored_url,
+)
 from nitpicker.domain.archive.events import Event, EventKind
 from nitpicker.domain.changes.causes.attribution import causes_of
 from nitpicker.domain.changes.causes.cause import Cause
@@ -25,7 +31,7 @@ class ChangeReport:
 def find_changes(
     archive: Archive,
     run: int | None = None,
-    since: int | None = None,
+    since: Since | None = None,
     url: str | None = None,
     kinds: Collection[EventKind] = (),
 ) -> ChangeReport:

@@ -1,11 +1,16 @@
 """Finds the runs and pages that a user names."""
 
+from datetime import date
+
 from nitpicker.application.url_lookup import named_rows
 from nitpicker.domain.archive.page import Page, Version
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.urls.suggestions import not_in_archive
 from nitpicker.domain.urls.typed_urls import is_url, typed_address
+
+Since = int | date | str  # a run or a day, or either as it was typed
+_LONGEST_RUN_NUMBER = 7  # 20260131 is a day
 
 
 def run_numbers(archive: Archive) -> range:
@@ -22,9 +27,24 @@ def checked_run(archive: Archive, run: int) -> int:
     return run
 
 
-def checked_since(archive: Archive, run: int) -> int:
-    """The run before the first one stands for the whole history."""
-    return run if run == run_numbers(archive)[0] - 1 else checked_run(archive, run)
+def checked_since(archive: Archive, since: Since) -> int:
+    """Return the last run to leave out. The one before the first stands for the whole history.
+
+    A day keeps the runs that began on it, in local time.
+    """
+    since, numbers = _typed_since(since) if isinstance(since, str) else since, run_numbers(archive)
+    if isinstance(since, int):
+        return since if since == numbers[0] - 1 else checked_run(archive, since)
+    day = since.toordinal()
+    kept = (r.number for r in archive.log.runs() if r.started.astimezone().toordinal() >= day)
+    return min(kept, default=numbers[-1] + 1) - 1
+
+
+def _typed_since(text: str) -> int | date:
+    try:
+        return int(text) if len(text) <= _LONGEST_RUN_NUMBER else date.fromisoformat(text)
+    except ValueError:
+        raise UsageError(f"--since takes a run or a date as YYYY-MM-DD, not {text!r}") from None
 
 
 def starts_of(archive: Archive) -> list[str]:

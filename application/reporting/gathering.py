@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from nitpicker.application.crawling.reach import latest_reach
-from nitpicker.application.history.lookup import checked_since, starts_of
+from nitpicker.application.history.lookup import Since, checked_since, starts_of
 from nitpicker.domain.archive.events import Event
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.archive.ledger import Ledger
@@ -27,7 +27,7 @@ def gather(
     archive: Archive,
     now: datetime,
     words: Words,
-    since: int | None = None,
+    since: Since | None = None,
     only: Collection[str] | None = None,
     index: Sequence[Listed] = (),
 ) -> Report:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nitpicker.application.environment import Environment
+from nitpicker.application.history.lookup import Since
 from nitpicker.application.reporting.gathering import gather
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.ports.storage import Archive
@@ -24,7 +25,7 @@ class ReportRequest(NamedTuple):
     output: Path | None
     table: str | None = None
     language: str = "en"
-    since: int | None = None
+    since: Since | None = None
     sheet: str | None = None
     credentials: Path | None = None
 

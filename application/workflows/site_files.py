@@ -15,6 +15,7 @@ from nitpicker.application.environment import Environment
 from nitpicker.application.reporting.use_case import ReportRequest, check_report_format
 from nitpicker.application.workflows.ownership import default_report, is_same, shared_archive
 from nitpicker.domain.analysis.flags import AnalysisFlags, analysis_from
+from nitpicker.domain.analysis.options import AnalysisOptions
 from nitpicker.domain.archive.file_names import archive_path
 from nitpicker.domain.config.credentials import Login, auth_in
 from nitpicker.domain.config.flag import chosen_from, group_from
@@ -30,7 +31,7 @@ from nitpicker.domain.config.url_secrets import Masking, UrlSecret, without_secr
 from nitpicker.domain.crawling.targets import Selection
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.sites import site_file
-from nitpicker.domain.sites.site_file import SiteFile, WrongFile
+from nitpicker.domain.sites.site_file import Contents, SiteFile, WrongFile
 from nitpicker.domain.sites.template import site_file_text
 from nitpicker.domain.sites.variables import named_in, unexpanded
 from nitpicker.domain.urls import host_of
@@ -111,14 +112,17 @@ def _wrong_file(path: Path, error: str) -> WrongFile:
     return WrongFile(path=path, error=error)
 
 
+def analyzer_names(environment: Environment) -> list[str]:
+    return [*BUILT_IN, *environment.analysis_tools().plugins()]
+
+
 def report_request(site: SiteFile) -> ReportRequest:
     return ReportRequest(site.report, None, site.lang, None, site.sheet, site.credentials)
 
 
 def _read(path: Path, text: str, given: Mapping[str, Any], environment: Environment) -> SiteFile:
     folder, warnings = path.parent, list[str]()
-    analyzers = [*BUILT_IN, *environment.analysis_tools().plugins()]
-    contents = site_file.parse_site_file(text, folder, os.environ, analyzers)
+    contents = site_file.parse_site_file(text, folder, os.environ, analyzer_names(environment))
     outline = site_file.outline_of(text, path, os.environ)
     values = contents.values | dict(given)
 
@@ -144,12 +148,6 @@ def _read(path: Path, text: str, given: Mapping[str, Any], environment: Environm
         match=values.get("match", ()),
         select=values.get("select", ()),
     )
-    analysis = group_from(AnalysisFlags, values)
-    config, rules = inputs.read_analysis_config(analysis, folder)
-    for name, options in contents.analyzers.items():
-        is_merged = isinstance(options, dict) and isinstance(config.get(name), dict)
-        config[name] = config[name] | options if is_merged else options
-    rules = rules | contents.rules if contents.rules else rules
     conditions = values.get("fail_on", site_file.DEFAULT_CONDITIONS)
     archive = values.get("archive") or values.get("output") or outline.archive
     return SiteFile(
@@ -163,16 +161,26 @@ def _read(path: Path, text: str, given: Mapping[str, Any], environment: Environm
         credentials=Path(values["credentials"]) if "credentials" in values else None,
         fail_on=chosen_from(site_file.CONDITIONS, conditions, "fail-on"),
         notify=outline.notify,
-        options=_options(values, contents.login, secrets),
-        standing=_options(contents.values, contents.login, secrets),
-        analysis=replace(analysis_from(analysis, config, rules), expect=contents.expect),
+        options=options_in(values, contents.login, secrets),
+        standing=options_in(contents.values, contents.login, secrets),
+        analysis=analysis_in(contents, values, folder),
         selection=selection if selection.summary() else None,
         inventory=listed("inventory", paths=True) if "inventory" in values else None,
         warnings=warnings,
     )
 
 
-def _options(values: Mapping[str, Any], login: Login | None, secrets: list[UrlSecret]) -> Options:
+def analysis_in(contents: Contents, values: Mapping[str, Any], folder: Path) -> AnalysisOptions:
+    analysis = group_from(AnalysisFlags, values)
+    config, rules = inputs.read_analysis_config(analysis, folder)
+    for name, options in contents.analyzers.items():
+        is_merged = isinstance(options, dict) and isinstance(config.get(name), dict)
+        config[name] = config[name] | options if is_merged else options
+    rules = rules | contents.rules if contents.rules else rules
+    return replace(analysis_from(analysis, config, rules), expect=contents.expect)
+
+
+def options_in(values: Mapping[str, Any], login: Login | None, secrets: list[UrlSecret]) -> Options:
     options = options_from(
         group_from(SettingFlags, values),
         group_from(ReadingFlags, values),

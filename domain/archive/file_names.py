@@ -16,6 +16,10 @@ def archive_path(path: Path) -> Path:
     return path if path.suffix == SUFFIX else path.with_name(path.name + SUFFIX)
 
 
+def is_site_file(path: Path) -> bool:
+    return path.suffix.lower() == ".toml"
+
+
 def default_archive_name(host: str, now: datetime) -> Path:
     stamp = f"{now.astimezone():%Y%m%d%H%M%S}{now.microsecond // 1000:03}"
     return Path(f"{re.sub(r'[^A-Za-z0-9.-]', '_', host)}-{stamp}{SUFFIX}")

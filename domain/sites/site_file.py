@@ -1,7 +1,7 @@
 """What a site file may say, and the job that it describes."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -141,11 +141,19 @@ class Contents:
 
 
 def parse_site_file(
-    text: str, folder: Path, variables: Mapping[str, str], analyzers: Sequence[str]
+    text: str,
+    folder: Path,
+    variables: Mapping[str, str],
+    analyzers: Sequence[str],
+    only: Collection[str] | None = None,
 ) -> Contents:
-    """`folder` is the one that the file's paths start from."""
+    """`folder` is the one that the file's paths start from.
+
+    With `only`, just those top-level keys are read, so the others need none of their variables.
+    """
     try:
-        document = expanded(tomllib.loads(text), variables)
+        parts = tomllib.loads(text).items()
+        document = expanded({k: v for k, v in parts if only is None or k in only}, variables)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"it is not TOML: {error}") from None
     top = [name.replace("_", "-") for group in (_TopKeys, JobFlags) for name, *_ in flags_of(group)]
@@ -189,6 +197,20 @@ def outline_of(text: str, path: Path, variables: Mapping[str, str]) -> Outline:
     lang = lang if lang in get_args(Language) else "en"
     in_urls = named_in([document.get("url"), crawl.get("list")], variables)
     return Outline(archive_path(archive), destinations, lang, in_urls)
+
+
+def file_named(text: str, path: Path, variables: Mapping[str, str], *keys: str) -> Path | None:
+    """Return the file under the first of these keys. Unlike an outline, it does not guess."""
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"it is not TOML: {error}") from None
+    crawl = document["crawl"] if isinstance(document.get("crawl"), dict) else {}
+    for key in keys:
+        if written := document.get(key) or crawl.get(key):
+            name = checked_value(expanded(written, variables, key), str, key)
+            return path.parent / Path(name).expanduser()
+    return None
 
 
 def _longest_toml(text: str) -> dict[str, Any]:

@@ -85,13 +85,14 @@ class _Tools:
         self,
         archive: Archive = None,
         run: int | None = None,
-        since: int | None = None,
+        since: int | str | None = None,
         offset: Offset = 0,
         limit: Limit = 20,
     ) -> Answer:
         """Say what changed on the site: one entry for each edit, the harmful first.
 
-        It covers the latest run, or the one numbered `run`, or all runs after `since`.
+        It covers the latest run, or the one numbered `run`, or all runs after the run `since`.
+        `since` may also be the first day, as YYYY-MM-DD.
         """
         causes = self._service.changes(self._path(archive), run=run, since=since).causes()
         return paged((cause.as_json() for cause in causes[offset:]), offset, limit)

@@ -10,6 +10,7 @@ from nitpicker.domain.analysis.findings.tracked import FindingState, tally
 from nitpicker.domain.config.flag import chosen_from
 from nitpicker.domain.text.words import ENGLISH
 from nitpicker.entrypoints.cli.flags.analysis import AnalysisFlags, analysis_from
+from nitpicker.entrypoints.cli.flags.groups import given_flags
 from nitpicker.entrypoints.cli.flags.run import AccessFlags, options_from
 from nitpicker.entrypoints.cli.output.finding_lines import print_findings
 from nitpicker.entrypoints.cli.output.progress import showing_progress
@@ -37,7 +38,7 @@ def analyze(
     Parameters
     ----------
     archive
-        The archive.
+        The archive, or its site file.
     fail_on
         Save, then exit 3 if a finding is at least this severe: info, warning or error. With
         new- before it, as in new-error, only new findings count.
@@ -51,10 +52,10 @@ def analyze(
         Print only warnings and errors.
     """
     conditions = chosen_from(FINDING_CONDITIONS, fail_on, "--fail-on")
-    analysis = analysis_from(flags)
+    service = nitpicker.create_service()
+    analysis = service.analysis_of(archive, given_flags(flags)) or analysis_from(flags)
     options = replace(options_from(None, None, access, None, False), browser_path=browser_path)
     with showing_progress(verbose, silent, "pages") as show:
-        service = nitpicker.create_service()
         result = service.analyze(archive, analysis, options=options, on_progress=show)
     if json:
         say_json(result.as_json())

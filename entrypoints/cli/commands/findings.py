@@ -27,7 +27,7 @@ def findings(
     Parameters
     ----------
     archive
-        The archive.
+        The archive, or its site file.
     new
         List only the findings that are new in the latest run.
     fixed
@@ -68,7 +68,7 @@ def accept(
     Parameters
     ----------
     archive
-        The archive.
+        The archive, or its site file.
     id
         The ids that `findings` shows.
     reason

@@ -33,7 +33,7 @@ def history(archive: Path, /, *, json: bool = False) -> None:
     Parameters
     ----------
     archive
-        The archive.
+        The archive, or its site file.
     json
         Print one run per line, as JSON.
     """
@@ -57,7 +57,7 @@ def changes(
     /,
     *,
     run: int | None = None,
-    since: int | None = None,
+    since: str | None = None,
     url: str | None = None,
     kind: list[str] | None = None,
     all_events: Annotated[bool, Parameter(name="--all")] = False,
@@ -70,11 +70,11 @@ def changes(
     Parameters
     ----------
     archive
-        The archive.
+        The archive, or its site file.
     run
         The run to show. Default: the latest.
     since
-        Show every run after this one.
+        Show every run after this one, or from a date on, as YYYY-MM-DD.
     url
         Show one page. Alone, it gives that page's whole timeline.
     kind
@@ -121,7 +121,7 @@ def diff(
     Parameters
     ----------
     archive
-        The archive.
+        The archive, or its site file.
     url
         The page or file: a URL, or a path that starts with /.
     from_run

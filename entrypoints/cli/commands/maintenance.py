@@ -22,7 +22,7 @@ def export(
     Parameters
     ----------
     archive
-        The archive, which is only read.
+        The archive, or its site file. It is only read.
     run
         The run.
     output
@@ -40,7 +40,7 @@ def prune(archive: Path, /, *, keep: int) -> None:
     Parameters
     ----------
     archive
-        The archive.
+        The archive, or its site file.
     keep
         How many runs to keep.
     """
@@ -54,7 +54,7 @@ def verify(archive: Path, /) -> ExitCode:
     Parameters
     ----------
     archive
-        The archive.
+        The archive, or its site file.
     """
     problems = nitpicker.create_service().verify(archive)
     for problem in problems or ["no damage found"]:

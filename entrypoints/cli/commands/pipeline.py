@@ -13,6 +13,7 @@ from nitpicker.domain.config.flag import chosen_from
 from nitpicker.entrypoints.cli.commands.analyze import conclude, print_analysis, print_tally
 from nitpicker.entrypoints.cli.commands.crawl import print_summary
 from nitpicker.entrypoints.cli.flags.analysis import AnalysisFlags, analysis_from
+from nitpicker.entrypoints.cli.flags.groups import given_flags
 from nitpicker.entrypoints.cli.flags.run import (
     AccessFlags,
     LimitFlags,
@@ -77,8 +78,9 @@ def pipeline(
     target.check(bool(url) and not folder, {})
     conditions = chosen_from([*EVENT_CONDITIONS, *FINDING_CONDITIONS], fail_on, "--fail-on")
     options = replace(options_from(settings, reading, access, limits, force), folder=folder)
-    analysis_options = analysis_from(analysis)
     service = nitpicker.create_service(limits=options.limits)
+    written = target.update and service.analysis_of(target.update, given_flags(analysis))
+    analysis_options = written or analysis_from(analysis)
     with showing_progress(verbose, silent) as show:
         result = service.pipeline_sync(
             None if target.update else target.start(url[0] if url else None, service),

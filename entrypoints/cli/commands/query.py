@@ -58,7 +58,7 @@ def query(
     Parameters
     ----------
     archive
-        The archive.
+        The archive, or its site file.
     table
         pages, links, resources, images, violations, findings, changes, causes, referrers,
         resource-referrers, discrepancies or summary. Or page or html, followed by a URL.
@@ -119,7 +119,7 @@ def mcp(*archive: Path) -> None:
     Parameters
     ----------
     archive
-        The archives. No other file is opened.
+        The archives, or their site files. No other file is opened.
     """
     from nitpicker.entrypoints.default_adapters import require_extra
 

@@ -16,8 +16,8 @@ def report(
     *,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     table: str | None = None,
-    lang: str = "en",
-    since: int | None = None,
+    lang: str | None = None,
+    since: str | None = None,
     sheet: Annotated[str | None, Parameter(alias="-S")] = None,
     credentials: Annotated[Path | None, Parameter(alias="-C")] = None,
 ) -> None:
@@ -26,16 +26,17 @@ def report(
     Parameters
     ----------
     archive
-        The archive, which is only read.
+        The archive, or its site file. It is only read.
     output
         The file to write or replace, ending in .html, .xlsx, .csv or .xml.
     table
         The table of a .csv report: summary, changes, pages (the default), links, resources,
         images, violations, discrepancies, referrers, resource-referrers, causes or findings.
     lang
-        The report's language: en or ja.
+        The report's language: en or ja. Default: en, or that of the site file.
     since
-        Report on all runs after this one. Default: the latest full update and what followed it.
+        Report on all runs after this one, or from a date on, as YYYY-MM-DD. Default: the latest
+        full update and what followed it.
     sheet
         The URL of a Google spreadsheet to write the tables to.
     credentials

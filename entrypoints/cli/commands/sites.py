@@ -1,6 +1,5 @@
 """`nitpicker init` and `run`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +10,7 @@ from nitpicker.domain.config import flags
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.sites import site_file
 from nitpicker.entrypoints.cli.flags.analysis import AnalysisFlags
-from nitpicker.entrypoints.cli.flags.groups import parameters
+from nitpicker.entrypoints.cli.flags.groups import given_flags, parameters
 from nitpicker.entrypoints.cli.flags.run import ACCESS_TITLE, LimitFlags, ReadingFlags, SettingFlags
 from nitpicker.entrypoints.cli.output.progress import showing_progress
 from nitpicker.entrypoints.cli.output.site_lines import print_site, print_sites, print_trouble
@@ -73,13 +72,7 @@ def run(
     """
     if not file:
         raise UsageError("name a site file; `nitpicker init URL` writes one")
-    groups = filter(None, (job, settings, reading, access, limits, analysis))
-    given = {
-        name.replace("_", "-"): value
-        for group in groups
-        for name, value in asdict(group).items()  # type: ignore[call-overload]
-        if value is not None
-    }
+    given = given_flags(job, settings, reading, access, limits, analysis)
     service, results = nitpicker.create_service(), []
     sites = service.read_site_files(file, given)
     is_listing = len(sites) > 1 and not (json or silent)
