@@ -75,5 +75,6 @@ def _cleaned(value: Any) -> Any:
         return value
     if "content-type" in value or "date" in value:
         return storable(value)
-    is_url = "href" in value  # as the original writes one into a skipReason
-    return {key: _cleaned(inner) for key, inner in value.items() if not is_url or key != "password"}
+    if "href" in value and value.get("password"):  # as the original writes a URL into a skipReason
+        value = value | {"password": None}
+    return {key: _cleaned(inner) for key, inner in value.items()}
