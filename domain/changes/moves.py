@@ -1,7 +1,7 @@
 """Pairs the pages that went with those that came, so that a moved page is compared with itself."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, Change, Difference
@@ -10,8 +10,13 @@ from nitpicker.domain.changes.comparison import with_answers
 from nitpicker.domain.changes.content_comparison import compare_content
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.config.ignore_rules import IgnoreRules
+from nitpicker.domain.extraction.content import Content
+from nitpicker.domain.extraction.lists import is_main
 from nitpicker.domain.text.alignment import common_start
 from nitpicker.domain.text.excerpts import one_line
+
+_MOST_PAGES_READ = 40
+_LEAST_SHARED = 80  # characters
 
 Moves = Mapping[str, str]  # each new URL's old one
 
@@ -19,7 +24,7 @@ Moves = Mapping[str, str]  # each new URL's old one
 def find_moves(
     went: Iterable[str], came: Iterable[str], before: SiteState, after: SiteState
 ) -> dict[str, str]:
-    """By a redirect, by a title that only the two have, or by the move of their section."""
+    """By a redirect, a title that only the two have, the move of their section, or their text."""
     old_titles = _titles(went, before)
     new_titles = _titles(came, after) if old_titles else {}
     sources = defaultdict(list)
@@ -39,7 +44,34 @@ def find_moves(
         for url in new_titles.keys() - moves.keys():
             if url.startswith(new_start) and (old := old_start + url[len(new_start) :]) in left:
                 moves[url] = old
+    went, came = sorted(old_titles.keys() - moves.values()), sorted(new_titles.keys() - moves)
+    if went and came and len(went) + len(came) <= _MOST_PAGES_READ:
+        moves |= _by_their_text(went, came, before, after)
     return dict(sorted(moves.items()))
+
+
+def _by_their_text(
+    went: Sequence[str], came: Sequence[str], before: SiteState, after: SiteState
+) -> dict[str, str]:
+    """Pair the pages that share most of their prose, which no other of them has."""
+    old, new = (
+        {url: _prose(site.content(url)) for url in urls}
+        for site, urls in ((before, went), (after, came))
+    )
+    spread = Counter(line for lines in (*old.values(), *new.values()) for line in lines)
+    return {
+        url: source
+        for url, lines in new.items()
+        for source, old_lines in old.items()
+        if (shared := sum(len(line) for line in lines & old_lines if spread[line] == 2))
+        >= _LEAST_SHARED
+        and 2 * shared > max(sum(map(len, side)) for side in (lines, old_lines))
+    }
+
+
+def _prose(content: Content | None) -> set[str]:
+    lines = (line for line in content.lines if is_main(line.block, content)) if content else ()
+    return {line.text for line in lines if line.unlinked.strip()}
 
 
 def section_of(old: str, new: str) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind
 from nitpicker.domain.changes.harm.broken import is_broken
+from nitpicker.domain.changes.noise.generated import is_money
 from nitpicker.domain.changes.noise.survey import Evidence, words_in
 from nitpicker.domain.extraction.lists import is_main, pages_listed
 from nitpicker.domain.text.ages import without_ages
@@ -71,9 +72,10 @@ def with_own_words(events: Sequence[Event], evidence: Evidence) -> list[Event]:
             new = [w for w in words_in(text) - known if not any(w in other for other in known)]
             new = [word for word in new if word not in words_before(url)]
             weight = sum(
-                1 if word.isascii() else len(word) / 3 for word in new if not word.isdigit()
+                1 if word.isascii() else len(word) / 2 for word in new if not word.isdigit()
             )
-            verdicts[key] = weight >= _FEWEST_NEW_WORDS
+            is_priced = is_money(change) and any(map(str.isdigit, new))
+            verdicts[key] = weight >= _FEWEST_NEW_WORDS or is_priced
         return verdicts.get(key, False)
 
     def marked(event: Event) -> Event:

@@ -110,7 +110,7 @@ def minor_reason(minor: str, _: Words) -> str:
     reasons: dict[str, str] = {
         Minor.GENERATED: _("it looks like a nonce, a hash or a timing"),
         Minor.STAMP: _("it looks like the time at which the page was made"),
-        Minor.COUNTER: _("it is a count that rises in every run"),
+        Minor.COUNTER: _("it is a count that moves in every run"),
         Minor.REPEATS: _("it is code or data that repeats what pages show"),
         Minor.OUT_OF_SEARCH: _("it belongs to a page that the site keeps out of search"),
     }

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.harms import Harm, HarmKind
 from nitpicker.domain.changes.harm.page_edit import Certainty, Found, PageEdit, shortened
+from nitpicker.domain.changes.swaps import swaps_of
 from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.extraction.lists import is_main, list_items
 from nitpicker.domain.extraction.outline import HEADINGS, Block, Line
@@ -31,6 +32,7 @@ def lost_text(edit: PageEdit) -> Iterator[Found]:
     old, new = edit.sides
     was, left = prose_of(old), prose_of(new)
     known, kept = {_DIGITS.sub("", text) for text in old.text}, set(new.text)
+    kept |= {change.old for change in edit.changes("text") if _has_other_figures(change)}
     lost = [line for line in was if line.text not in kept]
     loss = size_of(lost)
     proof = [str(size_of(left) + max(min(loss, _LEAST_LOSS), loss // 4))]
@@ -115,6 +117,12 @@ def _is_part_of_it(change: Change) -> bool:
     is_shown = change.field in ("text", "links", "headings", *_SHOWN) or "form" in change.field
     has_gone = change.new is None or (change.field == "text" and not _is_written(change.new))
     return change.field in _TAKEN_ALONG or (is_shown and has_gone and _is_inside(change))
+
+
+def _has_other_figures(change: Change) -> bool:
+    """A line with another count or date is still there."""
+    swaps = swaps_of(change)
+    return bool(swaps) and all(swap.is_figure for swap in swaps)
 
 
 def _is_written(line: str) -> bool:

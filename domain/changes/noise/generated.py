@@ -14,10 +14,11 @@ from nitpicker.domain.urls.tokens import looks_like_token
 
 _RUNS_IN_A_ROW = 3
 _FEWEST_PAGES = 3
+_FEWEST_WITH_A_COUNTER = 5
+_NONCE = re.compile(r"nonce|csrf|xsrf|token$|viewstate|eventvalidation|form_?key", re.IGNORECASE)
 _MADE_UP = re.compile(
-    r"nonce|csrf|xsrf|token|security|hash|checksum|signature|build|cache|etag|commit|revision"
-    r"|request|trace|correlation|sess|seed|rand|viewstate|validation|form_?key|integrity",
-    re.IGNORECASE,
+    r"\b(?:token|security|hash|checksum|signature|build|cache|etag|commit|revision|request|trace"
+    r"|correlation|sess|session|seed|rand|random|integrity)\b"
 )
 _TIMING = re.compile(
     r"(?:cpu|wall|response|render|load|exec|query|queue)\w*time|timing|elapsed", re.IGNORECASE
@@ -37,6 +38,9 @@ _FILE = re.compile(r"\.(?:m?js|css|json|map|wasm|woff2?|png|jpe?g|svg|webp|avif)
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _SECONDS = re.compile(r"\d+\.\d{3}|100\.00|\d\d?\.\d\d")
 _COUNT = re.compile(r"\d{1,3}(?:[,.]\d{3})+|\d+")
+_VISITS = re.compile(
+    r"\b(?:view|visit|hits|reads|like|aufruf|vues)|閲覧|アクセス|浏览", re.IGNORECASE
+)
 _MONEY = re.compile(
     r"[$€£¥￥₩₹%％円元]|\b(?:yen|eur|usd|gbp|jpy|chf|kr|euros?|dollars?|pounds?|price|preis|prix"
     r"|precio|costs?|fee)\b|価格|料金|金額",
@@ -77,16 +81,21 @@ def seems_generated(survey: Survey, case: Case) -> str:
 
 
 def seems_a_counter(survey: Survey, case: Case) -> str:
-    """A count has gone up between the same words on several pages, run after run."""
+    """A count has gone up, or one of visits has moved, on several pages and run after run."""
     _, change, swap = case
-    if not (swap and change.field == "text" and not change.is_code and _has_risen(*swap[:2])):
+    if not (swap and change.field == "text" and not change.is_code and _COUNT.fullmatch(swap.new)):
+        return ""
+    is_named = bool(_VISITS.search(f"{change.label} {change.texts[1]}"))
+    if not (is_named or _has_risen(*swap[:2])):
         return ""
     pages, figures = survey.spread(swap)
-    if len(pages) < _FEWEST_PAGES or is_money(change):
+    if len(pages) < _FEWEST_WITH_A_COUNTER or is_money(change):
         return ""
     if (key := ("counter", swap.context)) not in survey.memo:
         survey.memo[key] = 4 * sum(_has_risen(*pair) for pair in figures) > 3 * len(figures)
-    is_counter = survey.memo[key] and survey.count_streak(swap.context) >= _RUNS_IN_A_ROW
+    is_counter = (is_named or survey.memo[key]) and survey.count_streak(
+        swap.context
+    ) >= _RUNS_IN_A_ROW
     return Minor.COUNTER if is_counter else ""
 
 
@@ -103,18 +112,22 @@ def looks_generated(swap: Swap, line: str) -> bool:
     old, new = swap[:2]
     if _NUMBER.fullmatch(old) and _NUMBER.fullmatch(new) and _TIMING.search(swap.name):
         return True
-    if _MADE_UP.search(swap.name) and min(len(old), len(new)) >= 6:
+    if _NONCE.search(swap.name) and min(len(old), len(new)) >= 6:
         return swap.is_figure or len(old) == len(new)
-    if len(old) != len(new) or not any(map(is_random, _differing_parts(old, new))):
-        return False
-    if _FILE.search(
-        new
-    ):  # elsewhere than on the site, a name of nothing but a code is an account's
-        return "//" not in new or bool(re.search(r"/[A-Za-z][\w~]*[-.][\w.-]{6,}\.\w+$", new))
+    if _MADE_UP.search(_parts_of(swap.name)) and min(len(old), len(new)) >= 6:
+        return swap.is_figure and not new.startswith("/") or _is_a_hashed_name(old, new)
     at = line.find(new)
-    is_quoted = line[at - 1 : at] in "\"'`" or not re.match(r"[A-Za-z_]\w+(?:\.|$)", new)
-    is_identifier = not is_quoted and "_" in new
-    return is_identifier or 0 < len(swap.name) <= 1
+    is_identifier = line[at - 1 : at] not in "\"'`" and re.match(r"_\w+(?:\.|$)", new)
+    return bool(is_identifier and swap.is_figure) or _is_a_hashed_name(old, new)
+
+
+def _is_a_hashed_name(old: str, new: str) -> bool:
+    parts = _differing_parts(old, new)
+    is_hash = all(re.fullmatch(r"[\da-f]+|.*[A-Z].*", part[1:-1]) for part in parts)
+    if not (len(old) == len(new) and _FILE.search(new) and is_hash and any(map(is_random, parts))):
+        return False
+    # On another host, a name of nothing but a code is that of an account.
+    return "//" not in new or bool(re.search(r"/[A-Za-z][\w~]*[-.][\w.-]{6,}\.\w+$", new))
 
 
 def _differing_parts(old: str, new: str) -> tuple[str, str]:
@@ -125,7 +138,9 @@ def _differing_parts(old: str, new: str) -> tuple[str, str]:
 
 
 def _differs_by_page(survey: Survey, swap: Swap) -> bool:
-    """Nobody edits a value in the code of page after page, each in another way."""
+    """Nobody gives page after page another fraction of a second, or another random word."""
+    if not (_SECONDS.fullmatch(swap.new) or is_random(swap.new)):
+        return False
     pages, figures = survey.spread(swap)
     return min(len(pages), len({new for _, new in figures})) >= _FEWEST_PAGES
 

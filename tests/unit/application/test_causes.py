@@ -287,3 +287,13 @@ def test_a_page_that_joins_several_forms_of_a_menu_is_one_cause():
         return pages | {"/": html("Home", "", "/about", *pages), "/about": html("About") + previous}
 
     assert len(World(edition(False)).crawl().week(edition(True))) == 1
+
+
+def test_a_page_that_moves_with_a_new_title_is_known_by_its_text():
+    def edition(url, title, refunds):
+        terms = "<p>" + "These terms hold for every order in our shop. " * 2 + "</p>"
+        return {"/": f'<a href="{url}">Terms</a>', url: html(title, f"{terms}<p>{refunds}</p>")}
+
+    world = World(edition("/terms", "Terms", "Refunds in 30 days")).crawl()
+    edit, move = world.week(edition("/legal", "Legal", "No refunds"))
+    assert "No refunds" in edit and "moved from /terms" in move

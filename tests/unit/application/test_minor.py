@@ -28,6 +28,10 @@ def site(body, head=lambda number: ""):
         ('countdown("2026-03-01T00:00:00Z")', 'countdown("2026-03-08T00:00:00Z")'),
         ("var t = 1798761600", "var t = 1801440000"),
         ('play("dQw4w9WgXcQ")', 'play("9bZkp7q19f0")'),
+        ('v = "dQw4w9WgXcQ"', 'v = "9bZkp7q19f0"'),
+        ('buildingId = "A1B2C3D4"', 'buildingId = "Z9Y8X7W6"'),
+        ('requestUrl = "/api/v1/order"', 'requestUrl = "/api/v2/order"'),
+        ('cacheMode = "enabled"', 'cacheMode = "blocked"'),
         ('{apiKey: "3f9a1c0e77b2d4a6"}', '{apiKey: "b81d05fe42c9a733"}'),
         ("map(35.6812, 139.7671)", "map(34.7024, 135.4959)"),
         ("gtag('config', 'G-4XK2P9')", "gtag('config', 'G-7TT1Q0')"),
@@ -77,6 +81,15 @@ def test_a_deadline_that_is_moved_every_week_is_told_every_week():
     assert [len(world.week(edition(week))) for week in range(1, 6)] == [1] * 5
 
 
+@pytest.mark.parametrize(
+    "markup",
+    ['<script>call("{}")</script>', '<form><input type="hidden" name="item" value="{}"></form>'],
+)
+def test_a_number_that_is_replaced_on_every_page_is_an_edit(markup):
+    old, new = (site(lambda n, at=at: markup.format(at + n)) for at in (3000000000, 6111111100))
+    assert len(World(old).crawl().week(new)) == 1
+
+
 def test_timings_that_differ_from_page_to_page_are_minor():
     def edition(week):
         rng = random.Random(week)
@@ -91,6 +104,7 @@ def test_timings_that_differ_from_page_to_page_are_minor():
     [
         ("Views: {}", [1, 1, 0, 0]),
         ("{} 回表示", [1, 1, 0, 0]),
+        ("{} views · 2 comments", [1, 1, 0, 0]),
         ("{} yen", [1, 1, 1, 1]),
         ("Price: {}", [1, 1, 1, 1]),
     ],
