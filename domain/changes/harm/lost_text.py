@@ -20,7 +20,8 @@ _AROUND = re.compile(r"(?:^|>)(?:nav|header|footer|aside)\b")
 _SENTENCE = re.compile(r"^(?=.*?\S \S++ \S).*[.!?][\"'”’)]?$|[。！？]|(?:ます|ません|です)$")
 _WORDS = re.compile(r"[^\W\d]\W++[^\W\d]++\W++[^\W\d]|[^\W\d\x00-\u024f]{5}")
 _UNFILLED = re.compile(
-    r"\[/?[a-z][\w-]*+(?:\s[^\]]{0,300}+)?\]|\{[{%].{0,100}?[%}]\}|\[object \w+\]"
+    r"\[/?[a-z][\w-]*+(?:\s[^\]]{0,300}+)?\]"
+    r"|\{[{%].{0,100}?[%}]\}|\[object \w+\]"
 )
 _SHOWN = ("images", "media", "frames", "forms")
 _TAKEN_ALONG = ("description", "og_description", "og_image", "structuredData")
