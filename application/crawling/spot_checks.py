@@ -5,6 +5,7 @@ Later runs do so too if the difference stands as an event, and was not noise aft
 """
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from itertools import islice
 
 import anyio
 
@@ -100,10 +101,13 @@ class SpotChecks:
             named = dict.fromkeys(page.known.url for page in self._work.frontier.waiting()[0])
             return self._files_of(sample_by_template(named, _USERS, turn))
         templates = pages.templates()
+        # A run takes pages in about the order in which they were first found.
+        past_the_limit = set(islice(templates, plan.limits.max_pages, None))
         rows = {
             url: known
             for url, known in pages.known(pages.urls()).items()
-            if self._relies_on_304(known, Purpose.PAGE)
+            if url not in past_the_limit
+            and self._relies_on_304(known, Purpose.PAGE)
             and (self._state.covers_site or self._is_within_run(known))
         }
         chosen = [root for root in plan.roots if root in rows]
