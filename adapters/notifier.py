@@ -11,6 +11,10 @@ class AppriseNotifier:
     def accepts(self, url: str) -> bool:
         return bool(Apprise().add(url))
 
+    def fits(self, url: str, title: str, body: str) -> bool:
+        cutting = (one for one in Apprise(url) if one.overflow_mode != OverflowMode.SPLIT)
+        return all(_fitted_to(service, title, body)[1] == body for service in cutting)
+
     def send(self, url: str, title: str, body: str, is_alarm: bool) -> bool:
         services = Apprise(url)
         for service in services:

@@ -10,9 +10,10 @@ from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.ports.analysis import AnalysisTools
 from nitpicker.domain.ports.clock import Clock
+from nitpicker.domain.ports.jobs import JobLog
 from nitpicker.domain.ports.network import Fetcher, Resolver, Visitor
 from nitpicker.domain.ports.notifier import Notifier
-from nitpicker.domain.ports.reporting import ReportWriter, Spreadsheets, TableWriter
+from nitpicker.domain.ports.reporting import IndexWriter, ReportWriter, Spreadsheets, TableWriter
 from nitpicker.domain.ports.storage import ArchiveStore
 from nitpicker.domain.text.words import Words
 
@@ -42,3 +43,5 @@ class Environment:
     sheets: Callable[[], Spreadsheets]
     words_in: Callable[[str], Words]
     notifier: Callable[[], Notifier]
+    jobs: JobLog
+    index_writer: Callable[[], IndexWriter]

@@ -32,6 +32,7 @@ if TYPE_CHECKING:  # each command imports only the use cases that it runs
     from nitpicker.domain.reporting.query import Query, Record
     from nitpicker.domain.reporting.verdict import Verdict
     from nitpicker.domain.sites.site_file import SiteFile, WrongFile
+    from nitpicker.domain.sites.status import SiteStatus
     from nitpicker.domain.urls.url_lists import UrlList
 
 StrPath = str | Path
@@ -209,14 +210,65 @@ class NitpickerService:
 
         The job of a `WrongFile` is to tell its destinations what is wrong.
         """
-        from nitpicker.application.workflows.site_run import run_site, tell_of_wrong_file
-        from nitpicker.domain.sites.site_file import WrongFile
-
-        if isinstance(site, WrongFile):
-            return await tell_of_wrong_file(self._environment, site)
         site = self.read_site_file(site) if isinstance(site, str | Path) else site
-        site = replace(site, options=self._options(site.options))
-        return await run_site(self._environment, site, on_progress)
+        return (await self.run_all([site], on_progress=on_progress))[0]
+
+    async def run_all(
+        self,
+        sites: "Sequence[StrPath | SiteFile | WrongFile]",
+        *,
+        digest: bool = False,
+        index: StrPath | None = None,
+        lang: str | None = None,
+        on_progress: ProgressListener | None = None,
+        on_start: Callable[[Path], None] | None = None,
+        on_result: "Callable[[SiteResult], None] | None" = None,
+    ) -> "list[SiteResult]":
+        """Do several jobs in turn, and then write the `index` in `lang`, as `status` does.
+
+        With `digest`, sites that share a destination send it one message, after the last job.
+        `on_result` is called as each job is over, so after that message for a site that is in it.
+        """
+        from nitpicker.application.threads import in_thread
+        from nitpicker.application.workflows.batch import run_sites
+        from nitpicker.domain.sites.site_file import SiteFile
+
+        paths = [site for site in sites if isinstance(site, str | Path)]
+        files = [site for site in sites if not isinstance(site, str | Path)]
+        files = [
+            replace(file, options=self._options(file.options))
+            if isinstance(file, SiteFile)
+            else file
+            for file in (*files, *self.read_site_files(paths))
+        ]
+        environment, output = self._environment, _path(index)
+        reports = {file.path: file.report for file in files if isinstance(file, SiteFile)}
+        if output:
+            from nitpicker.application.workflows.status import check_index, read_status
+
+            check_index(output, list(reports.values()), environment)
+        results = await run_sites(environment, files, digest, on_progress, on_start, on_result)
+        if output:
+            asked = ([file.path for file in files], self._max_size, output, lang, reports)
+            await in_thread(partial(read_status, environment, *asked))
+        return results
+
+    def status(
+        self,
+        sites: StrPath | Sequence[StrPath],
+        *,
+        output: StrPath | None = None,
+        lang: str | None = None,
+    ) -> "list[SiteStatus]":
+        """Say how each site stands, the worst first, with no request and none of its secrets.
+
+        A wrong file or a damaged archive makes its site `incomplete`. `output` is an HTML index to
+        write. Without `lang`, the list is in English and the index in that of most site files.
+        """
+        from nitpicker.application.workflows.status import read_status
+
+        paths = [Path(sites)] if isinstance(sites, str | Path) else list(map(Path, sites))
+        return read_status(self._environment, paths, self._max_size, _path(output), lang, {})
 
     def read_site_file(self, path: StrPath, flags: Mapping[str, Any] | None = None) -> "SiteFile":
         """Read and check a site file. `flags` win over it, as in `{"max-pages": 9}`."""
@@ -264,6 +316,7 @@ class NitpickerService:
     resume_sync = _blocking(resume)
     pipeline_sync = _blocking(pipeline)
     run_sync = _blocking(run)
+    run_all_sync = _blocking(run_all)
 
     def analyze(
         self,

@@ -1,8 +1,9 @@
-"""Benchmark reports and queries on a large site: `python benchmarks/reports.py html|workbook`."""
+"""Benchmark reports and queries on a large site: `python benchmarks/reports.py html|workbook|status`."""
 
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -11,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import Bench, check, measure
+from harness import Bench, check, measure, medians
 from playwright.sync_api import sync_playwright
 
 from nitpicker.adapters.browser.launch import find_browser
@@ -74,7 +75,27 @@ def workbook(bench: Bench, options: argparse.Namespace) -> None:
         print(f"{name}: {sample.wall:.1f} s, {sample.megabytes:.0f} MB", flush=True)
 
 
-CASES = {"html": (html, 50_000), "workbook": (workbook, 20_000)}
+def status(bench: Bench, options: argparse.Namespace) -> None:
+    """Each site is a copy of one that has had a crawl and a week of edits."""
+    first = bench.folder / "client-0"
+    first.mkdir()
+    (first / "site.toml").write_text(f'url = "{bench.origin}"\n[analyze]\naxe = false\n')
+    with bench.serving():
+        for _week in range(2):
+            measure((*NITPICKER, "run", "site.toml", "--silent", "--fail-on", "incomplete"), first)
+            bench.edit()
+    copies = [shutil.copytree(first, bench.folder / f"client-{n}") for n in range(1, 20)]
+    command = (*NITPICKER, "status", "--json", *(f / "site.toml" for f in (first, *copies)))
+    sites = list(map(json.loads, subprocess.check_output(command).splitlines()))
+    check(len(sites) == 20 and all(site["changes"] for site in sites), "sites were not read")
+    rounds = [(measure(command[:-19], first), measure(command, first)) for _ in range(7)]
+    one, twenty = map(medians, zip(*rounds, strict=True))
+    for name, sample in (("one site", one), ("twenty sites", twenty)):
+        print(f"{name}: {sample.wall:.2f} s, {sample.cpu:.2f} s of CPU")
+    print(f"{twenty.wall / one.wall:.2f}x the time, {twenty.cpu / one.cpu:.2f}x the CPU")
+
+
+CASES = {"html": (html, 50_000), "workbook": (workbook, 20_000), "status": (status, 5_000)}
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dependency_injector import containers, providers
 
+from nitpicker.adapters.job_log import FileJobLog
 from nitpicker.adapters.permissions import no_more_open_than
 from nitpicker.adapters.system import SystemClock, SystemResolver
 from nitpicker.application.environment import Environment
@@ -86,6 +87,8 @@ class Container(containers.DeclarativeContainer):
         sheets=sheets.provider,
         words_in=providers.Object(default.words_in),
         notifier=notifier.provider,
+        jobs=providers.Factory(FileJobLog),
+        index_writer=providers.Object(default.index_writer),
     )
     service = providers.Factory(NitpickerService, environment, limits)
 

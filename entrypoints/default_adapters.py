@@ -12,7 +12,7 @@ from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.ports.analysis import AnalysisTools, Factory, ResultCache
 from nitpicker.domain.ports.network import Destinations, Fetcher, Visitor
 from nitpicker.domain.ports.notifier import Notifier
-from nitpicker.domain.ports.reporting import ReportWriter, Spreadsheets, TableWriter
+from nitpicker.domain.ports.reporting import IndexWriter, ReportWriter, Spreadsheets, TableWriter
 from nitpicker.domain.ports.storage import ArchiveStore
 from nitpicker.domain.rendering.browser import Browser
 from nitpicker.domain.text.words import Words
@@ -43,6 +43,12 @@ def html_writer() -> ReportWriter:
     from nitpicker.adapters.reports.html.writer import HtmlWriter
 
     return HtmlWriter()
+
+
+def index_writer() -> IndexWriter:
+    from nitpicker.adapters.reports.html.index import HtmlIndexWriter
+
+    return HtmlIndexWriter()
 
 
 def junit_writer() -> ReportWriter:

@@ -66,6 +66,7 @@ if TYPE_CHECKING:
     from nitpicker.domain.ports.clock import Clock as Clock
     from nitpicker.domain.ports.network import Fetcher as Fetcher
     from nitpicker.domain.ports.network import Resolver as Resolver
+    from nitpicker.domain.ports.notifier import LimitedNotifier as LimitedNotifier
     from nitpicker.domain.ports.notifier import Notifier as Notifier
     from nitpicker.domain.ports.reporting import TableWriter as TableWriter
     from nitpicker.domain.ports.storage import ArchiveStore as ArchiveStore
@@ -85,6 +86,9 @@ if TYPE_CHECKING:
     from nitpicker.domain.sites.site_file import Destination as Destination
     from nitpicker.domain.sites.site_file import SiteFile as SiteFile
     from nitpicker.domain.sites.site_file import WrongFile as WrongFile
+    from nitpicker.domain.sites.status import LatestChange as LatestChange
+    from nitpicker.domain.sites.status import OpenError as OpenError
+    from nitpicker.domain.sites.status import SiteStatus as SiteStatus
     from nitpicker.domain.text.diff import DiffLine as DiffLine
     from nitpicker.domain.text.diff import Span as Span
     from nitpicker.domain.urls.url_lists import UrlList as UrlList
@@ -138,7 +142,8 @@ _EXPORTS = {
     "domain.ports.analysis": ("ResultCache",),
     "domain.ports.clock": ("Clock",),
     "domain.ports.network": ("Fetcher", "Resolver"),
-    "domain.ports.notifier": ("Notifier",),
+    "domain.ports.notifier": ("LimitedNotifier", "Notifier"),
+    "domain.sites.status": ("LatestChange", "OpenError", "SiteStatus"),
     "domain.ports.reporting": ("TableWriter",),
     "domain.ports.storage": ("ArchiveStore", "PageRepository"),
     "domain.rendering.browser": (

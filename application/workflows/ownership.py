@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,16 +33,20 @@ def claim(work: Workspace, site: SiteFile) -> None:
     """Two jobs on one archive would undo each other's runs, and take each other's news."""
     _refuse_stored_secret(work, site)
     deliveries, folder = work.properties.deliveries(), work.path.resolve().parent
-    if deliveries.site_file and not is_claimed_by(work, site):
-        other = folder / deliveries.site_file
-        if _names(other, work.path):
-            raise UsageError(shared_archive(work.path, Path(os.path.normpath(other))))
+    refuse_others_archive(work, site.path)
     try:
         name = Path(os.path.relpath(site.path.resolve(), folder)).as_posix()
     except ValueError:  # they are on different drives
         name = str(site.path.resolve())
     gate = deliveries.gate if work.log.runs() else Told(0)
     work.properties.save_deliveries(deliveries._replace(gate=gate, site_file=name, lang=site.lang))
+
+
+def refuse_others_archive(archive: Archive, site_file: Path) -> None:
+    if name := archive.properties.deliveries().site_file:
+        other = archive.path.resolve().parent / name
+        if not is_same(other, site_file) and _names(other, archive.path):
+            raise UsageError(shared_archive(archive.path, Path(os.path.normpath(other))))
 
 
 def is_claimed_by(archive: Archive, site: SiteFile) -> bool:
@@ -57,6 +62,14 @@ def is_same(one: Path, other: Path) -> bool:
     with suppress(OSError):
         return one.samefile(other)
     return one.resolve() == other.resolve()
+
+
+def distinct(paths: Iterable[Path]) -> list[Path]:
+    kept: list[Path] = []
+    for path in paths:
+        if not any(is_same(path, other) for other in kept):
+            kept.append(path)
+    return kept
 
 
 def _refuse_stored_secret(archive: Archive, site: SiteFile) -> None:

@@ -13,10 +13,15 @@ from nitpicker.application.analysis.choosing import BUILT_IN, choose
 from nitpicker.application.crawling.starts import Starts, is_folder, resolved
 from nitpicker.application.environment import Environment
 from nitpicker.application.reporting.use_case import ReportRequest, check_report_format
-from nitpicker.application.workflows.ownership import default_report, is_same, shared_archive
+from nitpicker.application.workflows.ownership import (
+    default_report,
+    distinct,
+    is_same,
+    shared_archive,
+)
 from nitpicker.domain.analysis.flags import AnalysisFlags, analysis_from
 from nitpicker.domain.analysis.options import AnalysisOptions
-from nitpicker.domain.archive.file_names import archive_path
+from nitpicker.domain.archive.file_names import archive_path, is_site_file
 from nitpicker.domain.config.credentials import Login, auth_in
 from nitpicker.domain.config.flag import chosen_from, group_from
 from nitpicker.domain.config.flags import (
@@ -80,9 +85,7 @@ def read_site_files(
     """Only a wrong flag raises, since one file's fault must not stop the others."""
     site_file.flag_values(flags)
     files: list[SiteFile | WrongFile] = []
-    for path in paths:
-        if any(is_same(path, file.path) for file in files):
-            continue
+    for path in distinct(paths):
         try:
             files.append(read_site_file(path, flags, environment))
         except UsageError as error:
@@ -108,7 +111,15 @@ def _is_right_without_flags(path: Path, environment: Environment) -> bool:
 def _wrong_file(path: Path, error: str) -> WrongFile:
     with suppress(NitpickerError):
         outline = site_file.outline_of(inputs.read_text(path), path, os.environ)
-        return WrongFile(path=path, error=error, notify=outline.notify, lang=outline.lang)
+        # A report that was named by mistake must not fail the job of its site.
+        archive = outline.archive if is_site_file(path) else None
+        return WrongFile(
+            path=path,
+            error=error,
+            notify=outline.notify,
+            lang=outline.lang,
+            archive=archive,
+        )
     return WrongFile(path=path, error=error)
 
 
@@ -134,9 +145,7 @@ def _read(path: Path, text: str, given: Mapping[str, Any], environment: Environm
         warnings.extend(found.warnings)
         return found.urls
 
-    is_list = "list" in values or "list_file" in values
-    if is_list == bool(values.get("url")):
-        raise UsageError("it needs either the key url, or list or list-file in [crawl]")
+    is_list = site_file.has_list(values)
     starts = [*values.get("list", ()), *listed("list_file", paths=False)]
     for url in values.get("url", ()):
         is_path = not is_url(url) and (is_folder(url) or (folder / url).is_dir())

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import AsyncExitStack, contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from nitpicker.application.reporting.judging import situation_of
 from nitpicker.application.reporting.use_case import check_report_request, write_report
 from nitpicker.application.results import ProgressListener, Reporter, RunResult
 from nitpicker.application.threads import entered_in_thread, in_thread
+from nitpicker.application.workflows.delivery import Outbox
 from nitpicker.application.workflows.ownership import claim, is_claimed_by
 from nitpicker.application.workflows.pipeline import AboutToAnalyze
 from nitpicker.application.workflows.site_files import report_request
@@ -83,33 +84,33 @@ class SiteResult:
         }
 
 
-async def run_site(
-    environment: Environment, site: SiteFile, listener: ProgressListener | None
+async def tell_of_wrong_file(
+    environment: Environment, wrong: WrongFile, outbox: Outbox
 ) -> SiteResult:
-    return await _Job(environment, site, listener).do()
-
-
-async def tell_of_wrong_file(environment: Environment, wrong: WrongFile) -> SiteResult:
     situation, words = Situation(error=wrong.error), environment.words_in(wrong.lang)
     message = message_of(wrong.path.stem, News(), situation, {}, words)
-    sent = [await _send(environment, destination, message) for destination in wrong.notify]
     return SiteResult(
         file=wrong.path,
         verdict=verdict_of(situation, ENGLISH),
         error=wrong.error,
-        warnings=_undelivered(wrong.notify, sent),
+        warnings=[error for one in wrong.notify for error in await outbox.post(one, message)],
     )
 
 
-class _Job:
+class Job:
     """The analysis and the deliveries are saved together, so the news costs no extra writing.
 
     News that was sent just before a kill is therefore sent again.
     """
 
     def __init__(
-        self, environment: Environment, site: SiteFile, listener: ProgressListener | None
+        self,
+        environment: Environment,
+        site: SiteFile,
+        outbox: Outbox,
+        listener: ProgressListener | None,
     ) -> None:
+        self._outbox = outbox
         self._environment, self._site, self._listener = environment, site, listener
         self._reporter, self._words = Reporter(listener), environment.words_in(site.lang)
         self._max_size = in_bytes(site.options.limits.max_archive_size)
@@ -134,6 +135,16 @@ class _Job:
                     await self._conclude(work, analysis)
         if self._told_errors != len(self._errors):  # there is no archive to tell from or save to
             await self._tell_errors_alone()
+        return self._outcome()
+
+    async def settle(self, undelivered: Sequence[str]) -> SiteResult:
+        """Finish the job once the digests have gone."""
+        self._errors += undelivered
+        with self._noting_trouble():
+            await in_thread(partial(self._outbox.settle, self._site.archive, self._max_size))
+        return self._outcome()
+
+    def _outcome(self) -> SiteResult:
         verdict = verdict_of(self._situation._replace(error=self._error), ENGLISH)
         return replace(
             self._result,
@@ -229,34 +240,16 @@ class _Job:
             news = owed.since(told_to(deliveries, destination.written, name))
             return message_of(site.name, news, situation, owed.days, self._words)
 
-        sent = [
-            await _send(self._environment, one, await in_thread(partial(message_to, one)))
-            for one in site.notify
-        ]
+        for one in site.notify:
+            self._errors += await self._outbox.post(one, await in_thread(partial(message_to, one)))
         error = situation.error or verdict_of(situation, self._words).nothing_read
         reminder = Reminder(today.isoformat(), error) if error else None
-        arrivals = [(one.written, has) for one, has in zip(site.notify, sent, strict=True)]
-        work.properties.save_deliveries(
-            after_sending(deliveries, name, arrivals, owed.everything, reminder)
-        )
-        self._errors += _undelivered(site.notify, sent)
+        after = partial(after_sending, deliveries, name, everything=owed.everything, error=reminder)
+        work.properties.save_deliveries(self._outbox.account(after))
         self._told_errors = len(self._errors)
 
     async def _tell_errors_alone(self) -> None:
         site, situation = self._site, self._situation._replace(error=self._error)
         message = message_of(site.name, News(), situation, {}, self._words)
-        sent = [await _send(self._environment, one, message) for one in site.notify]
-        self._errors += _undelivered(site.notify, sent)
-
-
-async def _send(environment: Environment, to: Destination, message: Message | None) -> bool:
-    if message is None:
-        return True
-    with suppress(Exception):  # its text may hold the URL, which is a secret
-        return await in_thread(partial(environment.notifier().send, to.url, *message))
-    return False
-
-
-def _undelivered(destinations: Sequence[Destination], sent: Sequence[bool]) -> list[str]:
-    failed = (one for one, has_arrived in zip(destinations, sent, strict=True) if not has_arrived)
-    return [f"the message was not delivered to value {one.number} of notify" for one in failed]
+        for one in site.notify:
+            self._errors += await self._outbox.post(one, message)

@@ -29,6 +29,10 @@ def flags_of(group: type) -> Iterator[tuple[str, Any, Flag]]:
         yield name, kind, flag
 
 
+class Unknown(str):
+    """Stands for a text that is not at hand, so it passes for any choice."""
+
+
 def checked_values(values: Mapping[str, Any], groups: Sequence[type], where: str) -> dict[str, Any]:
     """Turn values under the flags' names, as in `no-image = true`, into values by field."""
     keys = {}
@@ -57,9 +61,9 @@ def checked_value(value: Any, kind: Any, what: str) -> Any:
         items = value if isinstance(value, list | tuple) else [value]
         return [checked_value(item, get_args(kind)[0], f"each value of {what}") for item in items]
     if get_origin(kind) is Literal:
-        if value not in get_args(kind):
+        if value not in get_args(kind) and not isinstance(value, Unknown):
             raise UsageError(f"{what} must be one of {', '.join(get_args(kind))}")
-    elif type(value) is not kind and (kind, type(value)) != (float, int):
+    elif type(value) is not kind and (kind, type(value)) not in ((float, int), (str, Unknown)):
         raise UsageError(f"{what} must be {_TYPE_NAMES.get(kind, 'a table')}")
     return value
 

@@ -1,6 +1,6 @@
 """What delivers a run's message to people."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 
 class Notifier(Protocol):
@@ -12,3 +12,11 @@ class Notifier(Protocol):
 
         The urgent lines come first, so a body that is too long is cut from its end.
         """
+
+
+@runtime_checkable
+class LimitedNotifier(Protocol):
+    """A notifier may also know each service's limit, so that a digest can share out the room."""
+
+    def fits(self, url: str, title: str, body: str) -> bool:
+        """Say whether the body would be delivered whole."""

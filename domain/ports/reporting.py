@@ -1,17 +1,26 @@
 """What writes a report's file. A writer replaces `output` in one step, or leaves it as it was."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from nitpicker.domain.reporting.table import Table
+from nitpicker.domain.text.words import Words
 
 if TYPE_CHECKING:  # every command imports this module
     from nitpicker.domain.reporting.report import Report
+    from nitpicker.domain.sites.status import SiteStatus
 
 
 class ReportWriter(Protocol):
     def write(self, report: "Report", output: Path) -> None: ...
+
+
+class IndexWriter(Protocol):
+    def write(
+        self, sites: "Sequence[SiteStatus]", now: datetime, words: Words, output: Path
+    ) -> None: ...
 
 
 class TableWriter(Protocol):

@@ -25,11 +25,29 @@ _MARKUP = re.compile(r"@(?=[^\W\d])|[<>`]|(?<=\])\(")
 
 
 class Message(NamedTuple):
-    """The lines of the body come in the order of their urgency."""
+    """`urgent` are the lines that make it an alarm, and `closing` is the verdict.
 
-    title: str
-    body: str
-    is_alarm: bool
+    `harm` counts its harmful changes.
+    """
+
+    site: str
+    summary: str
+    urgent: Sequence[str]
+    others: Sequence[str]
+    closing: Sequence[str]
+    harm: int
+
+    @property
+    def title(self) -> str:
+        return inert(f"{self.site}: {self.summary}")
+
+    @property
+    def body(self) -> str:
+        return "\n".join((*self.urgent, *self.others, *self.closing))
+
+    @property
+    def is_alarm(self) -> bool:
+        return bool(self.urgent)
 
 
 def message_of(
@@ -63,22 +81,24 @@ def message_of(
     earlier = [
         _("On {day} the job could not finish: {error}", day=e.day, error=e.text) for e in errors
     ]
-    lines = [
+    urgent = [
         *(verdict.gaps if has_failed else ()),
         *_first(harm, _MOST_LINES_OF_HARM, _),
         *(() if has_failed else verdict.gaps),
         *_of_findings(new_errors, _("New"), _MOST_LINES_OF_HARM, _),
         *_of_findings(untold, _("Found"), _MOST_LINES, _),
+    ]
+    others = [
         *filter(None, [still_open(news, days, _)]),
         *_first(earlier, _MOST_LINES, _),
         *_first(edits, _MOST_LINES, _),
         *_of_findings([found for found in new if not found.is_error], _("New"), _MOST_LINES, _),
         *_of_findings(fixed, _("Fixed"), _MOST_LINES, _),
-        *([verdict.headline] if verdict.faults or not verdict.gaps else ()),
     ]
-    title = f"{site}: " + _(", ").join(str(part) for part in parts if part)
-    is_alarm = bool(verdict.gaps or harm or new_errors or untold)
-    return Message(_inert(title), "\n".join(map(_inert, lines)), is_alarm)
+    closing = [verdict.headline] if verdict.faults or not verdict.gaps else []
+    summary = _(", ").join(str(part) for part in parts if part)
+    urgent, others, closing = (list(map(inert, lines)) for lines in (urgent, others, closing))
+    return Message(site, summary, urgent, others, closing, len(harm))
 
 
 def still_open(news: News, days: Mapping[int, str], _: Words) -> str | None:
@@ -148,6 +168,6 @@ def _named(found: TrackedFinding, _: Words, longest: int = _LONGEST_LINE) -> str
     return f"{shortened(said, longest)} ({where})"
 
 
-def _inert(line: str) -> str:
+def inert(line: str) -> str:
     line = shortened(one_line(line), _LONGEST_LINE).replace(" -> ", " → ")
     return _MARKUP.sub(lambda found: chr(ord(found[0]) + 0xFEE0), line)

@@ -46,6 +46,7 @@ class _TopKeys:
     url: Annotated[Strings, Flag("The start URLs, or a folder.")] = None
     archive: Annotated[str | None, Flag("The archive.")] = None
     notify: Annotated[Strings, Flag("Apprise URLs.")] = None
+    overdue_after_days: Annotated[float | None, Flag("When `status` misses a run.")] = None
 
 
 @dataclass(kw_only=True)
@@ -64,6 +65,7 @@ class _TargetKeys:
 
 
 CRAWL_FLAGS = (SettingFlags, ReadingFlags, AccessFlags, LimitFlags)
+SELECTING = ("urls", "urls_file", "match", "select")
 _TABLES = ("crawl", "login", "analyze")
 _MOST_TOP_LINES = 200
 _PATHS = (
@@ -89,6 +91,7 @@ class WrongFile:
     error: str
     notify: Sequence[Destination] = ()
     lang: str = "en"
+    archive: Path | None = None
 
 
 class Outline(NamedTuple):
@@ -143,12 +146,13 @@ class Contents:
 def parse_site_file(
     text: str,
     folder: Path,
-    variables: Mapping[str, str],
+    variables: Mapping[str, str] | None,
     analyzers: Sequence[str],
     only: Collection[str] | None = None,
 ) -> Contents:
     """`folder` is the one that the file's paths start from.
 
+    Without `variables`, it checks what does not depend on them.
     With `only`, just those top-level keys are read, so the others need none of their variables.
     """
     try:
@@ -169,12 +173,21 @@ def parse_site_file(
         **checked_values(analyze, (AnalysisFlags,), "[analyze]"),
         **checked_values(document, (_TopKeys, JobFlags), "the file"),
     }
+    if not values.get("overdue_after_days", 1) > 0:
+        raise UsageError("overdue-after-days must be more than 0")
     for name in values:
         value = values[name]
         is_file = name == "axe_lang" and value.endswith(".json")
         if name in _PATHS or is_file or (name == "browser_path" and "/" in value):
             values[name] = str(folder / Path(value).expanduser())
     return Contents(values, options, rules, _login(login) if has_login else None, expect)
+
+
+def has_list(values: Mapping[str, Any]) -> bool:
+    is_list = "list" in values or "list_file" in values
+    if is_list == bool(values.get("url")):
+        raise UsageError("it needs either the key url, or list or list-file in [crawl]")
+    return is_list
 
 
 def outline_of(text: str, path: Path, variables: Mapping[str, str]) -> Outline:

@@ -4,18 +4,24 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from nitpicker.domain.config.flag import Unknown
 from nitpicker.domain.errors import UsageError
 
 _VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")
 _SHORTEST_SECRET = 4
 
 
-def expanded(value: Any, variables: Mapping[str, str], key: str = "") -> Any:
-    """`$${NAME}` is the text `${NAME}`. An empty variable counts as unset, as a CI's secret is."""
+def expanded(value: Any, variables: Mapping[str, str] | None, key: str = "") -> Any:
+    """`$${NAME}` is the text `${NAME}`. An empty variable counts as unset, as a CI's secret is.
+
+    Without `variables`, a text that names one is `Unknown`.
+    """
     if isinstance(value, dict):
         return {k: expanded(v, variables, f"{key}.{k}" if key else k) for k, v in value.items()}
     if isinstance(value, list):
         return [expanded(item, variables, key) for item in value]
+    if variables is None:
+        return Unknown(value) if isinstance(value, str) and _VARIABLE.search(value) else value
 
     def value_of(found: re.Match[str]) -> str:
         if not (found[1] or variables.get(found[2])):

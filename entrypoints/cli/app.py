@@ -5,6 +5,7 @@ from cyclopts import App, Parameter
 COMMANDS = {
     "init": ("sites", "Write a site file."),
     "run": ("sites", "Do the weekly job of each site file: update, analyze, report and notify."),
+    "status": ("status", "List how the sites stand, the worst first, without a request."),
     "crawl": ("crawl", "Crawl a site into an archive, or update an archive in place."),
     "history": ("history", "List an archive's runs."),
     "changes": ("history", "Show what changed in a run."),

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import Any, Protocol
 
@@ -30,13 +30,18 @@ def say(line: str = "") -> None:
 
 
 def say_table(rows: Sequence[Sequence[str]]) -> None:
+    for line in aligned(rows):
+        print(line)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     from rich.cells import cell_len
 
     cells = [[inert(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         padded = (cell + " " * (n - cell_len(cell)) for cell, n in zip(row, widths, strict=True))
-        print("  ".join(padded).rstrip())
+        yield "  ".join(padded).rstrip()
 
 
 def complain(label: str, message: str) -> None:

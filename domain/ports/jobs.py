@@ -1,0 +1,20 @@
+"""Remembers how the last job on an archive ended, even if that job could not write the archive."""
+
+from contextlib import AbstractContextManager
+from datetime import datetime
+from pathlib import Path
+from typing import Protocol
+
+from nitpicker.domain.sites.failed_job import FailedJob
+
+
+class RunningJob(Protocol):
+    def end(self, error: str | None) -> None: ...
+
+
+class JobLog(Protocol):
+    def running(self, archive: Path, now: datetime) -> AbstractContextManager[RunningJob]:
+        """A job that leaves this without an `end` counts as stopped."""
+
+    def last_failure(self, archive: Path) -> FailedJob | None:
+        """Return the last job that is over, unless it went well. It never holds up a job."""
