@@ -13,7 +13,7 @@ from nitpicker.domain.analysis.options import AnalysisOptions
 from nitpicker.domain.archive.file_names import SUFFIX, archive_path
 from nitpicker.domain.changes.gate import EVENT_CONDITIONS
 from nitpicker.domain.config.credentials import Login
-from nitpicker.domain.config.flag import Flag, checked_value, checked_values, flags_of
+from nitpicker.domain.config.flag import Flag, Unknown, checked_value, checked_values, flags_of
 from nitpicker.domain.config.flags import AccessFlags, LimitFlags, ReadingFlags, SettingFlags
 from nitpicker.domain.config.settings import Options
 from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
@@ -180,6 +180,7 @@ def parse_site_file(
         is_file = name == "axe_lang" and value.endswith(".json")
         if name in _PATHS or is_file or (name == "browser_path" and "/" in value):
             values[name] = str(folder / Path(value).expanduser())
+    has_login = has_login and not isinstance(login.get("url"), Unknown)
     return Contents(values, options, rules, _login(login) if has_login else None, expect)
 
 
