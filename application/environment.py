@@ -1,6 +1,6 @@
 """The adapters that the use cases run on."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,13 @@ from nitpicker.domain.ports.clock import Clock
 from nitpicker.domain.ports.jobs import JobLog
 from nitpicker.domain.ports.network import Fetcher, Resolver, Visitor
 from nitpicker.domain.ports.notifier import Notifier
-from nitpicker.domain.ports.reporting import IndexWriter, ReportWriter, Spreadsheets, TableWriter
+from nitpicker.domain.ports.reporting import (
+    IndexWriter,
+    RelaunchWriter,
+    ReportWriter,
+    Spreadsheets,
+    TableWriter,
+)
 from nitpicker.domain.ports.storage import ArchiveStore
 from nitpicker.domain.text.words import Words
 
@@ -38,6 +44,8 @@ class Environment:
     can_render: Callable[[Options], bool]
     report_writers: Mapping[str, Callable[[], ReportWriter]]
     table_writers: Mapping[str, Callable[[], TableWriter]]
+    relaunch_writer: Callable[[], RelaunchWriter]
+    read_workbook: Callable[[bytes, str], Sequence[tuple[int, Sequence[str]]]]
     no_more_open_than: Callable[[Path, Path], AbstractContextManager[None]]
     analysis_tools: Callable[[], AnalysisTools]
     sheets: Callable[[], Spreadsheets]

@@ -29,6 +29,7 @@ if TYPE_CHECKING:  # each command imports only the use cases that it runs
     from nitpicker.application.workflows.site_run import SiteResult
     from nitpicker.domain.analysis.findings.tracked import TrackedFinding
     from nitpicker.domain.analysis.options import AnalysisOptions
+    from nitpicker.domain.relaunch.results import RelaunchResult
     from nitpicker.domain.reporting.query import Query, Record
     from nitpicker.domain.reporting.verdict import Verdict
     from nitpicker.domain.sites.site_file import SiteFile, WrongFile
@@ -270,6 +271,27 @@ class NitpickerService:
         paths = [Path(sites)] if isinstance(sites, str | Path) else list(map(Path, sites))
         return read_status(self._environment, paths, self._max_size, _path(output), lang, {})
 
+    async def relaunch(
+        self,
+        archive: StrPath,
+        *,
+        run: int | None = None,
+        to: str | None = None,
+        map: StrPath | None = None,
+        output: StrPath | None = None,
+        lang: str = "en",
+        options: Options | None = None,
+        on_progress: ProgressListener | None = None,
+    ) -> "RelaunchResult":
+        """Ask for each URL that the archive had after `run`, on its own host or under `to`.
+
+        `map` is a CSV or XLSX file of old and new URLs. `output` is an HTML, XLSX or CSV report.
+        """
+        from nitpicker.application.relaunch.use_case import RelaunchRequest, check_relaunch
+
+        request = RelaunchRequest(Path(archive), run, to, _path(map), _path(output), lang)
+        return await check_relaunch(self._environment, request, self._options(options), on_progress)
+
     def read_site_file(self, path: StrPath, flags: Mapping[str, Any] | None = None) -> "SiteFile":
         """Read and check a site file. `flags` win over it, as in `{"max-pages": 9}`."""
         from nitpicker.application.workflows.site_files import read_site_file
@@ -317,6 +339,7 @@ class NitpickerService:
     pipeline_sync = _blocking(pipeline)
     run_sync = _blocking(run)
     run_all_sync = _blocking(run_all)
+    relaunch_sync = _blocking(relaunch)
 
     def analyze(
         self,

@@ -82,6 +82,8 @@ class Container(containers.DeclarativeContainer):
         can_render=can_render.provider,
         report_writers=report_writers,
         table_writers=table_writers,
+        relaunch_writer=providers.Object(default.relaunch_writer),
+        read_workbook=providers.Object(default.read_workbook),
         no_more_open_than=providers.Object(no_more_open_than),
         analysis_tools=analysis_tools.provider,
         sheets=sheets.provider,

@@ -1,6 +1,6 @@
 """Builds the adapters that nobody has replaced. Each is imported only when it is first needed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -12,7 +12,13 @@ from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.ports.analysis import AnalysisTools, Factory, ResultCache
 from nitpicker.domain.ports.network import Destinations, Fetcher, Visitor
 from nitpicker.domain.ports.notifier import Notifier
-from nitpicker.domain.ports.reporting import IndexWriter, ReportWriter, Spreadsheets, TableWriter
+from nitpicker.domain.ports.reporting import (
+    IndexWriter,
+    RelaunchWriter,
+    ReportWriter,
+    Spreadsheets,
+    TableWriter,
+)
 from nitpicker.domain.ports.storage import ArchiveStore
 from nitpicker.domain.rendering.browser import Browser
 from nitpicker.domain.text.words import Words
@@ -49,6 +55,18 @@ def index_writer() -> IndexWriter:
     from nitpicker.adapters.reports.html.index import HtmlIndexWriter
 
     return HtmlIndexWriter()
+
+
+def relaunch_writer() -> RelaunchWriter:
+    from nitpicker.adapters.reports.html.relaunch import RelaunchHtmlWriter
+
+    return RelaunchHtmlWriter()
+
+
+def read_workbook(data: bytes, name: str) -> Sequence[tuple[int, Sequence[str]]]:
+    from nitpicker.adapters import workbook
+
+    return workbook.read_workbook(data, name)
 
 
 def junit_writer() -> ReportWriter:

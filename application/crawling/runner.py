@@ -56,6 +56,13 @@ async def carry_out(
     return await conclude(work, reporter, dry_run)
 
 
+async def visit_only(
+    work: Workspace, plan: Plan, environment: Environment, reporter: Reporter, seed: Seeder
+) -> None:
+    """Fill a workspace with pages, and make no run of them."""
+    await _run(work, plan, environment, reporter, seed, is_resumed=False, finishes=False)
+
+
 async def conclude(work: Workspace, reporter: Reporter, dry_run: bool = False) -> RunResult:
     """Save a finished run."""
     run = work.log.runs()[-1]
@@ -87,6 +94,7 @@ async def _run(
     reporter: Reporter,
     seed: Seeder | None,
     is_resumed: bool,
+    finishes: bool = True,
 ) -> bool:
     state, clock = plan.state, environment.clock
     recorder = Recorder(work, plan, environment.reader_for(plan.options.parser), clock)
@@ -109,7 +117,7 @@ async def _run(
                     await engine.dispatcher.robots.of(origin)
             if state.follows_links and plan.settings.recursive:
                 await _visit_unlinked(work, plan, engine)
-            if has_work:
+            if has_work and finishes:
                 left_out = LeftOut(work, plan, engine.traps, recorder)
                 left_out.withdraw_events()
                 left_out.tell(reporter)
@@ -118,7 +126,7 @@ async def _run(
             engine.close()
     except BaseExceptionGroup as group:
         raise _first_cause(group) from None
-    if has_work:
+    if has_work and finishes:
         recorder.files.record_robots(engine.dispatcher.robots.outcomes)
         finish_run(work, plan, recorder, engine.guard.tallies, volatility, clock, reporter)
         spot_checks.conclude(reporter)

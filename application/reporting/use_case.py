@@ -49,8 +49,11 @@ def check_report_format(request: ReportRequest, environment: Environment) -> Non
 def check_report_request(request: ReportRequest, environment: Environment) -> None:
     """Refuse what cannot be written, before any long work."""
     check_report_format(request, environment)
-    if (output := request.output) is None:
-        return
+    if request.output is not None:
+        check_writable(request.output)
+
+
+def check_writable(output: Path) -> None:
     if not os.path.isdir(output.parent):
         raise NitpickerError(f"cannot write {output}: its folder does not exist")
     if os.path.isdir(output):

@@ -9,6 +9,7 @@ from nitpicker.domain.reporting.table import Table
 from nitpicker.domain.text.words import Words
 
 if TYPE_CHECKING:  # every command imports this module
+    from nitpicker.domain.relaunch.results import RelaunchResult
     from nitpicker.domain.reporting.report import Report
     from nitpicker.domain.sites.status import SiteStatus
 
@@ -21,6 +22,10 @@ class IndexWriter(Protocol):
     def write(
         self, sites: "Sequence[SiteStatus]", now: datetime, words: Words, output: Path
     ) -> None: ...
+
+
+class RelaunchWriter(Protocol):
+    def write(self, result: "RelaunchResult", words: Words, output: Path) -> None: ...
 
 
 class TableWriter(Protocol):

@@ -73,6 +73,11 @@ class Site:
                 self._roots.setdefault(host, set()).update(self._roots[own])
             self._hosts.add(host)
 
+    def adopt(self, url: str) -> None:
+        """Take in the host and the folder of a URL."""
+        self._hosts.add(host_of(url))
+        self._add_root(folder_of(url))
+
     def _add_root(self, url: str) -> None:
         self._roots.setdefault(host_of(url), set()).add(path_of(url))
 

@@ -15,6 +15,7 @@ COMMANDS = {
     "accept": ("findings", "Let findings pass --fail-on."),
     "report": ("report", "Write an HTML, XLSX, CSV or JUnit report."),
     "pipeline": ("pipeline", "Crawl or update, then analyze, then write a report."),
+    "relaunch": ("relaunch", "Check that every old URL arrives at its page on the new site."),
     "query": ("query", "Print rows of a table, or one page in full, or its HTML."),
     "mcp": ("query", "Serve archives to an assistant over the Model Context Protocol."),
     "export": ("maintenance", "Write an archive as it stood after a run."),

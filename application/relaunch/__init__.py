@@ -1,0 +1,1 @@
+"""Accounts for every URL of an old site on the new one."""

@@ -1,0 +1,1 @@
+"""Whether each URL of an old site arrives at its page on the new one."""

@@ -1,0 +1,120 @@
+"""The pages of one site, each in a few hundred bytes, and a way to find those like a given one."""
+
+from array import array
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from nitpicker.domain.relaunch.main_text import Frame, MainText, phrases_in
+
+_SKETCH = 48
+_PAGES_KEPT_WHOLE = 256
+_BUCKETS = 256
+# A phrase or a name that more pages have does not point at any of them.
+_MOST_SHARERS = 24
+_NEAREST = 4
+_LOW_BITS = 2**32 - 1
+
+
+class Summary(NamedTuple):
+    """A gist in little room. `sketch` has the lowest hashes of its phrases, as a fair sample."""
+
+    title: str
+    names: tuple[str, ...]
+    size: int
+    is_thin: bool
+    digest: int
+    sketch: Sequence[int]
+
+
+class Phrases(NamedTuple):
+    of_names: set[int]
+    telling: set[int]
+    every: set[int]
+
+
+class Corpus:
+    """`read` gives the text of a page again, for the few that their summaries cannot settle."""
+
+    def __init__(self, frame: Frame, read: Callable[[str], MainText]) -> None:
+        self._frame, self._read = frame, read
+        self.pages: dict[str, Summary] = {}
+        self.phrases = lru_cache(_PAGES_KEPT_WHOLE)(self._phrases)
+        self._named: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, url: str) -> None:
+        gist = self._frame.gist(self._read(url))
+        lines = gist.telling_lines
+        sketch = array("q", _lowest(phrases_in(lines) - self._frame.phrases))
+        digest = hash(frozenset(lines))
+        self.pages[url] = Summary(gist.title, gist.names, gist.size, gist.is_thin, digest, sketch)
+        for name in gist.names:
+            self._named[name].append(url)
+
+    def named(self, name: str) -> Sequence[str]:
+        return self._named.get(name, ())
+
+    def sharers(self, name: str) -> int:
+        """Count the different pages of a name, up to a number that is many."""
+        return len({self.pages[url].digest for url in self.named(name)[: _MOST_SHARERS + 1]})
+
+    def like(self, page: Summary) -> list[str]:
+        """Return the few pages that share the most of a page's rare phrases and names."""
+        urls, buckets = self._index
+        votes: Counter[str] = Counter()
+        for phrase in page.sketch:
+            bucket, key = buckets[phrase % _BUCKETS], _key(phrase)
+            first = bisect_left(bucket, key)
+            end = bisect_left(bucket, key + _LOW_BITS, first)
+            if end - first <= _MOST_SHARERS:
+                for entry in bucket[first:end]:
+                    votes[urls[entry & _LOW_BITS]] += _MOST_SHARERS // (end - first)
+        namesakes = [
+            url
+            for found in map(self.named, page.names)
+            if len(found) <= _MOST_SHARERS
+            for url in sorted(found, key=lambda url: -votes[url])[:_NEAREST]
+        ]
+        return list(dict.fromkeys((*namesakes, *(url for url, _ in votes.most_common(_NEAREST)))))
+
+    @cached_property
+    def _index(self) -> "tuple[list[str], list[array[int]]]":
+        """Sorted numbers, each a phrase and a page, take a tenth of a dictionary's memory."""
+        buckets = [array("Q") for _ in range(_BUCKETS)]
+        for number, page in enumerate(self.pages.values()):
+            for phrase in page.sketch:
+                buckets[phrase % _BUCKETS].append(_key(phrase) | number)
+        for place, bucket in enumerate(buckets):
+            buckets[place] = array("Q", sorted(bucket))
+        return list(self.pages), buckets
+
+    def _phrases(self, url: str) -> Phrases:
+        gist = self._frame.gist(self._read(url))
+        telling = phrases_in(gist.telling_lines)
+        is_all = gist.is_thin or len(gist.prose) == len(gist.lines)
+        every = telling if is_all else phrases_in((*gist.names, *gist.lines))
+        return Phrases(phrases_in(gist.names), telling, every)
+
+
+def sampled_likeness(one: Summary, other: Summary) -> float:
+    """Estimate the share of one page's own phrases that the other has."""
+    if one.digest == other.digest:
+        return 1
+    limit = other.sketch[-1] if len(other.sketch) == _SKETCH else 2**63
+    sample = [phrase for phrase in one.sketch if phrase <= limit]
+    if 4 * len(sample) <= len(one.sketch):
+        return 0
+    return len(set(other.sketch).intersection(sample)) / len(sample)
+
+
+def _lowest(hashes: set[int]) -> list[int]:
+    # Hashes are spread evenly, so only those under a bound need sorting.
+    bound = -(2**63) + 2**64 * 2 * _SKETCH // (len(hashes) or 1)
+    low = [value for value in hashes if value < bound]
+    return sorted(low if len(low) >= _SKETCH else hashes)[:_SKETCH]
+
+
+def _key(phrase: int) -> int:
+    return (phrase // _BUCKETS & _LOW_BITS) << 32

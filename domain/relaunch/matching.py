@@ -1,0 +1,115 @@
+"""Which new page is an old one. Pages are matched by their names and by their own phrases."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from rapidfuzz import fuzz
+
+from nitpicker.domain.relaunch.corpus import Corpus, sampled_likeness
+
+_MOST = 0.5
+# Rewording one word in four leaves half of the phrases. Under its old name a page needs fewer.
+_ENOUGH_UNDER_ITS_NAME = 0.2
+_NEXT_TO_NONE = 0.3
+_SURELY_THE_SAME = 0.6
+_ALIKE_NAMES = 0.8
+_FEWEST_PHRASES = 6
+_NEARLY_AS_FOCUSED = 0.8
+_PAIRS_KEPT = 1024
+
+
+class Fit(NamedTuple):
+    """`kept` is the share of the old page that the new one has, and `focus` the reverse.
+
+    `name` says how alike their names are. The new page `is_anothers` if it has what sets another
+    old page apart from this one, as the next product of a range does, and not the reverse.
+    """
+
+    kept: float
+    focus: float
+    name: float
+    holds: bool
+    is_anothers: bool = False
+
+    @property
+    def has_its_name(self) -> bool:
+        return self.name >= _ALIKE_NAMES and not self.is_anothers
+
+
+class Matcher:
+    """Of new pages with the same content, the one with the lowest `preference` is chosen."""
+
+    def __init__(self, old: Corpus, new: Corpus, preference: Callable[[str], Any] = len) -> None:
+        self.old, self.new = old, new
+        self._preference = preference
+        self.fit = lru_cache(_PAIRS_KEPT)(self._fit)
+
+    def best(self, url: str) -> str | None:
+        """Return the new page that surely is the old one, or has taken it in."""
+        if twin := self._twin_of(url):
+            return twin
+        fits = {new: self.fit(url, new) for new in self.new.like(self.old.pages[url])}
+        sure = [n for n, fit in fits.items() if fit.holds and (fit.kept >= _MOST or fit.name == 1)]
+        sure.sort(key=self._preference)
+        sure.sort(key=lambda new: (fits[new].name < 1, -fits[new].kept - fits[new].focus))
+        digests = [self.new.pages[new].digest for new in sure]
+        others = (new for new, digest in zip(sure, digests, strict=True) if digest != digests[0])
+        is_clear = all(self.is_better(url, sure[0], other) for other in others)
+        return sure[0] if sure and is_clear else None
+
+    def is_better(self, url: str, rival: str, target: str) -> bool:
+        """Whether `rival`, which holds the old page, is clearly more like it than `target` is."""
+        one, other = self.fit(url, rival), self.fit(url, target)
+        if other.has_its_name and other.name > one.name:
+            return False
+        if not other.holds or one.name == 1 > other.name:
+            return True
+        if other.focus < one.focus / 2:  # it lists the page, or quotes it among much else
+            return one.kept >= _NEARLY_AS_FOCUSED * other.kept
+        # What both have says nothing, and that is nearly all of two products of one range.
+        old = self.old.phrases(url).telling
+        in_rival, in_target = (old & self.new.phrases(new).every for new in (rival, target))
+        is_focused = one.focus >= _NEARLY_AS_FOCUSED * other.focus
+        return is_focused and len(in_rival - in_target) > 2 * len(in_target - in_rival) + 1
+
+    def _twin_of(self, url: str) -> str | None:
+        """Most pages keep their text and a name that no other has, so they are not read again."""
+        page = self.old.pages[url]
+        for name in page.names:
+            if len(found := self.new.named(name)) == 1 == len(self.old.named(name)):
+                is_same = sampled_likeness(page, self.new.pages[found[0]]) >= _SURELY_THE_SAME
+                return found[0] if is_same else None
+        return None
+
+    def _fit(self, url: str, new: str) -> Fit:
+        page, now = self.old.pages[url], self.new.pages[new]
+        name = self._likeness_of_names(url, new)
+        if new == self._twin_of(url):
+            return Fit(sampled_likeness(page, now), sampled_likeness(now, page), name, True)
+        before, after = self.old.phrases(url).telling, self.new.phrases(new)
+        kept = len(before & after.every) / len(before)
+        focus = len(before & after.telling) / len(after.telling)
+        holds = kept >= _MOST and len(before) >= _FEWEST_PHRASES
+        if name >= _ALIKE_NAMES:  # a list of links has other entries by now
+            holds |= kept >= _ENOUGH_UNDER_ITS_NAME or page.is_thin
+        is_anothers = (holds or name >= _ALIKE_NAMES) and self._is_anothers(url, new, name)
+        return Fit(kept, focus, name, holds and not is_anothers, is_anothers)
+
+    def _is_anothers(self, url: str, new: str, name: float) -> bool:
+        own, found = self.old.phrases(url).telling, self.new.phrases(new).every
+        for rival in self.old.like(self.new.pages[new]):
+            if rival != url and (name < 1 or self._likeness_of_names(rival, new) == 1):
+                other = self.old.phrases(rival).telling
+                mine, theirs = own - other, other - own
+                has_mine = len(mine & found) >= _NEXT_TO_NONE * len(mine)
+                if theirs and not has_mine and len(theirs & found) >= _MOST * len(theirs):
+                    return True
+        return False
+
+    def _likeness_of_names(self, url: str, new: str) -> float:
+        """A heading that a whole section has counts only if the page has no better name."""
+        sharers = {name: self.old.sharers(name) for name in self.old.pages[url].names}
+        rarest = [name for name in sharers if sharers[name] == min(sharers.values())]
+        pairs = ((one, other) for one in rarest for other in self.new.pages[new].names)
+        return max((fuzz.ratio(*pair) / 100 for pair in pairs), default=0)
