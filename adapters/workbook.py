@@ -21,9 +21,7 @@ def read_workbook(data: bytes, name: str) -> list[Row]:
                 values = sheet.iter_rows(max_col=_COLUMNS, values_only=True)
                 rows: list[Row] = [
                     (line, ["" if cell is None else str(cell) for cell in cells])
-                    for line, cells in enumerate(
-                        sheet.iter_rows(max_col=_COLUMNS, values_only=True), 1
-                    )
+                    for line, cells in enumerate(values, 1)
                     if any(cell is not None for cell in cells)
                 ]
                 if sheet.sheet_state == "visible" and has_pairs(rows):

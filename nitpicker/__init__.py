@@ -59,6 +59,7 @@ if TYPE_CHECKING:
     from nitpicker.domain.errors import UsageError as UsageError
     from nitpicker.domain.extraction.dom import Element as Element
     from nitpicker.domain.extraction.dom import PageReader as PageReader
+    from nitpicker.domain.fetching.redirects import Hop as Hop
     from nitpicker.domain.fetching.visits import Purpose as Purpose
     from nitpicker.domain.fetching.visits import Request as Request
     from nitpicker.domain.fetching.visits import Response as Response
@@ -71,6 +72,11 @@ if TYPE_CHECKING:
     from nitpicker.domain.ports.reporting import TableWriter as TableWriter
     from nitpicker.domain.ports.storage import ArchiveStore as ArchiveStore
     from nitpicker.domain.ports.storage import PageRepository as PageRepository
+    from nitpicker.domain.relaunch.results import Arrival as Arrival
+    from nitpicker.domain.relaunch.results import CheckedUrl as CheckedUrl
+    from nitpicker.domain.relaunch.results import Problem as Problem
+    from nitpicker.domain.relaunch.results import RelaunchResult as RelaunchResult
+    from nitpicker.domain.relaunch.rules import RedirectRule as RedirectRule
     from nitpicker.domain.rendering.browser import Browser as Browser
     from nitpicker.domain.rendering.browser import Departure as Departure
     from nitpicker.domain.rendering.browser import PageRequest as PageRequest
@@ -138,6 +144,7 @@ _EXPORTS = {
         "UsageError",
     ),
     "domain.extraction.dom": ("Element", "PageReader"),
+    "domain.fetching.redirects": ("Hop",),
     "domain.fetching.visits": ("Purpose", "Request", "Response"),
     "domain.ports.analysis": ("ResultCache",),
     "domain.ports.clock": ("Clock",),
@@ -154,6 +161,8 @@ _EXPORTS = {
         "Rendering",
         "Use",
     ),
+    "domain.relaunch.results": ("Arrival", "CheckedUrl", "Problem", "RelaunchResult"),
+    "domain.relaunch.rules": ("RedirectRule",),
     "domain.reporting.query": ("Query", "Record"),
     "domain.archive.harms": ("Harm",),
     "domain.reporting.table": ("Table",),

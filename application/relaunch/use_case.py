@@ -25,7 +25,7 @@ from nitpicker.domain.relaunch.main_text import Frame
 from nitpicker.domain.relaunch.matching import Matcher
 from nitpicker.domain.relaunch.new_site import NewSite
 from nitpicker.domain.relaunch.redirect_map import Mapped
-from nitpicker.domain.relaunch.results import CheckedUrl, Outcome, RelaunchResult
+from nitpicker.domain.relaunch.results import Arrival, CheckedUrl, RelaunchResult
 from nitpicker.domain.relaunch.sites import trail_of
 from nitpicker.domain.relaunch.staging import Staging
 from nitpicker.domain.urls.ordering import natural_key
@@ -158,4 +158,4 @@ def _spellings(archive: Archive, wanted: Collection[str]) -> dict[str, str]:
 
 
 def _urgency(row: CheckedUrl) -> tuple[int, bool]:
-    return list(Outcome).index(row.outcome), not row.has_error
+    return list(Arrival).index(row.arrival), not row.has_error

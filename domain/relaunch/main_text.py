@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
+from operator import add
 from typing import NamedTuple
 from unicodedata import normalize
 from zlib import crc32
@@ -18,9 +19,9 @@ _AROUND = (
 _MAIN = "main:not([hidden]),[role=main]"
 _TITLE_PARTS = re.compile(r"\s+[-–—·•»›/:]+\s+|\s*[|]\s*")
 # Scripts that put no spaces between words: Thai, kana and Chinese characters.
-_UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
-_WORD = re.compile(rf"(?=([{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}]+))(?:[{_UNSPACED}]|\1)")
-_ASCII_WORDS = bytes(c if chr(c).isalnum() else 32 for c in range(256))
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3041-\u30fc\u3400-\u9fff\uf900-\ufaff]+")
+_OTHER_SIGNS = re.compile(r"[^\x00-\x7f\w\u0e00-\u0e7f]")
+_WITHOUT_SIGNS = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256))
 _LINE_END = " 0eol0 "
 _FEWEST_TO_BE_SHARED = 3
 _SHARE_OF_A_FRAME = 0.25
@@ -62,11 +63,14 @@ def _folded(text: str) -> str:
 def phrases_in(lines: Iterable[str]) -> set[int]:
     """Hash each two neighbouring words. In Japanese, any two characters count as a word."""
     text = _LINE_END.join(("", *lines, ""))
-    if text.isascii():  # the same words, several times as fast
-        words = text.encode().translate(_ASCII_WORDS).split()
-    else:
-        words = list(map(str.encode, _WORD.findall(text.replace("_", " "))))
+    if not text.isascii():
+        text = _UNSPACED.sub(_as_words, _OTHER_SIGNS.sub(" ", text))
+    words = text.encode().translate(_WITHOUT_SIGNS).split()
     return set(map(hash, pairwise(map(crc32, words))))
+
+
+def _as_words(run: re.Match[str]) -> str:
+    return f" {' '.join(map(add, run[0], run[0][1:])) or run[0]} "
 
 
 class Gist(NamedTuple):

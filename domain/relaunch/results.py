@@ -37,7 +37,7 @@ ERRORS = frozenset(list(Problem)[: list(Problem).index(Problem.WEAK_MATCH)])
 CONDITIONS = ("error", "warning")
 
 
-class Outcome(StrEnum):
+class Arrival(StrEnum):
     NEEDS_WORK = "needs-work"
     NOT_CHECKED = "not-checked"
     REMOVED = "removed"
@@ -71,17 +71,17 @@ class CheckedUrl(NamedTuple):
         return not ERRORS.isdisjoint(self.problems)
 
     @property
-    def outcome(self) -> Outcome:
+    def arrival(self) -> Arrival:
         if self.problems:
             is_unread = self.problems[0] is Problem.NOT_CHECKED
-            return Outcome.NOT_CHECKED if is_unread else Outcome.NEEDS_WORK
-        return Outcome.REMOVED if self.is_removed else Outcome.SAFE
+            return Arrival.NOT_CHECKED if is_unread else Arrival.NEEDS_WORK
+        return Arrival.REMOVED if self.is_removed else Arrival.SAFE
 
     def as_json(self) -> dict[str, Any]:
         return {
             "url": self.url,
             "title": self.title,
-            "outcome": self.outcome.value,
+            "arrival": self.arrival.value,
             "status": self.status,
             "hops": self.hops,
             "redirects": [{"url": hop.url, "status": hop.status} for hop in self.redirects],
@@ -111,8 +111,8 @@ class RelaunchResult:
     warnings: Sequence[str] = ()
 
     @property
-    def counts(self) -> Counter[Outcome]:
-        return Counter(row.outcome for row in self.urls)
+    def counts(self) -> Counter[Arrival]:
+        return Counter(row.arrival for row in self.urls)
 
     def meets(self, condition: str) -> bool:
         """Whether any URL has an "error", or with "warning" any problem."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from nitpicker.domain.relaunch.results import CheckedUrl, Outcome, Problem, RelaunchResult
+from nitpicker.domain.relaunch.results import Arrival, CheckedUrl, Problem, RelaunchResult
 from nitpicker.domain.reporting.table import Row, Table
 from nitpicker.domain.reporting.text import shown_time
 from nitpicker.domain.text.words import Words
@@ -12,12 +12,12 @@ from nitpicker.domain.urls import readable
 def total_of(result: RelaunchResult, _: Words) -> str:
     counts = result.counts
     parts = [
-        _.plural("{n} arrives safely", "{n} arrive safely", counts[Outcome.SAFE]),
-        _.plural("{n} needs work", "{n} need work", counts[Outcome.NEEDS_WORK]),
+        _.plural("{n} arrives safely", "{n} arrive safely", counts[Arrival.SAFE]),
+        _.plural("{n} needs work", "{n} need work", counts[Arrival.NEEDS_WORK]),
     ]
-    if count := counts[Outcome.NOT_CHECKED]:
+    if count := counts[Arrival.NOT_CHECKED]:
         parts.append(_.plural("{n} could not be checked", "{n} could not be checked", count))
-    if count := counts[Outcome.REMOVED]:
+    if count := counts[Arrival.REMOVED]:
         parts.append(_.plural("{n} was removed on purpose", "{n} were removed on purpose", count))
     told = _(", ").join(parts)
     return _.plural("{n} old URL: {told}", "{n} old URLs: {told}", len(result.urls), told=told)
@@ -28,14 +28,14 @@ def remarks_on(result: RelaunchResult, _: Words) -> Iterator[str]:
         yield _("The staging site is noindex as a whole. Check again when it is live.")
 
 
-def outcome_name(outcome: Outcome, _: Words) -> str:
+def arrival_name(arrival: Arrival, _: Words) -> str:
     names = {
-        Outcome.NEEDS_WORK: _("Needs work"),
-        Outcome.NOT_CHECKED: _("Could not be checked"),
-        Outcome.REMOVED: _("Removed on purpose"),
-        Outcome.SAFE: _("Arrives safely"),
+        Arrival.NEEDS_WORK: _("Needs work"),
+        Arrival.NOT_CHECKED: _("Could not be checked"),
+        Arrival.REMOVED: _("Removed on purpose"),
+        Arrival.SAFE: _("Arrives safely"),
     }
-    return names[outcome]
+    return names[arrival]
 
 
 def problem_in(row: CheckedUrl, problem: Problem, _: Words) -> str:
@@ -75,7 +75,7 @@ def facts_of(result: RelaunchResult, _: Words) -> list[tuple[str, str]]:
     return [
         (_("Old site"), _("{url}, after run {n}", url=readable(result.start), n=result.run)),
         (_("New site"), readable(result.to or result.start)),
-        (_("Checked"), shown_time(result.checked_at)),
+        (_("Checked at"), shown_time(result.checked_at)),
     ]
 
 
@@ -88,7 +88,7 @@ def tables_of(result: RelaunchResult, _: Words) -> tuple[Table, Table]:
     )
     rows = (
         (
-            *(readable(row.url), row.title, outcome_name(row.outcome, _)),
+            *(readable(row.url), row.title, arrival_name(row.arrival, _)),
             "\n".join(problem_in(row, problem, _) for problem in row.problems),
             *(row.status, row.hops, readable(row.target)),
             "410" if row.is_removed else readable(row.expected or ""),

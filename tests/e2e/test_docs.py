@@ -30,6 +30,7 @@ def test_every_command_and_flag_is_documented(command):
         for section in (ROOT / "docs/cli.md").read_text("utf-8").split("\n## ")
     )
     inherited = sections["crawl"] + sections["analyze"] if command in ("pipeline", "run") else ""
+    inherited += sections["crawl"] if command == "relaunch" else ""
     documented = set(re.findall(r"(?<![\w-])--?\w[\w-]*", sections[command] + inherited))
     assert flags_of(command) - documented == set()
     assert flags_of(command) or command in ("verify", "mcp")

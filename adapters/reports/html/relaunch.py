@@ -34,7 +34,7 @@ class RelaunchHtmlWriter:
         page = templates.get_template("relaunch.jinja").generate(
             _=words,
             result=result,
-            groups=[(key, [*rows]) for key, rows in groupby(result.urls, lambda row: row.outcome)],
+            groups=[(key, [*rows]) for key, rows in groupby(result.urls, lambda row: row.arrival)],
             wording=wording,
             shown=_shown,
             style=Markup(style),
