@@ -17,7 +17,13 @@ from nitpicker.domain.changes.reconcile import Observation, Unlinked
 from nitpicker.domain.crawling.frontier import Verdict
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.walls import Tally
-from nitpicker.domain.fetching.link_health import Health, diagnose, diagnose_page, is_refused
+from nitpicker.domain.fetching.link_health import (
+    Health,
+    diagnose,
+    diagnose_page,
+    is_inside_a_loop,
+    is_refused,
+)
 from nitpicker.domain.fetching.redirects import repointed
 from nitpicker.domain.fetching.visits import Skipped
 from nitpicker.domain.ports.clock import Clock
@@ -100,18 +106,20 @@ def _fate_of(unreached: Page, plan: Plan) -> Skipped | Unlinked:
 
 def _count_broken(work: Workspace, recorder: Recorder, run: int) -> int:
     """A URL that was broken, and now refuses us, is not mended."""
-    broken, files = set(), []
+    broken, if_used = set(), []
     for page in work.pages.load(work.pages.failing(), children=False).values():
         earlier = page_before_refusal(work, page.url, run) if is_refused(page) else None
-        if diagnose_page(earlier.page if earlier else page).hurts:
+        if is_inside_a_loop(page.url, page.trace.error):
+            if_used.append(page.url)
+        elif diagnose_page(earlier.page if earlier else page).hurts:
             broken.add(page.url)
     for url, is_external, answer in work.resources.failing():
         if diagnose(answer, is_external).health is Health.UNVERIFIED:
             file = file_before_refusal(work, url, run, is_external)
             answer = file.answer if file else answer
         if diagnose(answer, is_external).hurts:
-            files.append(url)
-    return len(broken.union(StoredSite(work, recorder.contents).users(files)))
+            if_used.append(url)
+    return len(broken.union(StoredSite(work, recorder.contents).users(if_used)))
 
 
 def _counts(verdicts: Mapping[str, Verdict], events: list[Event]) -> Counts:

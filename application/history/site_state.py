@@ -1,6 +1,6 @@
 """A site as an archive holds it, now or after an earlier run."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from functools import cached_property, lru_cache
 from itertools import chain
 
@@ -10,6 +10,7 @@ from nitpicker.application.history.refusals import (
     is_refused_file,
     page_before_refusal,
 )
+from nitpicker.domain.analysis.crawled import is_error_page
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.archive.page import Page, Version
@@ -17,6 +18,13 @@ from nitpicker.domain.extraction.content import Content, ContentReader
 from nitpicker.domain.fetching.link_health import is_refused
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.urls import host_of
+
+
+def error_pages_among(archive: Archive, urls: Set[str]) -> set[str]:
+    """What an error page links to or loads is not counted as used by it."""
+    failing = [url for url in archive.pages.failing() if url in urls] if urls else []
+    pages = archive.pages.load(failing, children=False)
+    return {url for url, page in pages.items() if is_error_page(page)}
 
 
 class StoredSite:
@@ -61,7 +69,8 @@ class StoredSite:
             )
             for url, files in loaders.items()
         }
-        return {url: sorted(pages) for url, pages in users.items() if pages}
+        left_out = error_pages_among(self._archive, set().union(*users.values()))
+        return {url: sorted(rest) for url, pages in users.items() if (rest := pages - left_out)}
 
     def loaders_of(self, url: str) -> list[str]:
         return self._loads.loaders_of(url)

@@ -68,6 +68,7 @@ class _ArchiveSource:
         uses = pages.uses({*only, *ways_in, *(u for url in only for u in loads.loaders_of(url))})
         named = {url for page in only for url in uses.links.get(page, ())}
         named |= {redirects[url].destination for url in named if url in redirects}
+        named |= {url for url in pages.failing() if any(url in part for part in uses)}
         near = pages.load({*only, *named, *ways_in}, children=False).values()
         return Inventory(near, archive.resources.resources(), uses, loads, set(only))
 

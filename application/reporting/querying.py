@@ -9,7 +9,9 @@ from itertools import islice
 from typing import Any
 
 from nitpicker.application.history.lookup import checked_run, run_numbers, stored_url, version_after
+from nitpicker.application.history.site_state import error_pages_among
 from nitpicker.application.reporting.gathering import gather
+from nitpicker.domain.archive.failure_wording import skip_cause
 from nitpicker.domain.archive.page import Image, Link, Page
 from nitpicker.domain.archive.uses import Listed, Referrer
 from nitpicker.domain.config.unknown_keys import refuse_unknown
@@ -20,7 +22,6 @@ from nitpicker.domain.extraction.reading import parse_document, read_title
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.reporting.query import Matcher, Query, Record, answer
 from nitpicker.domain.reporting.tables import TABLES, check_analyzed
-from nitpicker.domain.reporting.targets import skip_cause
 from nitpicker.domain.reporting.text import plain
 from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.text.words import ENGLISH
@@ -76,6 +77,11 @@ def page_details(archive: Archive, text: str) -> PageDetails:
     page, file = archive.pages.load([url]).get(url), archive.resources.load([url]).get(url)
     page = page or Page(url, scraped=True, answer=file and file.answer)
     loaders = archive.resources.referrers([url]).get(url, ())
+    referrers = [
+        *archive.pages.referrers([url]).get(url, ()),
+        *(Referrer(plain(loader), "", url) for loader in loaders),
+    ]
+    left_out = error_pages_among(archive, {one.page for one in referrers})
     answered = page.answer
     return PageDetails(
         url=url,
@@ -91,10 +97,7 @@ def page_details(archive: Archive, text: str) -> PageDetails:
             i._replace(src=plain(i.src), current_src=plain(i.current_src)) for i in page.images
         ],
         resources=list(map(plain, page.resources)),
-        referrers=[
-            *archive.pages.referrers([url]).get(url, ()),
-            *(Referrer(plain(loader), "", url) for loader in loaders),
-        ],
+        referrers=[one for one in referrers if one.page not in left_out],
     )
 
 

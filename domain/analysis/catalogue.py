@@ -1,9 +1,11 @@
 """All built-in rules by name, and their words in the reader's language."""
 
 from nitpicker.domain.analysis.analyzer import Severity
-from nitpicker.domain.analysis.rule import Grouping, Rule, reworded
+from nitpicker.domain.analysis.rule import Grouping, Rule
 from nitpicker.domain.analysis.rules import expect_rules, harm_rules, link_rules, seo_rules
+from nitpicker.domain.archive.failure_wording import CAUSES
 from nitpicker.domain.fetching.link_health import MAY_PASS, TURNED_AWAY
+from nitpicker.domain.text.rewording import reworded
 from nitpicker.domain.text.words import Words
 
 ANALYSIS_FAILED = Rule(
@@ -27,7 +29,7 @@ RULES = {name: rule for rules in RULES_OF.values() for name, rule in rules.items
 RULES[ANALYSIS_FAILED.name] = ANALYSIS_FAILED
 PHRASES = (
     *(link_rules.NAMED_LINK, link_rules.BARE_LINK, link_rules.RELATED_PAGE),
-    *(TURNED_AWAY, MAY_PASS),
+    *(TURNED_AWAY, MAY_PASS, *CAUSES),
     *(seo_rules.AND_MORE, seo_rules.REDIRECTS, seo_rules.IS_BROKEN),
     *(seo_rules.IS_NOINDEX, seo_rules.HAS_CANONICAL),
 )
@@ -42,4 +44,4 @@ def message_in(_: Words, analyzer: str, name: str, message: str) -> str:
     if analyzer == "axe" and name in _.axe_help and " (http" in message:
         return f"{_.axe_help[name]} ({message.rpartition(' (')[2]}"  # its URL ends it
     rule = rule_of(analyzer, name)
-    return reworded(message, rule.messages, PHRASES, _) if rule and _.language != "en" else message
+    return reworded(message, rule.messages, PHRASES, _) if rule else message

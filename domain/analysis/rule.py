@@ -1,15 +1,10 @@
 """A built-in rule: its name, its messages, why it matters and how to fix it."""
 
-import re
 from collections.abc import Sequence
 from enum import Enum, auto
-from functools import cache
 from typing import NamedTuple
 
 from nitpicker.domain.analysis.analyzer import Finding, Severity
-from nitpicker.domain.text.words import Words
-
-_PLACEHOLDER = re.compile(r"\\\{(\w+)\\\}")
 
 
 class Grouping(Enum):
@@ -37,20 +32,3 @@ class Rule(NamedTuple):
         return Finding(
             rule=self.name, severity=self.severity, message=message, code=code, subject=subject
         )
-
-
-def reworded(message: str, forms: Sequence[str], phrases: Sequence[str], _: Words) -> str:
-    """Translate a stored message. `phrases` are the forms of the values whose names end in "_"."""
-    for form in sorted(forms, key=len, reverse=True):
-        if found := _pattern(form).fullmatch(message):
-            values = {
-                name: reworded(value, phrases, phrases, _) if name.endswith("_") else value
-                for name, value in found.groupdict().items()
-            }
-            return _(form, **values)
-    return message
-
-
-@cache
-def _pattern(form: str) -> re.Pattern[str]:
-    return re.compile(_PLACEHOLDER.sub(r"(?P<\1>.*?)", re.escape(form)), re.DOTALL)

@@ -7,14 +7,18 @@ from typing import Any
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, URL_FIELDS, URL_LISTS, Change, Minor, Noise
 from nitpicker.domain.archive.events import EventKind
+from nitpicker.domain.archive.failure_wording import cause_in
 from nitpicker.domain.archive.harms import HarmKind
 from nitpicker.domain.archive.page import NO_ANSWER
+from nitpicker.domain.extraction.structured_data import NOT_JSON
 from nitpicker.domain.text.excerpts import excerpts
+from nitpicker.domain.text.sentences import naming
 from nitpicker.domain.text.words import Words
 from nitpicker.domain.urls import readable
 
 _LONGEST_VALUE = 100
 _LONGEST_URL = 200
+_NOT_QUOTED = (*URL_FIELDS, "state", "error", "skipReason")
 # Both a cause and its finding say these.
 HARM_MESSAGES: Mapping[str, str] = {
     HarmKind.ERROR_MESSAGE: 'Visitors see an error message: "{quote}"',
@@ -125,7 +129,7 @@ def described(change: Change, _: Words, whole: bool = False) -> str:
     if field == "digest":
         return _("the content changed")
     if field in PAIR_NAMES:
-        broken = f" ({change.label})" if change.leads_to_broken else ""
+        broken = f" ({cause_in(_, change.label)})" if change.leads_to_broken else ""
         return _described_pair(change, name, _, whole) + broken
     if field == "text":
         label = f"{change.label}: " if change.label else ""
@@ -135,7 +139,7 @@ def described(change: Change, _: Words, whole: bool = False) -> str:
             return f"{'-' if new is None else '+'} {label}{quoted(old or new, whole)}"
         if label:
             return label + " -> ".join(_sides(old, new, whole))
-    if isinstance(old, str) and isinstance(new, str) and field not in (*URL_FIELDS, "state"):
+    if isinstance(old, str) and isinstance(new, str) and field not in _NOT_QUOTED:
         return f"{name}: " + " -> ".join(quoted(side, True) for side in _sides(old, new, whole))
     if old is None:
         return f"{name}: {_value(field, new, _, whole)}"
@@ -145,6 +149,7 @@ def described(change: Change, _: Words, whole: bool = False) -> str:
 def _described_pair(change: Change, name: str, _: Words, whole: bool) -> str:
     def shown(pair: tuple[str, str]) -> str:
         key = short_url(pair[0]) if change.field in URL_LISTS else _sides(pair[0], "", whole)[0]
+        key = _("(not JSON)") if key == NOT_JSON else key
         return " ".join(filter(None, (key, pair[1] and quoted(pair[1], whole))))
 
     old, new = change.old, change.new
@@ -172,15 +177,13 @@ def _value(field: str, value: Any, _: Words, whole: bool) -> str:
         return _("no answer")
     if field in URL_FIELDS and value:
         return short_url(value)
-    return (
-        str(value)
-        if field in ("error", "skipReason", "state") or isinstance(value, int)
-        else quoted(value, whole)
-    )
+    if field in ("error", "skipReason"):
+        return cause_in(_, value)
+    return str(value) if field == "state" or isinstance(value, int) else quoted(value, whole)
 
 
 def short_url(url: str) -> str:
-    return _sides(readable(url), "", False, _LONGEST_URL)[0]
+    return naming(url, _sides(readable(url), "", False, _LONGEST_URL)[0])
 
 
 def _sides(old: str, new: str, whole: bool, length: int = _LONGEST_VALUE) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 _MAY_NAME_A_PICTURE = re.compile(r'"(?:image|logo|thumbnailUrl)"')
+NOT_JSON = "(not JSON)"
 _PICTURE = re.compile(
     r"\b(?:image|logo|thumbnailUrl)(?:\[\d+\]|\.ImageObject)?(?:\.url|\.contentUrl)?$"
 )
@@ -18,7 +19,7 @@ def json_paths(text: str) -> list[tuple[str, str]]:
         data = json.loads(text, strict=False, parse_int=str, parse_float=str)
         return list(_flattened("", data if isinstance(data, list) else [data]))
     except (ValueError, RecursionError):
-        return [("(not JSON)", " ".join(text.split()))]
+        return [(NOT_JSON, " ".join(text.split()))]
 
 
 def _flattened(path: str, value: Any) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ from nitpicker.domain.archive import failure_codes
 from nitpicker.domain.archive.page import NO_ANSWER, Answer, Page
 from nitpicker.domain.fetching.challenges import announces_challenge
 from nitpicker.domain.fetching.stand_ins import is_page_for_a_file
+from nitpicker.domain.urls import readable
 
 TURNED_AWAY = "blocked or rate-limited ({cause})"
 MAY_PASS = "the other host fails for now ({cause})"
@@ -55,6 +56,12 @@ def diagnose_page(page: Page | None, has_lasted: bool = False) -> Diagnosis:
 def is_refused(page: Page) -> bool:
     """Whether the server has kept a page from us, which says nothing of the page."""
     return diagnose_page(page).health is Health.UNVERIFIED
+
+
+def is_inside_a_loop(url: str, error: str | None) -> bool:
+    """Each URL of a loop fails with the same words, which name first the one that led into it."""
+    start = f"{failure_codes.REDIRECT_LOOP}: "
+    return bool(error and error.startswith(start) and error.split(" ")[2] != readable(url))
 
 
 def is_refusal(status: int) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, URL_FIELDS, Change
+from nitpicker.domain.archive.failure_wording import cause_in
 from nitpicker.domain.archive.page import NO_ANSWER
 from nitpicker.domain.changes.wording import described, field_name
-from nitpicker.domain.reporting.targets import skip_cause
+from nitpicker.domain.extraction.structured_data import NOT_JSON
 from nitpicker.domain.reporting.text import plain, shortened, shown_url
 from nitpicker.domain.text.diff import DiffLine, Span, diff_lines
 from nitpicker.domain.text.excerpts import excerpts
@@ -42,7 +43,7 @@ class Differ:
             return ChangeDiff(label, stated=stated, harmful=change.harmful)
         old, new = (plain(side_of(field, side, _)) for side in (change.old, change.new))
         if field in PAIR_NAMES and change.leads_to_broken:
-            new += f": {change.label}"
+            new += f": {cause_in(_, change.label)}"
         self._marked += bool(old and new)
         if old and new and self._marked <= _MOST_MARKED:
             lines = diff_lines(old.splitlines(), new.splitlines())
@@ -74,11 +75,12 @@ def side_of(name: str, value: Any, _: Words) -> str:
     if value is None:
         return ""
     if name in PAIR_NAMES:
-        return _item(*value)
+        key, text = value
+        return plain(f"{text} {_('(not JSON)')}") if key == NOT_JSON else _item(key, text)
     if isinstance(value, bool):
         return _("on") if value else _("off")
     if name == "status" and value == NO_ANSWER:
         return _("no answer")
-    if name == "skipReason":
-        return plain(skip_cause(value))
+    if name in ("error", "skipReason"):
+        return plain(cause_in(_, value))
     return plain(shown_url(value) if name in URL_FIELDS else str(value))

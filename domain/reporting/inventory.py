@@ -4,9 +4,11 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+from nitpicker.domain.analysis.crawled import is_error_page
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.archive.page import Page, Resource, State
 from nitpicker.domain.archive.uses import Uses
+from nitpicker.domain.fetching.link_health import is_inside_a_loop
 from nitpicker.domain.reporting.targets import Condition, Target
 from nitpicker.domain.reporting.text import plain
 from nitpicker.domain.text.excerpts import one_line
@@ -50,6 +52,7 @@ class Inventory:
         for url, target in ends.items():
             target.redirected_from.append(url)
         self._targets |= ends
+        self._detours: dict[str, list[str]] = {url: [] for url in ends}
         self._undo_the_originals_doubling()
         self._note_referrers(uses.references)
 
@@ -86,13 +89,31 @@ class Inventory:
         return [page for page in self.documents if page.is_fine_page]
 
     @cached_property
+    def referring(self) -> list[Page]:
+        """The pages that count as referrers."""
+        return list(filter(_refers, self.documents))
+
+    @cached_property
+    def redirects(self) -> list[tuple[Page, Sequence[str]]]:
+        """Each URL that redirects, with the pages that name that very URL."""
+        return [(self._stored[url], referrers) for url, referrers in self._detours.items()]
+
+    @cached_property
+    def unlisted(self) -> list[Page]:
+        """The rows that are neither among the links nor redirects."""
+        listed = {target.url for target in self.used} | self._detours.keys()
+        return [page for url, page in self._stored.items() if url not in listed]
+
+    @cached_property
     def links(self) -> list[Target]:
         stored = self._stored
         return self._in_order(
             target
             for url, target in self._targets.items()
             if url == target.url
-            if (url in stored and stored[url].scraped) or target.redirected_from or target.referrers
+            if target.redirected_from
+            or target.referrers
+            or (url in stored and stored[url].scraped and not is_inside_a_loop(url, target.remark))
         )
 
     @cached_property
@@ -129,11 +150,13 @@ class Inventory:
     def _note_referrers(self, references: Mapping[str, Sequence[str]]) -> None:
         for url in dict.fromkeys((*self._links, *self._loaded, *references)):
             page = self._stored.get(url)
-            if page.is_document if page else self._only is not None:
+            if _refers(page) if page else self._only is not None:
                 named = (*self._links.get(url, ()), *references.get(url, ()))
                 for target in {*map(self._targets.__getitem__, named), *self.resources_of(url)}:
                     if target.url != url:
                         target.referrers.append(url)
+                for detour in self._detours.keys() & named:
+                    self._detours[detour].append(url)
 
     def _loaded_by_hidden_rows(self) -> set[str]:
         """The original hangs the start page's resources on the row with the password in it.
@@ -155,6 +178,11 @@ class _Targets(dict[str, Target]):
     def __missing__(self, url: str) -> Target:
         # The repository hides the rows in which the original left a password.
         return self.setdefault(url, Target(url, is_external=False, remark="not requested"))
+
+
+def _refers(page: Page) -> bool:
+    """The analyzers read the same pages, so a finding has as many as the URL that it names."""
+    return page.is_document and not is_error_page(page)
 
 
 def unrepeated(items: Sequence[Item]) -> Sequence[Item]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from nitpicker.domain.archive.page import Image, Link
+from nitpicker.domain.archive.failure_wording import cause_in
+from nitpicker.domain.archive.page import NO_ANSWER, Image, Link
 from nitpicker.domain.reporting.inventory import unrepeated
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.table import Row, Table
 from nitpicker.domain.reporting.targets import Target
 from nitpicker.domain.reporting.text import shown_url
 from nitpicker.domain.text.excerpts import one_line
+from nitpicker.domain.text.words import Words
 
 
 def links(report: Report) -> Table:
@@ -17,11 +19,11 @@ def links(report: Report) -> Table:
         (
             shown_url(target.url),
             target.title,
-            *_answer(target),
+            *_answer(target, report.words),
             "\n".join(map(shown_url, target.redirected_from)),
             len(target.referrers),
             _headers(target),
-            report.words.term(target.remark),
+            cause_in(report.words, target.remark),
         )
         for target in report.inventory.links
     )
@@ -32,7 +34,12 @@ def links(report: Report) -> Table:
 def resources(report: Report) -> Table:
     columns = ("URL", "Status Code", "Status Text", "Content Type", "Content Length", "Referrers")
     rows = (
-        (shown_url(target.url), *_answer(target), target.content_length, len(target.referrers))
+        (
+            shown_url(target.url),
+            *_answer(target, report.words),
+            target.content_length,
+            len(target.referrers),
+        )
         for target in report.inventory.resources
     )
     return Table("Resources", columns, rows, "URL", "Status Code")
@@ -73,7 +80,12 @@ def referrers(report: Report) -> Table:
         *("Link Status Code", "Link Status Text", "Link Content Type"),
     )
     rows = (
-        (shown_url(link.url + (link.fragment or "")), page, link.text, *_answer(target))
+        (
+            shown_url(link.url + (link.fragment or "")),
+            page,
+            link.text,
+            *_answer(target, report.words),
+        )
         for page, link, target in _anchors(report)
     )
     return Table("Referrers Relational Table", columns, rows, "Referrer (From)", "Link Status Code")
@@ -85,8 +97,13 @@ def resource_referrers(report: Report) -> Table:
         *("Resource Status Text", "Resource Content Type", "Resource Size"),
     )
     rows = (
-        (shown_url(page.url), shown_url(target.url), *_answer(target), target.content_length)
-        for page in report.inventory.documents
+        (
+            shown_url(page.url),
+            shown_url(target.url),
+            *_answer(target, report.words),
+            target.content_length,
+        )
+        for page in report.inventory.referring
         for target in report.inventory.resources_of(page.url)
     )
     return Table("Resources Relational Table", columns, rows, columns[0], "Resource Status Code")
@@ -94,15 +111,22 @@ def resource_referrers(report: Report) -> Table:
 
 def _anchors(report: Report) -> Iterator[tuple[str, Link, Target]]:
     inventory = report.inventory
-    for page in report.source.whole_pages([page.url for page in inventory.documents]):
+    for page in report.source.whole_pages([page.url for page in inventory.referring]):
         # The inventory knows where the original has stored a page's links twice.
         url = shown_url(page.url)
         for link in page.links[: inventory.count_links(page.url)]:
             yield url, link, inventory.target(link.url)
 
 
-def _answer(target: Target) -> Row:
-    return target.status, target.status_text, target.content_type
+def _answer(target: Target, _: Words) -> Row:
+    return target.status, _status_text(target, _), target.content_type
+
+
+def _status_text(target: Target, _: Words) -> str:
+    """A server's own words stay as they are."""
+    if target.status != NO_ANSWER:
+        return target.status_text
+    return _("No answer") if target.status_text == "No answer" else cause_in(_, target.status_text)
 
 
 def _headers(target: Target) -> str:

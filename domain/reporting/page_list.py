@@ -56,7 +56,7 @@ def _rows(report: Report, results: Results) -> Iterator[Row]:
             shown_url(meta.og_url or ""),
             *(meta.og_title, meta.og_description, meta.og_type),
             shown_url(meta.og_image or ""),
-            *results.cells_of(page.url),
+            *results.cells_of(page.url, report.words),
         )
 
 

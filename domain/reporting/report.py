@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 from nitpicker.domain.analysis.catalogue import message_in
 from nitpicker.domain.analysis.findings.tracked import (
@@ -18,6 +18,7 @@ from nitpicker.domain.archive.page import Page
 from nitpicker.domain.changes.causes.attribution import causes_of
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.changes.minor_events import without_minor
+from nitpicker.domain.reporting.axe_advice import advice_on
 from nitpicker.domain.reporting.inventory import Inventory
 from nitpicker.domain.reporting.mending import Mending
 from nitpicker.domain.reporting.results import Results, read_results
@@ -41,6 +42,15 @@ def is_update(run: Run) -> bool:
 def level_of(rank: int) -> str:
     """Ours and axe's severities, in three levels."""
     return _LEVELS[rank]
+
+
+def _worded(found: TrackedFinding, _: Words) -> TrackedFinding:
+    worded = partial(message_in, _, found.analyzer, found.rule)
+    why, fix = _.term(found.why), _.term(found.fix)
+    if found.analyzer == "axe" and not fix:
+        why, fix = advice_on(found.rule, _)
+    alike = [fault._replace(message=worded(fault.message)) for fault in found.alike]
+    return replace(found, message=worded(found.message), alike=alike, why=why, fix=fix)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,6 +152,11 @@ class Report:
         tracked = self.ledger.analyzers_of(self._last_run)
         return list(dict.fromkeys((*tracked, *(entry.analyzer for entry in self._untracked))))
 
+    @property
+    def is_judged(self) -> bool:
+        """Whether anything has looked for faults, so that having no finding means something."""
+        return bool(self.findings or set(self.analyzers) - {"main-contents", "search"})
+
     @cached_property
     def situation(self) -> Situation:
         """It reads the pages' events only if an update has not been analyzed."""
@@ -173,17 +188,7 @@ class Report:
         ledger = replace(self.ledger, entries=entries + self._untracked, analyses=analyses)
         today = self.written.astimezone().date()
         return [
-            replace(
-                found,
-                message=message_in(_, found.analyzer, found.rule, found.message),
-                alike=[
-                    fault._replace(message=message_in(_, found.analyzer, found.rule, fault.message))
-                    for fault in found.alike
-                ],
-                why=_.term(found.why),
-                fix=_.term(found.fix),
-            )
-            for found in current_findings(ledger, run, today, first_run=first_run)
+            _worded(one, _) for one in current_findings(ledger, run, today, first_run=first_run)
         ]
 
     def findings_in(self, *states: FindingState | str) -> list[TrackedFinding]:

@@ -1,9 +1,9 @@
 """What pages link to and load, and how it fares."""
 
-import json
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from nitpicker.domain.archive.failure_wording import skip_cause
 from nitpicker.domain.archive.page import NO_ANSWER, Answer, Page, State
 from nitpicker.domain.fetching.link_health import Health, diagnose
 from nitpicker.domain.fetching.stand_ins import is_page_for_a_file
@@ -75,13 +75,3 @@ class Target:
 
     def joined_by(self, other: "Target") -> "Target":
         return replace(self, referrers=list(dict.fromkeys((*self.referrers, *other.referrers))))
-
-
-def skip_cause(reason: str) -> str:
-    """For a keyword the original stores a JSON object, with the URL's password in it."""
-    if not reason.startswith("{"):
-        return reason
-    try:
-        return f"excluded by the keyword {json.loads(reason)['matchedText']}"
-    except (ValueError, KeyError):
-        return "excluded by a keyword"

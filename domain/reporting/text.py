@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 from functools import lru_cache
 
+from nitpicker.domain.text.sentences import pieces_of
 from nitpicker.domain.urls import readable
 
 _USER_INFO = re.compile(r'(?<=://)[^/?#\s"<>]*@')
@@ -28,6 +29,14 @@ def shortened(text: str, most: int) -> str:
     # Cleaned first, since a cut could part a password from the "@" that gives it away.
     text = plain(text)
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def shown_pieces(text: str, most: int) -> list[str]:
+    """A sentence's words and URLs in turn. A URL stays whole, since it leads somewhere."""
+    return [
+        plain(shown_url(piece)) if place % 2 else shortened(piece, most)
+        for place, piece in enumerate(pieces_of(text))
+    ]
 
 
 def shown_time(time: datetime) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from gettext import NullTranslations
 from typing import Literal
 
+from nitpicker.domain.text.sentences import filled
+
 Language = Literal["en", "ja"]
 
 
@@ -21,11 +23,11 @@ class Words:
         self.axe_help = axe_help or {}
 
     def __call__(self, message: str, /, **values: object) -> str:
-        return self._catalogue.gettext(message).format(**values)
+        return filled(self._catalogue.gettext(message), values)
 
     def plural(self, one: str, many: str, count: int, /, **values: object) -> str:
         """`{n}` is the count."""
-        return self._catalogue.ngettext(one, many, count).format(n=f"{count:,}", **values)
+        return filled(self._catalogue.ngettext(one, many, count), {"n": f"{count:,}", **values})
 
     def term(self, text: str) -> str:
         """Translate a text that is defined elsewhere, such as a column's name, if it is known."""

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import quote_plus, unquote, unquote_to_bytes
+from urllib.parse import quote, quote_plus, unquote, unquote_to_bytes
 
 from ada_url import idna_to_unicode, join_url, normalize_url
 
@@ -111,7 +111,14 @@ def readable(url: str) -> str:
 
     def decode(escapes: re.Match[str]) -> str:
         text = unquote(escapes[0])
-        return text if text.isprintable() and "\ufffd" not in text else escapes[0]
+        if "\ufffd" in text:
+            return escapes[0]
+        # A full-width space is legible between words, but would be lost at the end.
+        last = len(text.rstrip()) if escapes.end() == len(url) else len(text)
+        return "".join(
+            sign if sign.isprintable() or (sign == "\u3000" and place < last) else quote(sign)
+            for place, sign in enumerate(text)
+        )
 
     if "xn--" in url and url.startswith(_ABSOLUTE):
         name = idna_to_unicode(host := host_of(url))

@@ -9,7 +9,7 @@ from jinja2 import nodes
 from nitpicker import FindingState, RunMode, Severity
 from nitpicker.domain.analysis.catalogue import PHRASES, RULES
 from nitpicker.domain.analysis.stored import MAIN_CONTENTS_COLUMNS
-from nitpicker.domain.fetching.robots import BLOCKED
+from nitpicker.domain.reporting.results import NOTES
 from nitpicker.domain.reporting.tables import TABLES
 from nitpicker.domain.reporting.targets import Condition
 from tests.support.memory import World, report_of
@@ -47,7 +47,7 @@ def _of_calls(calls):
 
 def _terms():
     """The texts that are defined as data. A column that HTML names stays as it is."""
-    yield from PHRASES
+    yield from (*PHRASES, *NOTES)
     for rule in RULES.values():
         yield from (*rule.messages, rule.why, rule.fix)
     for kind in (Severity, FindingState, RunMode, Condition):
@@ -57,7 +57,6 @@ def _terms():
         "Table count (note)",
         "axe (note)",
     )
-    yield from ("not requested", "excluded", BLOCKED)
     report = report_of(World({"/": "<title>Home</title>"}).crawl())
     for table in (make(report) for make in TABLES.values()):
         yield from (name for name in (table.title, *table.columns) if name[0].isupper())

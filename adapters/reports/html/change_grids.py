@@ -1,7 +1,7 @@
 """The searchable tables of what changed: by cause, and by URL."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from nitpicker.adapters.reports.html.packing import Column, pack
@@ -11,6 +11,8 @@ from nitpicker.domain.changes.causes.cause import Cause, effects
 from nitpicker.domain.reporting.diffs import MOST_CHANGES, Differ
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.text import shortened, shown_day, shown_url
+from nitpicker.domain.reporting.titles import Titles
+from nitpicker.domain.text.sentences import joined
 
 _LONGEST_TITLE = 200
 
@@ -30,9 +32,11 @@ class ChangeGrids:
             Column("run", _("Run"), "number", filter=True),
             Column("day", _("Date"), "badge"),
         )
+        self._titles = Titles((*report.earlier_events, *report.events), report.inventory.title_of)
+        tones = {_("Harmful"): "alarm", _("Broken and mended"): "good"}
         self._verdict = (
             Column("kind", _("Change"), "badge", filter=True),
-            Column("effect", _("Effect"), "badge", filter=True, tones={_("Harmful"): "alarm"}),
+            Column("effect", _("Effect"), "badge", filter=True, tones=tones),
         )
 
     def diff(self, changes: Sequence[Change], most: int = MOST_CHANGES) -> str:
@@ -59,11 +63,11 @@ class ChangeGrids:
                 _("Broken and mended")
                 if self._report.is_mended(cause)
                 else self._effects[cause.harmful],
-                self.title_of(cause.urls[0]) if len(cause.events) == 1 else "",
+                self.title_of(cause.urls[0], cause.run) if len(cause.events) == 1 else "",
                 len(cause.urls),
                 *(cause.run, self._days[cause.run]),
                 self.diff(cause.changes),
-                _("; ").join(effects(cause, _)),
+                joined(effects(cause, _), _("; ")),
                 "\n".join(map(shown_url, cause.urls)) if len(cause.urls) > 1 else "",
             )
             for cause in causes
@@ -86,7 +90,7 @@ class ChangeGrids:
                 shown_url(event.url),
                 kinds[event.kind],
                 self._effects[event.harmful],
-                self.title_of(event.url),
+                self.title_of(event.url, event.run),
                 *(event.run, self._days[event.run]),
                 self.diff(without_implied(event.items)),
             )
@@ -94,15 +98,8 @@ class ChangeGrids:
         )
         return pack(columns, rows)
 
-    def title_of(self, url: str) -> str:
-        """For a page that broke, that is its last good title."""
-        title = self._last_titles.get(url) or self._report.inventory.title_of(url)
-        return shortened(title, _LONGEST_TITLE)
-
-    @cached_property
-    def _last_titles(self) -> dict[str, str]:
-        latest = {e.url: e for e in (*self._report.earlier_events, *self._report.events)}
-        return {url: event.title for url, event in latest.items() if event.kind == "gone"}
+    def title_of(self, url: str, run: int) -> str:
+        return shortened(self._titles.after(run, url), _LONGEST_TITLE)
 
     def _draw(self, changes: Sequence[Change], most: int) -> str:
         diffs = list(map(self._diff, changes[:most]))

@@ -9,11 +9,14 @@ from typing import Any, Literal, NamedTuple
 from isal import isal_zlib
 
 from nitpicker.domain.reporting.table import Cell, Row
-from nitpicker.domain.reporting.text import plain
+from nitpicker.domain.reporting.text import plain, shown_pieces
+from nitpicker.domain.text.sentences import Sentence
 
-# cells.js draws each kind. A badge sorts in the order in which its values first appear.
-# `pages` are the steps from one page's number to the next, and `markup` is drawn by the templates.
-Kind = Literal["text", "number", "url", "urls", "badge", "code", "pages", "markup"]
+# cells.js draws each kind. A badge sorts in the order of its tones, or else as its values appear.
+# `pages` are the steps from one page's number to the next, and then a line of text for each page.
+# `markup` is drawn by the templates, a `guide` is an outside address, and a `key` is never shown.
+Kind = Literal["text", "number", "url", "urls", "badge", "code", "pages", "markup", "guide", "key"]
+_LONGEST_TEXT = 1000
 _VALUES_AT_A_TIME = 100
 _GZIP = 16 + isal_zlib.MAX_WBITS
 
@@ -30,6 +33,7 @@ class Column(NamedTuple):
     filter: bool = False
     detail: bool = False
     tones: Mapping[str, str] = {}
+    searched: bool = True
 
 
 def pack(columns: Sequence[Column], rows: Iterable[Row], pages: Iterable[str] = ()) -> str:
@@ -71,5 +75,7 @@ def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def _shown(cell: Cell) -> Cell:
+def _shown(cell: Cell) -> Cell | list[str]:
+    if isinstance(cell, Sentence):
+        return shown_pieces(cell, _LONGEST_TEXT)
     return plain(cell) if isinstance(cell, str) else cell

@@ -1,6 +1,5 @@
 """Fills the templates. Jinja escapes every value, and `plain` cleans it."""
 
-import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -15,23 +14,31 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from nitpicker.adapters.reports.atomic_write import atomic_write
-from nitpicker.adapters.reports.html import chart, site_grids
+from nitpicker.adapters.reports.html import chart, finding_grids, site_grids
 from nitpicker.adapters.reports.html.change_grids import ChangeGrids
 from nitpicker.domain.analysis.findings.tracked import FindingState
+from nitpicker.domain.archive.failure_wording import cause_in
 from nitpicker.domain.changes import wording
 from nitpicker.domain.changes.causes.cause import effects
 from nitpicker.domain.reporting import diffs
 from nitpicker.domain.reporting import report as limits
 from nitpicker.domain.reporting.headline import remarks_of
 from nitpicker.domain.reporting.report import Report
-from nitpicker.domain.reporting.text import plain, shortened, shown_day, shown_time, shown_url
+from nitpicker.domain.reporting.text import (
+    plain,
+    shortened,
+    shown_day,
+    shown_pieces,
+    shown_time,
+    shown_url,
+)
 from nitpicker.domain.reporting.trend import trend_of
+from nitpicker.domain.text.sentences import Sentence, joined, naming
 from nitpicker.domain.urls import origin_of
 
 _PACKAGE = "nitpicker.adapters.reports.html"
 _STYLES = ("base.css", "overview.css", "grid.css", "print.css")
 _SCRIPTS = ("query.js", "cells.js", "address.js", "grid.js", "page.js", "views.js")
-_URL = re.compile(r"""(https?://[^\s"<>、。（）「」／]*[^\s"<>、。（）「」／.,:;)])""")
 
 
 class HtmlWriter:
@@ -43,13 +50,16 @@ class HtmlWriter:
             "changes": partial(changes.causes, report.causes),
             "history": partial(changes.causes, report.all_causes),
             "events": changes.events,
-            "findings": partial(site_grids.findings, report, [FindingState.NEW, FindingState.OPEN]),
+            "findings": partial(
+                finding_grids.findings, report, [FindingState.NEW, FindingState.OPEN]
+            ),
             "closed": partial(
-                site_grids.findings, report, [FindingState.FIXED, FindingState.ACCEPTED]
+                finding_grids.findings, report, [FindingState.FIXED, FindingState.ACCEPTED]
             ),
             "pages": partial(site_grids.pages, report),
             "links": partial(site_grids.links, report),
-            "violations": partial(site_grids.violations, report),
+            "violations": partial(finding_grids.violations, report),
+            "detours": partial(site_grids.detours, report),
         }
         style, script = _joined(_STYLES), _joined(_SCRIPTS)
         page = templates.get_template("report.jinja").generate(
@@ -73,7 +83,7 @@ def _templates(report: Report) -> Environment:
     templates = Environment(
         loader=PackageLoader(_PACKAGE, "assets"),
         autoescape=True,
-        finalize=lambda value: plain(value) if type(value) is str else value,
+        finalize=lambda value: plain(value) if type(value) in (str, Sentence) else value,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -87,7 +97,10 @@ def _templates(report: Report) -> Environment:
         "day": shown_day,
         "readable": lambda url: plain(shown_url(url)),
         "shortened": shortened,
-        "split_at_urls": lambda text: _URL.split(plain(text)),
+        "pieces": shown_pieces,
+        "named": naming,
+        "joined": joined,
+        "worded": partial(cause_in, report.words),
     }
     templates.globals |= {
         "_": report.words,
@@ -95,7 +108,12 @@ def _templates(report: Report) -> Environment:
         "origin": origin,
         "address": lambda view, **values: f"#{view}?{urlencode(values, errors='replace')}",
         **{"chart": chart, "diffs": diffs, "limits": limits},
-        **{"site_grids": site_grids, "wording": wording, "effects_of": effects},
+        **{
+            "site_grids": site_grids,
+            "finding_grids": finding_grids,
+            "wording": wording,
+            "effects_of": effects,
+        },
     }
     return templates
 

@@ -15,6 +15,7 @@ from nitpicker.domain.changes.wording import (
     short_url,
     with_the_rest,
 )
+from nitpicker.domain.text.sentences import joined
 from nitpicker.domain.text.words import ENGLISH, Words
 
 _MOST_CHANGES = 5
@@ -146,7 +147,7 @@ def _use(cause: Cause, _: Words) -> Iterator[str]:
         return
     pages = _.plural("{n} page", "{n} pages", len(users))
     if len(users) <= _MOST_USERS:
-        pages = ", ".join(map(short_url, users))
+        pages = joined(map(short_url, users), ", ")
     elif cause.harmful:
         pages = _("{pages}, such as {url}", pages=pages, url=short_url(users[0]))
     if cause.subject is Subject.FILE:

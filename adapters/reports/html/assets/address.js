@@ -8,5 +8,19 @@ function readAddress() {
 // Each step gets an entry for Back, except for further letters of one search.
 function writeAddress(name, state, { replace }) {
   const query = state.toString();
-  history[replace ? "replaceState" : "pushState"](null, "", `#${name}${query && `?${query}`}`);
+  history[replace ? "replaceState" : "pushState"]({ step: Math.random() }, "", `#${name}${query && `?${query}`}`);
+}
+
+// The browser would scroll before a view is drawn, so the place of each step is kept here.
+const places = new Map();
+history.scrollRestoration = "manual";
+
+function keepPlace() {
+  if (history.state) places.set(history.state.step, scrollY);
+}
+
+// It is undefined for a step that is new.
+function placeOfStep() {
+  if (!history.state) history.replaceState({ step: Math.random() }, "");
+  return places.get(history.state.step);
 }

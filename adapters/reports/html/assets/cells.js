@@ -3,7 +3,6 @@
 const ORIGIN = document.documentElement.dataset.origin;
 const WORDS = JSON.parse(document.getElementById("words").textContent);
 const ITEMS_AT_A_TIME = 10;
-const URL_IN_TEXT = /(https?:\/\/[^\s"<>、。（）「」／]*[^\s"<>、。（）「」／.,:;)])/;
 
 function word(name, values = {}) {
   return WORDS[name].replace(/\{(\w+)\}/g, (_, key) => count(values[key]));
@@ -37,28 +36,39 @@ function urlLink(url) {
   return element("a", { class: "url", href: `#page?${new URLSearchParams({ url })}` }, text);
 }
 
-function prose(text) {
-  const pieces = text.split(URL_IN_TEXT);
-  return element("span", {}, ...pieces.map((piece, at) => (at % 2 ? urlLink(piece) : piece)));
+// A sentence comes as its words and its URLs in turn.
+function sentence(pieces) {
+  const drawn = pieces.map((piece, at) => (at % 2 ? urlLink(piece) : piece));
+  return element("span", { class: "sentence" }, ...drawn);
 }
 
-// A list that grows on request, since a link in the footer is on every page.
+function outsideLink(url, text) {
+  return /^https?:\/\//.test(url) ? element("a", { href: url, target: "_blank", rel: "noreferrer" }, text) : "";
+}
+
+// A list that grows on request, since a link in the footer is on every page. Paper gets all of it.
 function longList(items, draw) {
   const list = element("ul", { class: "list" });
-  const more = button({ class: "plain" }, "", () => grow().querySelector("a")?.focus());
-  const left = element("p", { class: "note on-paper" });
-  function grow() {
-    const shown = list.childElementCount;
-    const next = items.slice(shown, shown + Math.max(ITEMS_AT_A_TIME, 4 * shown));
-    for (const item of next) list.append(element("li", {}, draw(item)));
-    const rest = items.length - list.childElementCount;
-    more.textContent = word("more", { count: rest });
-    left.textContent = `… +${count(rest)}`;
-    more.hidden = left.hidden = !rest;
-    return list.children[shown];
+  const more = button({ class: "plain" }, "", () => {
+    const shown = wanted;
+    show((wanted += Math.max(ITEMS_AT_A_TIME, 4 * shown)));
+    list.children[shown].querySelector("a")?.focus();
+  });
+  let wanted = ITEMS_AT_A_TIME;
+  function show(length) {
+    while (list.childElementCount > length) list.lastChild.remove();
+    for (const item of items.slice(list.childElementCount, length)) list.append(element("li", {}, draw(item)));
+    more.textContent = word("more", { count: items.length - list.childElementCount });
+    more.hidden = items.length <= length;
   }
-  grow();
-  return element("div", {}, list, more, left);
+  show(wanted);
+  const whole = element("div", { class: "long" }, list, more);
+  whole.setPrinting = (isPrinting) => show(isPrinting ? Infinity : wanted);
+  return whole;
+}
+
+function drawMention(table, { number, text }) {
+  return element("span", {}, urlLink(table.pages[number]), text && ` ${text}`);
 }
 
 // The one kind that is parsed: a diff, which the templates have drawn and escaped.
@@ -69,13 +79,14 @@ function drawnMarkup(html) {
 }
 
 const DRAW = {
-  text: prose,
+  text: (text, column, _, row) => sentence(piecesAt(column, row)),
   number: count,
   url: urlLink,
   urls: (lines) => longList(lines.split("\n"), urlLink),
   badge: (text, column) => element("span", { class: `badge ${column.tones[text] ?? ""}` }, text),
   code: (text) => element("pre", {}, text),
-  pages: (steps, _, table) => longList(pageNumbers(steps), (number) => urlLink(table.pages[number])),
+  pages: (cell, _, table) => longList(mentionsIn(cell), (mention) => drawMention(table, mention)),
+  guide: (url) => outsideLink(url, WORDS.guide),
   markup: drawnMarkup,
 };
 
@@ -85,7 +96,7 @@ function isEmpty(value) {
 
 function drawValue(table, column, row) {
   const value = valueAt(column, row);
-  return isEmpty(value) ? "" : DRAW[column.kind](value, column, table);
+  return isEmpty(value) ? "" : DRAW[column.kind](value, column, table, row);
 }
 
 function drawCell(table, column, row) {

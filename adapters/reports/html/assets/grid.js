@@ -8,27 +8,30 @@ class Grid {
   #table;
   #shown;
   #opensByDefault;
-  #state = new URLSearchParams();
+  #state = null;
   #rows = [];
   #toggled = new Set();
+  #toggledIn = new Map(); // by address, for Back
   #isPrinting = false;
   #menus = new Map();
   #headers = new Map();
   #search = element("input", { type: "search" });
   #body = element("tbody");
   #status = element("p", { role: "status" });
-  #openAll = button({}, "", () => this.#change({ open: this.#allOpen ? "0" : "1" }));
+  #filters = element("p", { class: "on-paper" });
+  #openAll = button({}, "", () => this.#toggleAll());
   #previous = button({}, WORDS.previous, () => this.#turn(-1));
   #next = button({}, WORDS.next, () => this.#turn(1));
 
   constructor(name, host, table) {
     this.#name = name;
     this.#table = table;
-    this.#shown = table.columns.filter((column) => !column.detail);
+    this.#shown = table.columns.filter((column) => !column.detail && column.kind !== "key");
     this.#opensByDefault = "open" in host.dataset;
     const grid = element("table", { "aria-label": host.dataset.title }, this.#head(), this.#body);
     host.replaceChildren(
       this.#controls(),
+      this.#filters,
       element("div", { class: "pager" }, this.#status, this.#previous, this.#next),
       element("div", { class: "sheet-of-rows" }, grid),
     );
@@ -36,6 +39,7 @@ class Grid {
 
   // What `state` does not name goes back to its default.
   show(state) {
+    if (String(state) === this.#state?.toString()) return;
     this.#state = state;
     const search = state.get("q") ?? "";
     if (this.#search.value !== search) this.#search.value = search;
@@ -51,12 +55,16 @@ class Grid {
       if (wanted !== null) filters.push([column, wanted]);
     }
     this.#rows = this.#sorted(matchingRows(this.#table, search, filters));
-    this.#toggled.clear();
+    const named = filters.map(([column, wanted]) => `${column.label}: ${wanted || WORDS.none}`);
+    if (search) named.unshift(`${WORDS.search}: ${search}`);
+    this.#filters.textContent = named.length ? `${WORDS.filtered} — ${named.join(" · ")}` : "";
+    this.#toggled = this.#toggledIn.get(String(state)) ?? new Set();
+    this.#toggledIn.set(String(state), this.#toggled);
     this.#draw();
   }
 
   setPrinting(isPrinting) {
-    if (this.#isPrinting === isPrinting) return;
+    if (this.#isPrinting === isPrinting || !this.#state) return;
     this.#isPrinting = isPrinting;
     this.#draw();
   }
@@ -71,6 +79,11 @@ class Grid {
 
   get #page() {
     return Math.min(this.#lastPage, Math.max(1, parseInt(this.#state.get("page")) || 1));
+  }
+
+  #toggleAll() {
+    this.#toggledIn.clear();
+    this.#change({ open: this.#allOpen ? "0" : "1" });
   }
 
   // null takes a value out of the address.

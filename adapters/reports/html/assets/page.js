@@ -4,73 +4,112 @@ function rowsAbout(table, url) {
   return [...filteredRows(table, [[table.by.url, url]])];
 }
 
-// The rows whose column of pages names the URL.
-function rowsNaming(table, column, url, rows = filteredRows(table, [])) {
-  const number = table.pages.indexOf(url);
-  return number < 0 ? [] : [...rows].filter((row) => pageNumbers(valueAt(column, row)).includes(number));
+// What a row's cell of pages says of the URL, if it names it.
+function mentionOf(table, column, row, url) {
+  table.numbers ??= new Map(table.pages.map((page, number) => [page, number]));
+  const wanted = table.numbers.get(url);
+  return wanted === undefined ? undefined : mentionsIn(valueAt(column, row)).find(({ number }) => number === wanted);
 }
 
-// A link may name a URL with its fragment, with a closing slash, or by a redirect to it.
-function resolvedUrl(links, events, named) {
+function namesUrl(column, row, url) {
+  return piecesAt(column, row).some((piece, at) => at % 2 && piece.split("#")[0] === url);
+}
+
+// A link may name a URL with its fragment, or with a closing slash.
+function resolvedUrl(tables, named) {
   const url = named.split("#")[0];
-  const isKnown = (one) => links.by.url.values.includes(one) || events.by.url.values.includes(one);
-  const known = [url, url.replace(/\/$/, "")].find(isKnown);
-  if (known) return known;
-  const code = links.by.redirects.values.findIndex((urls) => urls.split("\n").includes(url));
-  return code < 0 ? url : valueAt(links.by.url, links.by.redirects.codes.indexOf(code));
+  const isKnown = (one) => tables.some((table) => table.by.url.values.includes(one));
+  return [url, decoded(url), url.replace(/\/$/, "")].find(isKnown);
 }
 
-function pageCard(title, ...content) {
-  const body = content.some(Boolean) ? content : [element("p", { class: "note" }, WORDS.none)];
+// Without content, it shows the words for `nothing`, or is left out if there are none.
+function pageCard(title, nothing, ...content) {
+  const hasContent = content.some(Boolean);
+  if (!hasContent && !nothing) return "";
+  const body = hasContent ? content : [element("p", { class: "note" }, nothing)];
   return element("div", { class: "card" }, element("h3", {}, title), ...body);
 }
 
-// Each row gets a line of the first keys, and below it the facts of the others.
-function itemList(table, rows, headline, facts = [], lead = () => "") {
-  if (!rows.length) return "";
-  const item = (row) => {
-    const line = headline.map((key) => drawValue(table, table.by[key], row));
-    const details = drawFacts(table, facts.map((key) => table.by[key]), row);
-    return element("li", {}, element("p", { class: "headline" }, lead(row), ...line), details);
-  };
-  return element("ul", { class: "items" }, ...rows.map(item));
+function drawValues(table, row, ...keys) {
+  return keys.map((key) => drawValue(table, table.by[key], row));
+}
+
+function factsOf(table, row, ...keys) {
+  return row === undefined ? "" : drawFacts(table, keys.map((key) => table.by[key]), row);
+}
+
+// `draw` gives the parts of a row's first line, and then what stands below it.
+function itemList(rows, draw) {
+  const item = ([line, ...rest]) => element("li", {}, element("p", { class: "headline" }, ...line), ...rest);
+  return rows.length ? element("ul", { class: "items" }, ...rows.map(draw).map(item)) : "";
+}
+
+// A finding has the words and the code of its first page. This page's own are in its violations.
+function findingList(findings, violations, url, isPage) {
+  const onPage = rowsAbout(violations, url);
+  const isAbout = (row) =>
+    mentionOf(findings, findings.by.pages, row, url) ||
+    (!isPage && (namesUrl(findings.by.message, row, url) || namesUrl(findings.by.alike, row, url)));
+  return itemList([...filteredRows(findings, [])].filter(isAbout), (row) => {
+    const own = onPage.filter((one) => valueAt(violations.by.finding, one) === valueAt(findings.by.id, row));
+    const [first, ...others] = own.length ? own.map((one) => [violations, one]) : [[findings, row]];
+    const badges = drawValues(findings, row, "state", "level");
+    return [
+      [...badges, ...drawValues(...first, "message")],
+      factsOf(...first, "code"),
+      ...others.flatMap((one) => [element("p", {}, ...drawValues(...one, "message")), factsOf(...one, "code")]),
+      factsOf(findings, row, "why", "fix", "guide", "since"),
+    ];
+  });
+}
+
+function brokenList(links, url) {
+  const broken = [...filteredRows(links, [[links.by.condition, WORDS.isBroken]])];
+  const mention = (row) => mentionOf(links, links.by.mentions, row, url);
+  return itemList(broken.filter(mention), (row) => [[...drawValues(links, row, "status", "url"), mention(row).text]]);
+}
+
+function timelineOf(events, rows) {
+  return itemList(rows, (row) => {
+    const run = element("strong", {}, word("run", { run: valueAt(events.by.run, row) }));
+    return [[run, ...drawValues(events, row, "day", "effect", "kind")], factsOf(events, row, "diff")];
+  });
 }
 
 async function drawPage(named) {
-  const [pages, links, findings, events] = await Promise.all(
-    ["pages", "links", "findings", "events"].map(tableOf),
+  const [pages, links, detours, events, findings, violations] = await Promise.all(
+    ["pages", "links", "detours", "events", "findings", "violations"].map(tableOf),
   );
-  const url = resolvedUrl(links, events, named);
-  const [page] = rowsAbout(pages, url);
-  const [link] = rowsAbout(links, url);
+  const known = resolvedUrl([links, detours, events], named);
+  const url = known ?? named;
+  const [[page], [link], [detour]] = [pages, links, detours].map((table) => rowsAbout(table, url));
   const timeline = rowsAbout(events, url);
-  const titleIn = (table, row) => (row === undefined ? "" : valueAt(table.by.title, row));
-  const broken = filteredRows(links, [[links.by.condition, WORDS.isBroken]]);
-  const facts = ["condition", "status", "media", "redirects", "texts"].map((key) => links.by[key]);
-  const live = { href: url, target: "_blank", rel: "noreferrer" };
-  const runOf = (row) => element("strong", {}, word("run", { run: valueAt(events.by.run, row) }));
+  const isPage = page !== undefined;
+  const cell = (table, key, row) => (row === undefined ? "" : valueAt(table.by[key], row));
+  const isDetour = cell(detours, "target", detour) || cell(detours, "remark", detour);
+  const isListed = link !== undefined;
+  const remark = isPage || !cell(links, "mentions", link) ? [] : ["title"];
+  const status = isDetour
+    ? factsOf(detours, detour, "status", "target", "remark")
+    : factsOf(links, link, "condition", "status", ...remark, "media", "redirects");
+  const referrers = isListed
+    ? drawValues(links, link, "mentions", "referrers")
+    : detour === undefined ? [] : drawValues(detours, detour, "referrers");
   const now = [
-    pageCard(
-      WORDS.status,
-      link === undefined ? element("p", {}, WORDS.unlinked) : drawFacts(links, facts, link),
-      page === undefined ? "" : drawFacts(pages, pages.columns.slice(2), page),
-    ),
-    pageCard(WORDS.referrers, link === undefined ? "" : drawValue(links, links.by.referrers, link)),
+    pageCard(WORDS.status, known ? WORDS.unlinked : WORDS.unknown, status, isPage ? drawFacts(pages, pages.columns.slice(2), page) : ""),
+    pageCard(WORDS.referrers, (isListed || isDetour) && WORDS.none, ...referrers),
   ];
-  const own = rowsNaming(findings, findings.by.pages, url);
-  const spoiling = rowsNaming(links, links.by.referrers, url, broken);
   const toRead = [
-    pageCard(WORDS.findings, itemList(findings, own, ["state", "level", "message"], ["why", "fix", "since"])),
-    pageCard(WORDS.broken, itemList(links, spoiling, ["status", "url"], ["texts"])),
-    pageCard(WORDS.timeline, itemList(events, timeline, ["day", "effect", "kind"], ["diff"], runOf)),
+    pageCard(WORDS.findings, isPage && (WORDS.notAnalyzed || WORDS.none), findingList(findings, violations, url, isPage)),
+    pageCard(WORDS.broken, isPage && WORDS.none, brokenList(links, url)),
+    pageCard(WORDS.timeline, known && WORDS.none, timelineOf(events, timeline)),
   ];
-  const stacks = [toRead, now].map((cards) => element("div", { class: "stack" }, ...cards));
-  const address = /^https?:\/\//.test(url) ? element("a", live, WORDS.live) : "";
+  const stacks = [toRead, now].filter((cards) => cards.some(Boolean));
   return {
-    title: titleIn(pages, page) || titleIn(events, timeline[0]) || url,
+    title: cell(pages, "title", page) || cell(events, "title", timeline[0]) || url,
     content: [
-      element("p", { class: "lead url" }, `${url} `, address),
-      element("div", { class: "columns" }, ...stacks),
+      element("p", { class: "lead url" }, `${url} `, outsideLink(url, WORDS.live)),
+      element("div", { class: "columns" }, ...stacks.map((cards) => element("div", { class: "stack" }, ...cards))),
     ],
   };
 }

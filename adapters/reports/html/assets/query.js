@@ -1,6 +1,6 @@
 // Unpacks a table, and finds and orders its rows. A row is a number; see packing.py.
 
-const SEARCHED_KINDS = ["text", "url", "urls", "badge", "code", "markup"];
+const SEARCHED_KINDS = ["text", "url", "urls", "badge", "code", "markup", "pages"];
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 const tables = new Map();
@@ -18,6 +18,10 @@ async function unpack(base64) {
   const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   const table = await new Response(json).json();
   table.by = Object.fromEntries(table.columns.map((column) => [column.key, column]));
+  for (const column of table.columns) {
+    column.pieces = column.values;
+    column.values = column.values.map((value) => (Array.isArray(value) ? value.join("") : value));
+  }
   return table;
 }
 
@@ -25,10 +29,16 @@ function valueAt(column, row) {
   return column.values[column.codes[row]];
 }
 
-// A column of pages holds the steps from one page's number to the next.
-function pageNumbers(steps) {
+function piecesAt(column, row) {
+  return [column.pieces[column.codes[row]]].flat();
+}
+
+// A cell of pages holds the steps from one page's number to the next, and a text for each page.
+function mentionsIn(cell) {
+  const [steps, ...texts] = cell.split("\n");
   let number = 0;
-  return steps ? steps.split(",").map((step) => (number += Number(step))) : [];
+  const mention = (step, at) => ({ number: (number += Number(step)), text: texts[at] ?? "" });
+  return steps ? steps.split(",").map(mention) : [];
 }
 
 // Full-width and half-width letters find each other.
@@ -54,9 +64,15 @@ function textOf(markup) {
   return text.replace(/&(?:lt|gt|amp|#34|#39);/g, (entity) => ENTITIES[entity]);
 }
 
-function searchable(column) {
-  const text = column.kind === "markup" ? textOf : String;
-  return (column.searchable ??= column.values.map((value) => folded(text(value ?? ""))));
+// For each of a column's values, whether it holds the word.
+function hitsIn(table, column, word) {
+  const text = { markup: textOf, pages: (cell) => cell.replace(/^.*/, "") }[column.kind] ?? String;
+  column.searchable ??= column.values.map((value) => folded(text(value ?? "")));
+  const hits = column.searchable.map((value) => value.includes(word));
+  if (column.kind !== "pages") return hits;
+  const pages = (table.searchable ??= table.pages.map(folded)).map((url) => url.includes(word));
+  column.numbers ??= column.values.map((cell) => Uint32Array.from(mentionsIn(cell), ({ number }) => number));
+  return hits.map((hit, code) => hit || column.numbers[code].some((number) => pages[number]));
 }
 
 // `filters` pairs a column with the value that it must have, as text.
@@ -72,11 +88,11 @@ function filteredRows(table, filters) {
 // Every word must be somewhere in the row.
 function matchingRows(table, search, filters) {
   let rows = filteredRows(table, filters);
-  const searched = table.columns.filter((column) => SEARCHED_KINDS.includes(column.kind));
+  const searched = table.columns.filter((column) => column.searched && SEARCHED_KINDS.includes(column.kind));
   for (const word of folded(decoded(search)).split(/\s+/).filter(Boolean)) {
     const found = new Uint8Array(table.columns[0].codes.length);
     for (const column of searched) {
-      const hits = searchable(column).map((value) => value.includes(word));
+      const hits = hitsIn(table, column, word);
       if (!hits.includes(true)) continue;
       for (const row of rows) found[row] |= hits[column.codes[row]];
     }
@@ -90,7 +106,11 @@ function orderedCodes(column) {
   const { kind, values } = column;
   const codes = [...values.keys()];
   if (kind === "number") return codes.sort((a, b) => values[a] - values[b]);
-  if (kind === "badge" && !/^\d/.test(values[0])) return codes;
+  if (kind === "badge" && !/^\d/.test(values[0])) {
+    const order = Object.keys(column.tones);
+    const rank = (code) => (order.includes(values[code]) ? order.indexOf(values[code]) : order.length);
+    return codes.sort((a, b) => rank(a) - rank(b));
+  }
   return codes.sort((a, b) => collator.compare(values[a] ?? "", values[b] ?? ""));
 }
 
