@@ -22,6 +22,7 @@ _TITLE_PARTS = re.compile(r"\s+[-–—·•»›/:]+\s+|\s*[|]\s*")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3041-\u30fc\u3400-\u9fff\uf900-\ufaff]+")
 _OTHER_SIGNS = re.compile(r"[^\x00-\x7f\w\u0e00-\u0e7f]")
 _WITHOUT_SIGNS = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256))
+_WORD = re.compile(r"[\w\u0e00-\u0e7f]+")
 _LINE_END = " 0eol0 "
 _FEWEST_TO_BE_SHARED = 3
 _SHARE_OF_A_FRAME = 0.25
@@ -115,7 +116,9 @@ class Frame:
         prose = [(text, size) for text, size in own if 2 * size > len(text)]
         return Gist(
             title,
-            tuple(dict.fromkeys(filter(None, (title, heading)))),
+            tuple(
+                dict.fromkeys(filter(None, (" ".join(_WORD.findall(n)) for n in (title, heading))))
+            ),
             [text for text, _ in own],
             [text for text, _ in prose],
             sum(size for _, size in prose),

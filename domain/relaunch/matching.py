@@ -51,6 +51,7 @@ class Matcher:
             return twin
         fits = {new: self.fit(url, new) for new in self.new.like(self.old.pages[url])}
         sure = [n for n, fit in fits.items() if fit.holds and (fit.kept >= _MOST or fit.name == 1)]
+        sure = [new for new in sure if fits[new].name == 1 or self._has_its_marks(url, new)]
         sure.sort(key=self._preference)
         sure.sort(key=lambda new: (fits[new].name < 1, -fits[new].kept - fits[new].focus))
         digests = [self.new.pages[new].digest for new in sure]
@@ -88,8 +89,8 @@ class Matcher:
         if new == self._twin_of(url):
             return Fit(sampled_likeness(page, now), sampled_likeness(now, page), name, True)
         before, after = self.old.phrases(url).telling, self.new.phrases(new)
-        kept = len(before & after.every) / len(before)
-        focus = len(before & after.telling) / len(after.telling)
+        kept = len(before & after.every) / (len(before) or 1)
+        focus = len(before & after.telling) / (len(after.telling) or 1)
         holds = kept >= _MOST and len(before) >= _FEWEST_PHRASES
         if name >= _ALIKE_NAMES:  # a list of links has other entries by now
             holds |= kept >= _ENOUGH_UNDER_ITS_NAME or page.is_thin
@@ -106,6 +107,14 @@ class Matcher:
                 if theirs and not has_mine and len(theirs & found) >= _MOST * len(theirs):
                     return True
         return False
+
+    def _has_its_marks(self, url: str, new: str) -> bool:
+        """Whether it has what sets the old page apart. A new product of its range has not."""
+        own, found = self.old.phrases(url).telling, self.new.phrases(new).every
+        marks = (
+            own - self.old.phrases(rival).telling for rival in self.old.like(self.old.pages[url])
+        )
+        return all(len(mine & found) >= _NEXT_TO_NONE * len(mine) for mine in marks)
 
     def _likeness_of_names(self, url: str, new: str) -> float:
         """A heading that a whole section has counts only if the page has no better name."""
