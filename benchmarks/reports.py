@@ -1,4 +1,4 @@
-"""Benchmark reports and queries on a large site: `python benchmarks/reports.py html|workbook|status`."""
+"""Benchmark what reads large archives: `python benchmarks/reports.py html|workbook|status`."""
 
 import argparse
 import json

@@ -84,6 +84,7 @@ class SiteStatus:
     age: timedelta | None
     is_overdue: bool
     is_updated: bool
+    job_failed: bool
     findings: Sequence[TrackedFinding] = field(repr=False)
 
     def meets(self, conditions: Collection[str]) -> bool:
@@ -109,6 +110,7 @@ class SiteStatus:
             "last_good_run": _iso(self.last_good_run),
             "age_days": None if self.age is None else round(self.age / _DAY, 2),
             "overdue": self.is_overdue,
+            "job_failed": self.job_failed,
         }
 
 
@@ -146,6 +148,7 @@ def _status_of(site: SiteFacts, now: datetime, _: Words) -> SiteStatus:
         age=age,
         is_overdue=is_overdue,
         is_updated=any(map(is_update, site.runs)),
+        job_failed=site.failure is not None,
         findings=site.situation.findings,
     )
 
@@ -158,7 +161,7 @@ def _is_good(run: Run, site: SiteFacts) -> bool:
 
 def _gaps(site: SiteFacts, age: timedelta | None, is_overdue: bool, _: Words) -> Iterator[str]:
     for trouble in site.troubles:
-        yield _("Its state could not be read in full: {error}", error=trouble)
+        yield _("A file is wrong or unreadable: {error}", error=trouble)
     if (failure := site.failure) and failure.error not in site.troubles:
         day = shown_day(failure.started)
         if failure.error:
@@ -168,8 +171,8 @@ def _gaps(site: SiteFacts, age: timedelta | None, is_overdue: bool, _: Words) ->
     if is_overdue:
         days = site.overdue_after_days
         yield _.plural(
-            "A run is overdue: there has been no good one for over {days} day.",
-            "A run is overdue: there has been no good one for over {days} days.",
+            "A run is overdue: the limit is {days} day.",
+            "A run is overdue: the limit is {days} days.",
             1 if days == 1 else 2,
             days=f"{days:g}",
         )
@@ -193,6 +196,7 @@ def _rank(site: SiteStatus) -> tuple[Any, ...]:
         list(Standing).index(site.verdict.standing),
         -len(site.harm),
         -len(site.errors),
+        not site.job_failed,
         -age.days if site.verdict.gaps else 1,
         -len(site.changes),
         site.name,

@@ -1,6 +1,5 @@
 """The words for a site's status, which the terminal and the index share."""
 
-import re
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -9,7 +8,6 @@ from nitpicker.domain.reporting.text import shortened, shown_day, shown_url
 from nitpicker.domain.reporting.verdict import Standing
 from nitpicker.domain.sites.status import OpenError, SiteStatus
 from nitpicker.domain.text.words import Words
-from nitpicker.domain.urls import origin_of
 
 _LONGEST = 200
 
@@ -47,15 +45,7 @@ def where_and_since(error: OpenError, _: Words) -> str:
     count, day = len(error.urls), error.since and shown_day(error.since)
     where = shown_url(error.urls[0]) if count == 1 else _.plural("{n} page", "{n} pages", count)
     since = _("since {day}", day=day) if day else _("since before the oldest run")
-    return _(", ").join([since, where] if count else [since])
-
-
-def without_origin(text: str, site: SiteStatus) -> str:
-    """Shorten the site's own URLs to their paths."""
-    if not site.url:
-        return text
-    origin = re.escape(shown_url(origin_of(site.url)))
-    return re.sub(rf"(?<![\w/=]){origin}(?:/|(?=[\s)]|$))", "/", text, flags=re.ASCII)
+    return _("{since}, on {where}", since=since, where=where) if count else since
 
 
 def no_changes(site: SiteStatus, _: Words) -> str:
@@ -69,11 +59,11 @@ def lines_of(site: SiteStatus, most: int, _: Words) -> list[str]:
         for mark, some in (("!", site.harm), ("-", site.errors))
         for error in some
     ]
-    changes = [_("Changed: {what}", what=shortened(c.summary, _LONGEST)) for c in site.changes]
+    changes = [f"~ {shortened(change.summary, _LONGEST)}" for change in site.changes]
     return [
         *(f"? {gap}" for gap in site.verdict.gaps),
-        *with_the_rest([without_origin(line, site) for line in errors[:most]], len(errors), _),
-        *with_the_rest([without_origin(line, site) for line in changes[:most]], len(changes), _),
+        *with_the_rest(errors[:most], len(errors), _),
+        *with_the_rest(changes[:most], len(changes), _),
     ]
 
 

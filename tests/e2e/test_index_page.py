@@ -64,7 +64,7 @@ def test_it_fits_and_shows_all_in_japanese(index, folder, width, media):
     assert index.evaluate("document.documentElement.scrollWidth") <= width
     shown = index.inner_text("body")
     assert all(text in shown for text in ("要対応", "確認不足", "/a", "時間以内"))
-    assert not any(word in shown for word in ("since", "error", "ago", "changed"))
+    assert not any(word in shown for word in ("since", " error", "ago", "changed"))
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

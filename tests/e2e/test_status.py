@@ -1,4 +1,4 @@
-"""`status`, `run --digest --index`, and site files in place of archives, through the real command."""
+"""`status`, a digest, and site files in place of archives, through the real command."""
 
 import json
 from datetime import date
@@ -38,7 +38,7 @@ def test_a_monday_morning(serve, receiver, cli, tmp_path):
     with FileLock(tmp_path / "data/.ale.nitpicker.lock"):
         lines = cli("status", *files, "lost.toml", "--json").stdout.splitlines()
     verdicts = [(one["site"], one["verdict"]) for one in map(json.loads, lines)]
-    unknown = [(f"{name}.toml", "incomplete") for name in ("bun", "lost", "new", "cod")]
+    unknown = [(f"{name}.toml", "incomplete") for name in ("cod", "bun", "lost", "new")]
     assert verdicts == [("tea.toml", "action"), *unknown, ("ale.toml", "ok")]
     assert not sites["ale"].seen and stored == {file: file.read_bytes() for file in stored}
     assert not any(b"s3cret" in data for data in stored.values())
