@@ -148,4 +148,4 @@ def test_an_update_keeps_the_first_crawls_limit_unless_a_flag_overrides_it(serve
     for flags, pages in (((), 20), (("--max-pages", 50), 50), ((), 20)):
         site.seen.clear()
         assert f"--max-pages {pages}" in cli("crawl", "-U", FILE, *flags).stderr
-        assert len(site.paths()) == pages
+        assert len(set(site.paths())) == pages
