@@ -38,6 +38,7 @@ class Differ:
     def diff(self, change: Change) -> ChangeDiff:
         _, field = self._words, change.field
         label = (field == "text" and change.label) or field_name(field, _)
+        label = _("address") if field == "url" else label
         if field in _STATED or change.old == change.new:
             stated = described(change, _).removeprefix(f"{label}: ").replace(" -> ", " → ")
             return ChangeDiff(label, stated=stated, harmful=change.harmful)

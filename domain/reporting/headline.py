@@ -30,7 +30,11 @@ def remarks_of(report: Report) -> Iterator[str]:
             yield _("Run {run} was partial: it visited only {urls}.", run=run.number, urls=urls)
     if count := report.conditions[Condition.UNVERIFIED]:
         yield _.plural(
-            "{n} URL turned the crawler away.", "{n} URLs turned the crawler away.", count
+            "{n} link or file could not be verified.",
+            "{n} links or files could not be verified.",
+            count,
         )
     if count := report.conditions[Condition.UNCHECKED]:
-        yield _.plural("{n} URL was not requested.", "{n} URLs were not requested.", count)
+        yield _.plural(
+            "{n} link or file was not checked.", "{n} links or files were not checked.", count
+        )

@@ -25,7 +25,7 @@ from nitpicker.domain.reporting.results import Results, read_results
 from nitpicker.domain.reporting.source import ReportSource
 from nitpicker.domain.reporting.targets import Condition
 from nitpicker.domain.reporting.untracked import untracked_entries
-from nitpicker.domain.reporting.verdict import Situation, Verdict, verdict_of
+from nitpicker.domain.reporting.verdict import NOT_JUDGING, Situation, Verdict, verdict_of
 from nitpicker.domain.text.words import Words
 
 # The limits on the past that an HTML report embeds.
@@ -42,6 +42,10 @@ def is_update(run: Run) -> bool:
 def level_of(rank: int) -> str:
     """Ours and axe's severities, in three levels."""
     return _LEVELS[rank]
+
+
+def _not_minor(events: Sequence[Event]) -> list[Event]:
+    return [without_minor(event) for event in events if not event.minor]
 
 
 def _worded(found: TrackedFinding, _: Words) -> TrackedFinding:
@@ -81,7 +85,12 @@ class Report:
     @cached_property
     def events(self) -> list[Event]:
         """Those of the period. A report leaves out the minor ones."""
-        return self._events_of(self.period)
+        return _not_minor(self._all_events)
+
+    @cached_property
+    def minor_urls(self) -> int:
+        """How many URLs of the period have only minor differences."""
+        return len({event.url for event in self._all_events if event.minor})
 
     @cached_property
     def causes(self) -> list[Cause]:
@@ -117,7 +126,7 @@ class Report:
 
     @cached_property
     def earlier_events(self) -> list[Event]:
-        return self._events_of(self.earlier_runs[::-1])
+        return _not_minor(self._events_of(self.earlier_runs[::-1]))
 
     @cached_property
     def all_causes(self) -> list[Cause]:
@@ -155,7 +164,7 @@ class Report:
     @property
     def is_judged(self) -> bool:
         """Whether anything has looked for faults, so that having no finding means something."""
-        return bool(self.findings or set(self.analyzers) - {"main-contents", "search"})
+        return bool(self.findings or set(self.analyzers).difference(NOT_JUDGING))
 
     @cached_property
     def situation(self) -> Situation:
@@ -216,8 +225,11 @@ class Report:
         return Mending(self.ledger.harms, self.events)
 
     def _events_of(self, runs: Sequence[Run]) -> list[Event]:
-        events = self.source.events(runs[0].number, runs[-1].number) if runs else []
-        return [without_minor(event) for event in events if not event.minor]
+        return self.source.events(runs[0].number, runs[-1].number) if runs else []
+
+    @cached_property
+    def _all_events(self) -> list[Event]:
+        return self._events_of(self.period)
 
     @property
     def _last_run(self) -> int:

@@ -9,7 +9,8 @@ from nitpicker.domain.archive.reach import Obstacle, Reach
 from nitpicker.domain.text.words import Words
 from nitpicker.domain.urls import readable
 
-_ONLY_COUNTING = ("main-contents", "search")
+# These only count, or follow what an update has found. None looks for a page's faults.
+NOT_JUDGING = ("main-contents", "search", "harm")
 
 
 class Standing(StrEnum):
@@ -125,9 +126,9 @@ def _nothing_read(reach: Reach, _: Words) -> str:
 
 
 def _missing_checks(situation: Situation, _: Words) -> Iterator[str]:
-    expected = (name for name in situation.expected if name not in _ONLY_COUNTING)
+    expected = (name for name in situation.expected if name not in NOT_JUDGING)
     wanted = dict.fromkeys((*situation.named, *expected))
-    if not (situation.named or set(situation.ran).difference(_ONLY_COUNTING)):
+    if not (situation.named or set(situation.ran).difference(NOT_JUDGING)):
         yield _("The pages of the latest run were not analyzed.")
     elif missing := [check_name(name, _) for name in wanted if name not in situation.ran]:
         yield _("These checks did not run: {what}.", what=_(", ").join(missing))

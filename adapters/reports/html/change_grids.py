@@ -6,8 +6,9 @@ from typing import Any
 
 from nitpicker.adapters.reports.html.packing import Column, pack
 from nitpicker.domain.archive.changes import Change, without_implied
+from nitpicker.domain.archive.events import Subject
 from nitpicker.domain.changes import wording
-from nitpicker.domain.changes.causes.cause import Cause, effects
+from nitpicker.domain.changes.causes.cause import Cause, effects, moved_section
 from nitpicker.domain.reporting.diffs import MOST_CHANGES, Differ
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.text import shortened, shown_day, shown_url
@@ -44,13 +45,31 @@ class ChangeGrids:
         distinct = {change[:3]: change for change in changes if change[:3] != ("status", None, 200)}
         return self._drawn(tuple(distinct.values()), most)
 
+    def told(self, cause: Cause, most: int = MOST_CHANGES) -> str:
+        """A cause's differences. Those of a moved section are its old and its new address."""
+        section = moved_section(cause)
+        return self.diff(
+            [Change("url", *section), *cause.changes] if section else cause.changes, most
+        )
+
+    def reach_of(self, cause: Cause) -> str:
+        """How many URLs it is about. It may have touched more, such as the pages that list them."""
+        _, count = self._report.words, len(cause.events or cause.edited)
+        if cause.subject is Subject.PAGE:
+            return _.plural("{n} page", "{n} pages", count)
+        return _.plural("{n} URL", "{n} URLs", count)
+
+    def kind_of(self, cause: Cause) -> str:
+        _ = self._report.words
+        return _("moved") if moved_section(cause) else wording.kind_name(cause.kind, _)
+
     def causes(self, causes: Iterable[Cause]) -> str:
         _ = self._report.words
         columns = (
             Column("url", _("URL"), "url"),
             *self._verdict,
             Column("title", _("Title")),
-            Column("count", _("URLs"), "number"),
+            Column("count", _("URLs affected"), "number"),
             *self._run,
             Column("diff", _("Differences"), "markup", detail=True),
             Column("effects", _("Effects"), detail=True),
@@ -59,14 +78,16 @@ class ChangeGrids:
         rows = (
             (
                 shown_url(cause.urls[0]),
-                wording.kind_name(cause.kind, _),
+                self.kind_of(cause),
                 _("Broken and mended")
                 if self._report.is_mended(cause)
                 else self._effects[cause.harmful],
-                self.title_of(cause.urls[0], cause.run) if len(cause.events) == 1 else "",
+                self.title_of(cause.urls[0], cause.run)
+                if len(cause.events) == 1
+                else self.reach_of(cause),
                 len(cause.urls),
                 *(cause.run, self._days[cause.run]),
-                self.diff(cause.changes),
+                self.told(cause),
                 joined(effects(cause, _), _("; ")),
                 "\n".join(map(shown_url, cause.urls)) if len(cause.urls) > 1 else "",
             )

@@ -171,11 +171,18 @@ def _likeness(event: Event) -> Hashable:
 def _telling_changes(units: Sequence[Unit]) -> list[Change]:
     """One example of each edit: the shortest, since the others only have more around it."""
     examples: dict[Hashable, Unit] = {}
+    alike: defaultdict[Hashable, list[Unit]] = defaultdict(list)
     is_shared = len({unit.page for unit in units}) > 1
     for unit in units:
         key = (word_key(unit.lead) if is_shared else None) or (unit.lead.field, unit.exact_key)
         if key not in examples or _length(unit) < _length(examples[key]):
             examples[key] = unit
+        alike[key].append(unit)
+    for key, group in alike.items():
+        # A site's name also stands in its header, but people know it as the title.
+        titles = [unit for unit in group if unit.lead.field == "title"]
+        if 2 * len(titles) > len({unit.page for unit in group}):
+            examples[key] = min(titles, key=_length)
     changes = [change for unit in examples.values() for change in _shown(unit)]
     return sorted(changes, key=lambda change: (not change.harmful, change.is_code))
 

@@ -71,11 +71,18 @@ def summary_of(cause: Cause, _: Words) -> str:
     return f"{named}: {told}" if told else named
 
 
+def moved_section(cause: Cause) -> tuple[str, str] | None:
+    """Where several pages have moved from, and where to. Neither need be a page's URL."""
+    if len(cause.moved) < 2:
+        return None
+    old, new = section_of(cause.events[0].old("url"), cause.events[0].url)
+    slash = "/" * (old.count("/") > 1 and not cause.events[0].url.startswith(f"{new}?"))
+    return old + slash, new + slash
+
+
 def headline(cause: Cause, _: Words) -> str:
-    if len(cause.moved) > 1:
-        old, new = section_of(cause.events[0].old("url"), cause.events[0].url)
-        slash = "/" * (old.count("/") > 1 and not cause.events[0].url.startswith(f"{new}?"))
-        return _("{old} moved to {new}", old=short_url(old + slash), new=short_url(new + slash))
+    if section := moved_section(cause):
+        return _("{old} moved to {new}", old=short_url(section[0]), new=short_url(section[1]))
     if len(cause.events) == 1:
         return _named(cause.events[0])
     count = len(cause.events or cause.edited)
