@@ -7,6 +7,7 @@ from nitpicker.application.crawling.reach import measure_reach
 from nitpicker.application.crawling.recorder import Recorder
 from nitpicker.application.crawling.settling import settle_run
 from nitpicker.application.crawling.start_check import count_unreached, refusal
+from nitpicker.application.history.outages import lasting_outages
 from nitpicker.application.history.refusals import file_before_refusal, page_before_refusal
 from nitpicker.application.history.site_state import StoredSite
 from nitpicker.application.results import Reporter
@@ -84,7 +85,7 @@ def finish_run(
         complete=state.is_complete,
         overrides=state.overrides,
         counts=_counts(verdicts, events),
-        broken=_count_broken(work, recorder, state.number),
+        broken=_count_broken(work, recorder, state.number, state.mode),
         reach=measure_reach(work, unvisited),
     )
     work.log.add_run(run)
@@ -104,20 +105,27 @@ def _fate_of(unreached: Page, plan: Plan) -> Skipped | Unlinked:
     return Skipped(reason) if reason else Unlinked()
 
 
-def _count_broken(work: Workspace, recorder: Recorder, run: int) -> int:
+def _count_broken(work: Workspace, recorder: Recorder, run: int, mode: RunMode) -> int:
     """A URL that was broken, and now refuses us, is not mended."""
     broken, if_used = set(), []
+    outages = lasting_outages(work, None if mode is RunMode.SELECTED else run)
     for page in work.pages.load(work.pages.failing(), children=False).values():
-        earlier = page_before_refusal(work, page.url, run) if is_refused(page) else None
-        if is_inside_a_loop(page.url, page.trace.error):
+        earlier = (
+            page_before_refusal(work, page.url, run)
+            if is_refused(page) and page.url not in outages
+            else None
+        )
+        if not diagnose_page(earlier.page if earlier else page, page.url in outages).hurts:
+            continue
+        if is_inside_a_loop(page.url, page.trace.error) or page.is_external:
             if_used.append(page.url)
-        elif diagnose_page(earlier.page if earlier else page).hurts:
+        else:
             broken.add(page.url)
     for url, is_external, answer in work.resources.failing():
-        if diagnose(answer, is_external).health is Health.UNVERIFIED:
+        if diagnose(answer, is_external, None, url in outages).health is Health.UNVERIFIED:
             file = file_before_refusal(work, url, run, is_external)
             answer = file.answer if file else answer
-        if diagnose(answer, is_external).hurts:
+        if diagnose(answer, is_external, None, url in outages).hurts:
             if_used.append(url)
     return len(broken.union(StoredSite(work, recorder.contents).users(if_used)))
 

@@ -7,8 +7,10 @@ from nitpicker.domain.ports.storage import Archive
 _BEGINNINGS = (EventKind.ADDED, EventKind.FAILED, EventKind.RECOVERED)
 
 
-def lasting_outages(archive: Archive) -> set[str]:
+def lasting_outages(archive: Archive, ending: int | None = None) -> set[str]:
+    """`ending` is a run of the whole site that is not in the log yet."""
     runs = [run.number for run in archive.log.runs() if run.mode is not RunMode.SELECTED]
+    runs += [ending] if ending and ending not in runs else []
     if len(runs) < RUNS_OF_AN_OUTAGE:
         return set()
     pages = archive.pages.load(archive.pages.failing(), children=False).values()

@@ -7,6 +7,7 @@ from typing import Any
 
 from nitpicker.application.crawling.reach import latest_reach
 from nitpicker.application.history.lookup import Since, checked_since, starts_of
+from nitpicker.application.history.outages import lasting_outages
 from nitpicker.domain.archive.events import Event
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.archive.ledger import Ledger
@@ -60,9 +61,10 @@ class _ArchiveSource:
     def inventory(self) -> Inventory:
         archive, only = self._archive, self._only
         pages, loads = archive.pages, FileLoads(archive.files.loads())
+        outages = lasting_outages(archive)
         if only is None:
             rows = _lean(pages.scan(children=False))
-            return Inventory(rows, archive.resources.resources(), pages.uses(), loads)
+            return Inventory(rows, archive.resources.resources(), pages.uses(), loads, outages)
         redirects = pages.redirects()
         ways_in = [url for url, redirect in redirects.items() if redirect.destination in only]
         uses = pages.uses({*only, *ways_in, *(u for url in only for u in loads.loaders_of(url))})
@@ -70,7 +72,7 @@ class _ArchiveSource:
         named |= {redirects[url].destination for url in named if url in redirects}
         named |= {url for url in pages.failing() if any(url in part for part in uses)}
         near = pages.load({*only, *named, *ways_in}, children=False).values()
-        return Inventory(near, archive.resources.resources(), uses, loads, set(only))
+        return Inventory(near, archive.resources.resources(), uses, loads, outages, set(only))
 
     def titles(self) -> list[str]:
         rows = self._index or self._archive.pages.index()

@@ -32,6 +32,7 @@ class Inventory:
         resources: Iterable[Resource],
         uses: Uses,
         loads: FileLoads,
+        outages: Container[str] = (),
         only: Container[str] | None = None,
     ) -> None:
         self._stored = stored = {page.url: page for page in rows}
@@ -39,7 +40,7 @@ class Inventory:
         self._links, self._loaded = dict(uses.links), dict(uses.resources)
         self._targets = _Targets()
         self._resources = {
-            url: Target(url, is_external, answer, is_resource=True)
+            url: Target(url, is_external, answer, is_resource=True, has_lasted=url in outages)
             for url, is_external, answer in resources
         }
         redirects = {}
@@ -47,7 +48,7 @@ class Inventory:
             if page.redirect and page.state is State.REDIRECTING:
                 redirects[url] = page.redirect.destination
             else:
-                self._targets[url] = Target.of(page, one_line(page.meta.title))
+                self._targets[url] = Target.of(page, one_line(page.meta.title), url in outages)
         ends = {url: self._targets[redirects[url]] for url in sorted(redirects, key=natural_key)}
         for url, target in ends.items():
             target.redirected_from.append(url)
@@ -106,15 +107,8 @@ class Inventory:
 
     @cached_property
     def links(self) -> list[Target]:
-        stored = self._stored
-        return self._in_order(
-            target
-            for url, target in self._targets.items()
-            if url == target.url
-            if target.redirected_from
-            or target.referrers
-            or (url in stored and stored[url].scraped and not is_inside_a_loop(url, target.remark))
-        )
+        ends = (target for url, target in self._targets.items() if url == target.url)
+        return self._in_order(t for t in ends if t.referrers or self._stands_alone(t))
 
     @cached_property
     def resources(self) -> list[Target]:
@@ -137,6 +131,14 @@ class Inventory:
         """The site's own first, then by how many pages they spoil."""
         found = (target for target in self.used if target.condition is Condition.BROKEN)
         return sorted(found, key=lambda target: (target.is_external, -len(target.referrers)))
+
+    def _stands_alone(self, target: Target) -> bool:
+        """Whether it is listed though no page links to it, as a start page is."""
+        page = self._stored.get(target.url)
+        if target.is_external and target.condition is Condition.BROKEN:
+            return False
+        is_own = page and page.scraped and not is_inside_a_loop(target.url, target.remark)
+        return bool(is_own or target.redirected_from)
 
     def _undo_the_originals_doubling(self) -> None:
         """It stores a page's links again for each redirect to it, and hangs resources on those."""

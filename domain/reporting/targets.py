@@ -38,21 +38,30 @@ class Target:
     title: str = ""
     remark: str = ""
     is_resource: bool = False
+    has_lasted: bool = False  # another host has answered 5xx for several runs
     redirected_from: list[str] = field(default_factory=list)
     condition: Condition = field(init=False)
     referrers: list[str] = field(default_factory=list)  # the other pages that name it, each once
 
     def __post_init__(self) -> None:
-        self.condition = _CONDITIONS[diagnose(self.answer, self.is_external, self.remark).health]
+        found = diagnose(self.answer, self.is_external, self.remark, self.has_lasted)
+        self.condition = _CONDITIONS[found.health]
 
     @classmethod
-    def of(cls, page: Page, title: str) -> "Target":
+    def of(cls, page: Page, title: str, has_lasted: bool = False) -> "Target":
         """A row that was not requested keeps its old answer, which is no longer news."""
         if page.state is State.SKIPPED:
             return cls(page.url, page.is_external, remark=skip_cause(page.skip_reason or ""))
         if not page.scraped:
             return cls(page.url, page.is_external, remark="not requested")
-        return cls(page.url, page.is_external, page.answer, title, page.trace.error or "")
+        return cls(
+            page.url,
+            page.is_external,
+            page.answer,
+            title,
+            page.trace.error or "",
+            has_lasted=has_lasted,
+        )
 
     @property
     def status(self) -> int | None:

@@ -72,7 +72,8 @@ def _findings(report: Report) -> list[Mapping[str, int] | None]:
         since = [entry for entry in entries if run <= _last_counted(entry, run)]
         seen = [entry for entry in since if entry.first_run <= run]
         left_out = accepted | (repeats_among(since) & repeats_among(seen, on_pages=any))
-        return Counter(level_of(Severity(e.severity).rank) for e in seen if e.id not in left_out)
+        families = {(e.family or e.id, e.severity) for e in seen if e.id not in left_out}
+        return Counter(level_of(Severity(severity).rank) for _, severity in families)
 
     found = [levels_after(run.number) for run in report.runs[:-1]]
     found.append(report.levels if is_current else None)

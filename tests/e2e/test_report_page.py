@@ -2,27 +2,26 @@
 
 import json
 import subprocess
-from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
 
 from nitpicker import AnalysisOptions
-from nitpicker.adapters.browser.launch import CHROMIUM_ARGS, find_browser
 from tests.support.archives import fixture_copy
 from tests.support.browser import eventually, needs_browser
 from tests.support.memory import SITE, World, response
+from tests.support.report_page import ROWS, browser, card, first_column, show
 from tests.support.server import html
 
 playwright = pytest.importorskip("playwright.sync_api")
 axe = pytest.importorskip("axe_playwright_python.sync_playwright")
 expect = playwright.expect
 pytestmark = needs_browser
+__all__ = ["browser", "show"]
 
 PAGE = "page?" + urlencode({"url": f"{SITE}/p3"})
 VIEWS = ("overview", "changes", "events", "findings", "violations", "pages", "links", "history")
 MARKUP = '</script><img src=x onerror="alert(1)"><!--'
-ROWS = ".view:visible .grid tbody tr:not(.details)"
 CHECKS = AnalysisOptions(plugins=["links", "seo"], workers=0)
 
 
@@ -84,44 +83,6 @@ def reports(tmp_path_factory):
         write_weeks(folder)
         write_small(folder)
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser(reports):
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=find_browser(None), args=list(CHROMIUM_ARGS))
-
-
-@pytest.fixture
-def show(browser, reports):
-    """Open a report offline. A request, an error or a dialog fails the test."""
-    context, trouble = browser.new_context(offline=True), []
-    page = context.new_page()
-    page.set_default_timeout(10_000)
-    page.on("request", lambda sent: sent.is_navigation_request() or trouble.append(sent.url))
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-
-    def opened(view="overview", report="updated.html"):
-        page.goto(f"{Path(reports, report).as_uri()}#{view}")
-        shown = page.locator(f"#{view.partition('?')[0]}")
-        expect(shown).to_be_visible()
-        if view != "overview":
-            expect(shown.locator(".pager, .columns")).to_be_visible()
-        return page
-
-    yield opened
-    context.close()
-    assert trouble == []
-
-
-def first_column(page):
-    return page.locator(f"{ROWS} td.is-url")
-
-
-def card(page, title):
-    return page.locator(".card:visible").filter(has=page.get_by_role("heading", name=title))
 
 
 def test_the_sample_site_s_report_opens_on_its_changes(cli, sample_edition, show, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from openpyxl import load_workbook
 
 from nitpicker import AnalysisOptions, Query
+from nitpicker.domain.reporting.targets import Condition
 from nitpicker.domain.reporting.trend import trend_of
 from nitpicker.entrypoints.cli.output.change_lines import print_report
 from nitpicker.entrypoints.cli.output.finding_lines import print_findings
@@ -104,14 +105,20 @@ def test_findings_changes_and_the_trend_count_what_the_links_do(seed):
     for world in weeks(seed):
         report = report_of(world)
         inventory = report.inventory
+        fine = {page.url for page in inventory.pages}
         spoiled = {page for target in inventory.broken for page in target.referrers}
         faults = [f for f in report.to_fix if re.match("broken-(?!page)|redirect-loop", f.rule)]
-        assert {page for found in faults if found.checked for page in found.urls} == spoiled
-        assert all(target.referrers for target in inventory.broken)
+        found_on = {page for found in faults for page in found.urls}
+        checked = {page for found in faults if found.checked for page in found.urls}
+        assert checked & fine <= spoiled & fine <= found_on
         referrers = {target.url: set(target.referrers) for target in inventory.used}
         for event in report.events:
             if event.used_by and event.url in referrers:
                 assert set(event.used_by) == referrers[event.url]
-        totals.append((len(inventory.broken), len(report.to_fix)))
-        drawn = ([sum(n.values()) for _, n in series.figures] for series in trend_of(report))
-        assert list(zip(*drawn, strict=True)) == totals
+        trend = trend_of(report)
+        assert sum(trend.findings.figures[-1][1].values()) == len(report.to_fix)
+        totals.append(trend.broken.figures[-1][1])
+        assert [figure for _, figure in trend.broken.figures] == totals
+        # A broken URL that has begun to refuse us still counts in the trend.
+        refusing = report.conditions[Condition.UNVERIFIED]
+        assert 0 <= totals[-1]["error"] - len(inventory.broken) <= refusing

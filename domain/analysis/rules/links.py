@@ -96,6 +96,10 @@ class _Review:
         site, uses = self._site, self._site.uses()
         linked = {url for page in self._facts for url in uses.links.get(page, ())}
         links = site.links_to({url for url in linked if self._is_doubtful(url)})
+        # A failing page is read as it last answered, with its menu's link to itself.
+        blamed = {link.url for url, own in links.items() for link in own if link.url != url}
+        failing = {url for url in blamed if url in links and site.diagnose(url).hurts}
+        links = {**links} | {url: [to for to in links[url] if to.url != url] for url in failing}
         references = site.references()
         for url, page in site.pages.items():
             if url in self._facts:
