@@ -22,6 +22,7 @@ from nitpicker.domain.ports.reporting import (
 )
 from nitpicker.domain.ports.storage import ArchiveStore
 from nitpicker.domain.text.words import Words
+from nitpicker.domain.visual.viewer import Darkroom, Viewer
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,7 +30,8 @@ class Environment:
     """The callables build what depends on a run's options, or is slow to import.
 
     `find_browser` takes the `browser_path` option and returns a program's path, if there is one.
-    `can_render` says whether a run with these options has a browser to render in.
+    `can_render` says whether a run with these options has a browser to render in, and
+    `can_view` whether it has all that the visual check needs.
     The writers are keyed by extension, and one of tables wins.
     `no_more_open_than` takes an archive and the file that is written from it meanwhile.
     """
@@ -42,6 +44,9 @@ class Environment:
     open_visitor: Callable[[Plan], AbstractAsyncContextManager[Visitor]]
     find_browser: Callable[[str | None], str | None]
     can_render: Callable[[Options], bool]
+    can_view: Callable[[Options], bool]
+    open_viewer: Callable[[Plan], AbstractAsyncContextManager[Viewer]]
+    darkroom: Callable[[], Darkroom]
     report_writers: Mapping[str, Callable[[], ReportWriter]]
     table_writers: Mapping[str, Callable[[], TableWriter]]
     relaunch_writer: Callable[[], RelaunchWriter]

@@ -26,6 +26,7 @@ if TYPE_CHECKING:  # each command imports only the use cases that it runs
     from nitpicker.application.crawling.starts import Starts
     from nitpicker.application.history.page_diff import PageDiff
     from nitpicker.application.reporting.querying import PageDetails
+    from nitpicker.application.visual.use_case import VisualResult
     from nitpicker.application.workflows.site_run import SiteResult
     from nitpicker.domain.analysis.findings.tracked import TrackedFinding
     from nitpicker.domain.analysis.options import AnalysisOptions
@@ -364,6 +365,33 @@ class NitpickerService:
         """`analyze` for async code: it leaves the event loop free, and can be cancelled."""
         prepared = self._analysis(archive, analysis, options, on_progress)
         return await prepared.run_async(self.archive_of(archive), on_progress)
+
+    async def visual(
+        self,
+        archive: StrPath,
+        pages: Sequence[str] = (),
+        *,
+        options: Options | None = None,
+        on_progress: ProgressListener | None = None,
+    ) -> "VisualResult":
+        """Open a sample of the live pages, and `pages`, and compare them with their last check."""
+        from nitpicker.application.visual.use_case import VisualCheck
+        from nitpicker.domain.visual.sample import VisualOptions
+
+        visual = VisualOptions(True, _listed(pages))
+        check = VisualCheck(self._environment, visual, self._options(options), {}, on_progress)
+        return await check.run(Path(archive))
+
+    visual_sync = _blocking(visual)
+
+    def save_pictures(
+        self, archive: StrPath, folder: StrPath, run: int | None = None
+    ) -> list[Path]:
+        """Write the pictures of a run's visual check to a folder. The default is the latest."""
+        from nitpicker.application.visual.saving import save_pictures
+
+        with self._read(archive) as opened:
+            return save_pictures(opened, run, Path(folder))
 
     def findings(
         self, archive: StrPath, *, rule: str | None = None, url: str | None = None

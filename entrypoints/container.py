@@ -23,6 +23,7 @@ from nitpicker.domain.ports.notifier import Notifier
 from nitpicker.domain.ports.reporting import TableWriter
 from nitpicker.domain.ports.storage import ArchiveStore
 from nitpicker.domain.rendering.browser import Browser
+from nitpicker.domain.visual.viewer import Viewer
 from nitpicker.entrypoints import default_adapters as default
 from nitpicker.entrypoints.visitors import VisitorFactory
 
@@ -50,6 +51,8 @@ class Container(containers.DeclarativeContainer):
     open_cluster = providers.Callable(default.open_cluster, _open_on_worker)
     find_browser = providers.Callable(default.find_browser)
     can_render = providers.Callable(default.can_render)
+    can_view = providers.Callable(default.can_view)
+    open_viewer = providers.Callable(default.open_browser)
     visitors = providers.Singleton(
         VisitorFactory,
         reader_for=reader_for.provider,
@@ -80,6 +83,9 @@ class Container(containers.DeclarativeContainer):
         open_visitor=visitors.provided.open_visitor,
         find_browser=find_browser.provider,
         can_render=can_render.provider,
+        can_view=can_view.provider,
+        open_viewer=open_viewer.provider,
+        darkroom=providers.Object(default.darkroom),
         report_writers=report_writers,
         table_writers=table_writers,
         relaunch_writer=providers.Object(default.relaunch_writer),
@@ -103,6 +109,7 @@ def create_service(
     store: ArchiveStore | None = None,
     reader: PageReader | None = None,
     browser: Browser | None = None,
+    viewer: Viewer | None = None,
     resolver: Resolver | None = None,
     clock: Clock | None = None,
     limits: Limits | None = None,
@@ -134,6 +141,8 @@ def create_service(
         "reader_for": reader,
         "open_browser": None if browser is None else nullcontext(browser),
         "can_render": None if browser is None else True,
+        "open_viewer": None if viewer is None else nullcontext(viewer),
+        "can_view": None if viewer is None else True,
         "resolver": resolver,
         "clock": clock,
         "limits": limits,

@@ -20,8 +20,8 @@ from nitpicker.domain.ports.reporting import (
     TableWriter,
 )
 from nitpicker.domain.ports.storage import ArchiveStore
-from nitpicker.domain.rendering.browser import Browser
 from nitpicker.domain.text.words import Words
+from nitpicker.domain.visual.viewer import Darkroom, ViewingBrowser
 
 if TYPE_CHECKING:
     import httpx
@@ -123,7 +123,7 @@ def open_fetcher(
     return open_httpx_fetcher(transport, options, destinations)
 
 
-def open_browser(plan: Plan) -> AbstractAsyncContextManager[Browser]:
+def open_browser(plan: Plan) -> AbstractAsyncContextManager[ViewingBrowser]:
     program = _required_browser(plan.options.browser_path)
     from nitpicker.adapters.asyncio_thread import is_on_asyncio
     from nitpicker.adapters.browser.chromium import open_chromium
@@ -157,6 +157,16 @@ def find_browser(browser_path: str | None) -> str | None:
 
 def can_render(options: Options) -> bool:
     return bool(options.cluster or find_browser(options.browser_path))
+
+
+def can_view(options: Options) -> bool:
+    return bool(find_spec("PIL") and find_browser(options.browser_path))
+
+
+def darkroom() -> Darkroom:
+    from nitpicker.adapters.pictures import PillowDarkroom
+
+    return PillowDarkroom()
 
 
 def _required_browser(browser_path: str | None) -> str:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from nitpicker.application.results import Progress as Progress
     from nitpicker.application.results import RunResult as RunResult
     from nitpicker.application.service import NitpickerService as NitpickerService
+    from nitpicker.application.visual.use_case import VisualResult as VisualResult
     from nitpicker.application.workflows.site_run import SiteResult as SiteResult
     from nitpicker.domain.analysis.analyzer import Analyzer as Analyzer
     from nitpicker.domain.analysis.analyzer import Cell as Cell
@@ -40,6 +41,10 @@ if TYPE_CHECKING:
     from nitpicker.domain.archive.events import RunMode as RunMode
     from nitpicker.domain.archive.events import Subject as Subject
     from nitpicker.domain.archive.harms import Harm as Harm
+    from nitpicker.domain.archive.looks import Box as Box
+    from nitpicker.domain.archive.looks import Part as Part
+    from nitpicker.domain.archive.looks import Sight as Sight
+    from nitpicker.domain.archive.looks import Thrown as Thrown
     from nitpicker.domain.archive.page import Image as Image
     from nitpicker.domain.archive.page import Link as Link
     from nitpicker.domain.archive.reach import Reach as Reach
@@ -83,6 +88,7 @@ if TYPE_CHECKING:
     from nitpicker.domain.rendering.browser import Rendering as Rendering
     from nitpicker.domain.rendering.browser import RenderJob as RenderJob
     from nitpicker.domain.rendering.browser import Use as Use
+    from nitpicker.domain.rendering.browser import Viewport as Viewport
     from nitpicker.domain.reporting.query import Query as Query
     from nitpicker.domain.reporting.query import Record as Record
     from nitpicker.domain.reporting.table import Table as Table
@@ -98,6 +104,9 @@ if TYPE_CHECKING:
     from nitpicker.domain.text.diff import DiffLine as DiffLine
     from nitpicker.domain.text.diff import Span as Span
     from nitpicker.domain.urls.url_lists import UrlList as UrlList
+    from nitpicker.domain.visual.sample import VisualOptions as VisualOptions
+    from nitpicker.domain.visual.viewer import Viewer as Viewer
+    from nitpicker.domain.visual.viewer import Viewing as Viewing
     from nitpicker.entrypoints.container import create_service as create_service
 
 _EXPORTS = {
@@ -160,6 +169,7 @@ _EXPORTS = {
         "RenderJob",
         "Rendering",
         "Use",
+        "Viewport",
     ),
     "domain.relaunch.results": ("Arrival", "CheckedUrl", "Problem", "RelaunchResult"),
     "domain.relaunch.rules": ("RedirectRule",),
@@ -171,6 +181,10 @@ _EXPORTS = {
     "domain.sites.site_file": ("Destination", "SiteFile", "WrongFile"),
     "domain.text.diff": ("DiffLine", "Span"),
     "domain.urls.url_lists": ("UrlList",),
+    "application.visual.use_case": ("VisualResult",),
+    "domain.archive.looks": ("Box", "Part", "Sight", "Thrown"),
+    "domain.visual.sample": ("VisualOptions",),
+    "domain.visual.viewer": ("Viewer", "Viewing"),
     "entrypoints.container": ("create_service",),
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}

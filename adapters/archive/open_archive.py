@@ -23,6 +23,7 @@ from nitpicker.adapters.sqlite.history import SqliteHistory
 from nitpicker.adapters.sqlite.info import read_settings, write_settings
 from nitpicker.adapters.sqlite.integrity import database_problems
 from nitpicker.adapters.sqlite.ledger import SqliteLedger
+from nitpicker.adapters.sqlite.looks import SqliteLooks
 from nitpicker.adapters.sqlite.migrations import migrate
 from nitpicker.adapters.sqlite.pages import SqlitePages
 from nitpicker.adapters.sqlite.properties import SqliteProperties
@@ -83,6 +84,7 @@ class OpenArchive:
         self.history = SqliteHistory(db, page_ids)
         self.sitemap = SqliteSitemap(db)
         self.ledger = SqliteLedger(db)
+        self.looks = SqliteLooks(db)
         self.properties = SqliteProperties(db)
 
     def start_writing(self, work_folder: WorkFolder | None, resuming: bool = False) -> None:
@@ -119,6 +121,7 @@ class OpenArchive:
             *self.snapshots.problems(self.pages.snapshot_names()),
             *Contents(self._db).problems(),
             *self.log.problems(),
+            *self.looks.problems(),
             *self._analysis_problems(),
         ]
 

@@ -1,8 +1,10 @@
 """One Chromium for a whole run, with a pool of tabs."""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import TypeVar
 
 import anyio
 from playwright.async_api import Browser, Playwright, async_playwright
@@ -11,7 +13,10 @@ from playwright.async_api import Error as PlaywrightError
 from nitpicker.adapters.browser.launch import CHROMIUM_ARGS
 from nitpicker.adapters.browser.tab import Tab
 from nitpicker.domain.errors import FetchError, NitpickerError
-from nitpicker.domain.rendering.browser import Departure, Rendering, RenderJob
+from nitpicker.domain.rendering.browser import Departure, Rendering, RenderJob, Viewport
+from nitpicker.domain.visual.viewer import Viewing
+
+Result = TypeVar("Result")
 
 # A frame in another process would be out of its tab's interception.
 _ARGS = (*CHROMIUM_ARGS, "--disable-site-isolation-trials")
@@ -38,27 +43,36 @@ class Chromium:
             return self._browser
 
     async def render(self, job: RenderJob) -> Rendering | Departure:
-        with suppress(PlaywrightError):
-            return await self._render_in_pool(job)
-        # Any page may have caused the crash. In a browser of its own, the culprit harms no other.
-        async with self._second_try:
-            return await self.render_in_new_browser(job)
+        return await self._do(job, partial(_render, job))
+
+    async def view(self, job: RenderJob, window: Viewport) -> Viewing | Departure:
+        return await self._do(job, partial(_view, job, window))
 
     async def render_in_new_browser(self, job: RenderJob) -> Rendering | Departure:
+        return await self._do_in_new_browser(partial(_render, job))
+
+    async def _do(self, job: RenderJob, task: Callable[[Tab], Awaitable[Result]]) -> Result:
+        with suppress(PlaywrightError):
+            return await self._do_in_pool(job, task)
+        # Any page may have caused the crash. In a browser of its own, the culprit harms no other.
+        async with self._second_try:
+            return await self._do_in_new_browser(task)
+
+    async def _do_in_new_browser(self, task: Callable[[Tab], Awaitable[Result]]) -> Result:
         browser = await self._launch()
         try:
-            return await _render(await self._open_tab(browser), job)
+            return await task(await self._open_tab(browser))
         except PlaywrightError:
             raise FetchError("the page crashes the browser", retry=False) from None
         finally:
             with anyio.move_on_after(_SECONDS_TO_TIDY, shield=True), suppress(PlaywrightError):
                 await browser.close()
 
-    async def _render_in_pool(self, job: RenderJob) -> Rendering | Departure:
+    async def _do_in_pool(self, job: RenderJob, task: Callable[[Tab], Awaitable[Result]]) -> Result:
         browser = await self.start()
         tab = self._idle.pop() if self._idle else await self._open_tab(browser)
         try:
-            result = await _render(tab, job)
+            result = await task(tab)
         except (FetchError, PlaywrightError):
             await _discard(tab)
             raise
@@ -108,10 +122,16 @@ async def open_chromium(program: str, user_agent: str) -> AsyncIterator[Chromium
             await playwright.stop()
 
 
-async def _render(tab: Tab, job: RenderJob) -> Rendering | Departure:
+async def _render(job: RenderJob, tab: Tab) -> Rendering | Departure:
     with anyio.move_on_after(job.timeout):
         return await tab.render(job)
     raise FetchError(f"a script was still running after {job.timeout:g} s (--timeout)", retry=False)
+
+
+async def _view(job: RenderJob, window: Viewport, tab: Tab) -> Viewing | Departure:
+    with anyio.move_on_after(job.timeout):
+        return await tab.view(job, window)
+    raise FetchError(f"a script was still running after {job.timeout:g} s (--timeout)")
 
 
 async def _wiped(tab: Tab, url: str) -> bool:

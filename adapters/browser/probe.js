@@ -193,6 +193,8 @@
     return true;
   }
 
-  const probe = Object.freeze({ settle, scroll, read, retire });
+  const pause = (ms) => sleep(ms).then(nextFrame);
+
+  const probe = Object.freeze({ pause, settle, scroll, read, retire });
   Object.defineProperty(window, "__nitpicker", { value: probe });
 })();

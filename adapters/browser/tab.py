@@ -1,13 +1,18 @@
 """One tab in a browser context of its own. It renders page after page, wiped in between."""
 
+from base64 import b64decode
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import anyio
 from playwright.async_api import Browser, BrowserContext, CDPSession, Page
 from playwright.async_api import Error as PlaywrightError
 
+from nitpicker.adapters.browser import sight
+from nitpicker.adapters.browser.exceptions import Exceptions
 from nitpicker.adapters.browser.interception import Interception, reply
 from nitpicker.domain import urls
 from nitpicker.domain.archive.page import Image
@@ -20,6 +25,10 @@ from nitpicker.domain.rendering.browser import (
     RenderJob,
     Viewport,
 )
+from nitpicker.domain.visual.viewer import Viewing
+
+Result = TypeVar("Result")
+_Reader = Callable[[RenderJob, Interception], Awaitable[Result]]
 
 _PROBE = files(__package__).joinpath("probe.js").read_text("utf-8")
 _PATIENCE_MS = 2000
@@ -61,11 +70,18 @@ class Tab:
 
     async def render(self, job: RenderJob) -> Rendering | Departure:
         """Raise PlaywrightError if the tab or the browser crashes."""
+        return await self._run(job, self._read)
+
+    async def view(self, job: RenderJob, window: Viewport) -> Viewing | Departure:
+        """Raise PlaywrightError if the tab or the browser crashes."""
+        return await self._run(job, partial(self._see, window))
+
+    async def _run(self, job: RenderJob, read: _Reader[Result]) -> Result | Departure:
         self.pages_rendered += 1
         # A crashed tab leaves every call unanswered.
         with anyio.CancelScope() as self._running:
             if not self._crashed:
-                return await self._render(job)
+                return await self._intercepted(job, read)
         raise PlaywrightError("the tab crashed")
 
     async def wipe(self, url: str) -> None:
@@ -77,17 +93,12 @@ class Tab:
         stores = {"origin": urls.origin_of(url), "storageTypes": _STORES}
         await self._session.send("Storage.clearDataForOrigin", stores)
 
-    async def _render(self, job: RenderJob) -> Rendering | Departure:
-        rendering = Rendering("")
+    async def _intercepted(self, job: RenderJob, read: _Reader[Result]) -> Result | Departure:
         refusal = None
         async with anyio.create_task_group() as tasks:
             self._interception = requests = Interception(self._session, self._frame, job, tasks)
             try:
-                rendering = await self._read_on_desktop(job, requests)
-                if rendering.images:
-                    requests.keep_page()
-                    on_phone = await self._images_on_phone(job, requests)
-                    rendering = rendering._replace(images=rendering.images + on_phone)
+                result = await read(job, requests)
             except (FetchError, PlaywrightError) as error:
                 refusal = error  # the task group would wrap it
             finally:
@@ -96,12 +107,32 @@ class Tab:
         self._may_go_on = requests.may_go_on
         if refusal:
             raise refusal
-        return Departure(requests.departure) if requests.departure else rendering
+        return Departure(requests.departure) if requests.departure else result
+
+    async def _read(self, job: RenderJob, requests: Interception) -> Rendering:
+        rendering = await self._read_on_desktop(job, requests)
+        if rendering.images:
+            requests.keep_page()
+            on_phone = await self._images_on_phone(job, requests)
+            rendering = rendering._replace(images=rendering.images + on_phone)
+        return rendering
+
+    async def _see(self, window: Viewport, job: RenderJob, requests: Interception) -> Viewing:
+        await self._load(window, job, requests)
+        requests.keep_page()
+        seen = await self._evaluate(sight.SCRIPT)
+        facts, moving, clip = sight.read(seen, window)
+        shot = await self._session.send("Page.captureScreenshot", clip)
+        browser = self._context.browser.version if self._context.browser else ""
+        facts = facts._replace(errors=self._exceptions.of_page(job.url), browser=browser)
+        return Viewing(facts, b64decode(shot["data"]), moving)
 
     async def _intercept(self) -> None:
         # Playwright's own routing does not see the later hops of a redirect.
         self._frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._session.on("Fetch.requestPaused", self._on_request)
+        self._exceptions = Exceptions(self._session, self._frame)
+        await self._session.send("Runtime.enable")
         await self._session.send("Fetch.enable")
 
     def _on_crash(self, _: Page) -> None:
@@ -114,13 +145,17 @@ class Tab:
         else:
             await reply(self._session, event, None)
 
-    async def _read_on_desktop(self, job: RenderJob, requests: Interception) -> Rendering:
-        await self._resize(DESKTOP)
+    async def _load(self, window: Viewport, job: RenderJob, requests: Interception) -> None:
+        await self._resize(window)
         outcome = await self._session.send("Page.navigate", {"url": job.url})
         if cause := outcome.get("errorText"):
             raise FetchError(f"the browser does not show the page: {cause}", retry=False)
         await self._look_through(job, requests)
+
+    async def _read_on_desktop(self, job: RenderJob, requests: Interception) -> Rendering:
+        await self._load(DESKTOP, job, requests)
         rendering = _rendering(await self._evaluate("__nitpicker.read(true)"), DESKTOP)
+        rendering = rendering._replace(errors=self._exceptions.of_page(job.url))
         return rendering if job.measure_images else rendering._replace(images=())
 
     async def _images_on_phone(self, job: RenderJob, requests: Interception) -> tuple[Image, ...]:

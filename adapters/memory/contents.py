@@ -9,6 +9,7 @@ from nitpicker.domain.archive.events import Event, Ignored, Run
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import Alternate
 from nitpicker.domain.archive.ledger import Ledger
+from nitpicker.domain.archive.looks import Look, Sight
 from nitpicker.domain.archive.page import Page, Resource, Snapshot, Version
 from nitpicker.domain.config.saved_options import SavedOptions
 from nitpicker.domain.config.settings import Settings
@@ -41,6 +42,8 @@ class Contents:
     unfinished_run: RunState | None = None
     analysis: dict[str, bytes] = field(default_factory=dict)
     ledger: Ledger = field(default_factory=Ledger)
+    looks: list[tuple[Look, Sight]] = field(default_factory=list)
+    pictures: dict[str, bytes] = field(default_factory=dict)
     reached: dict[str, tuple[int, Purpose | None]] = field(default_factory=dict)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     resources_done: dict[str, bool] = field(default_factory=dict)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nitpicker.adapters.memory.contents import Contents
 from nitpicker.adapters.memory.files import MemoryFiles
+from nitpicker.adapters.memory.looks import MemoryLooks
 from nitpicker.adapters.memory.pages import MemoryFrontier, MemoryPages, MemoryResources
 from nitpicker.adapters.memory.records import (
     MemoryEventLog,
@@ -31,6 +32,7 @@ class MemoryWorkspace:
         self.history = MemoryHistory(contents)
         self.sitemap = MemorySitemap(contents)
         self.ledger = MemoryLedger(contents)
+        self.looks = MemoryLooks(contents)
         self.properties = MemoryProperties(contents)
         self._store = store
         self._contents = contents

@@ -42,6 +42,7 @@ class Contents:
             "DELETE FROM contents WHERE digest NOT IN (SELECT record FROM page_versions"
             " UNION SELECT snapshot FROM page_versions WHERE snapshot NOT NULL"
             " UNION SELECT text FROM file_versions WHERE text NOT NULL"
+            " UNION SELECT sight FROM looks"
             " UNION SELECT base FROM events WHERE base NOT NULL)"
         )
 

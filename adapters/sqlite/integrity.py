@@ -15,6 +15,7 @@ _JSON_COLUMNS = (
     ("ignored", "change"),
     ("findings", "urls"),
     ("findings", "unchecked"),
+    ("looks", "record"),
     ("notes", "value"),
 )
 

@@ -20,6 +20,7 @@ from nitpicker.domain.analysis.rules.search import Search
 from nitpicker.domain.analysis.rules.seo import Seo
 from nitpicker.domain.analysis.stored import is_free_name
 from nitpicker.domain.archive.ledger import Absence
+from nitpicker.domain.archive.looks import VISUAL
 from nitpicker.domain.config.unknown_keys import refuse_unknown
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.ports.analysis import AnalysisTools, Factory, Plugin, Recipe
@@ -94,7 +95,7 @@ def choose(analysis: AnalysisOptions, browser_path: str | None, environment: Env
 def _usable_plugins(tools: AnalysisTools, choice: Choice) -> Mapping[str, Plugin]:
     usable = {}
     for name, plugin in tools.plugins().items():
-        if name not in (*BUILT_IN, EXPECT, HARM) and is_free_name(name):
+        if name not in (*BUILT_IN, EXPECT, HARM, VISUAL) and is_free_name(name):
             usable[name] = plugin
         else:
             choice.warnings.append(f"a third-party analyzer is ignored: it may not be named {name}")

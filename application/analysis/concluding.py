@@ -30,6 +30,7 @@ from nitpicker.domain.analysis.rules.axe import RULES_ON_STYLE
 from nitpicker.domain.analysis.rules.expect import Expect
 from nitpicker.domain.analysis.stored import StoredAnalysis, Violation
 from nitpicker.domain.archive.ledger import Absence
+from nitpicker.domain.archive.looks import VISUAL
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls import readable
@@ -46,7 +47,7 @@ def conclude(
     today: date,
 ) -> AnalysisResult:
     files, ledger, run = work.analysis(), work.ledger.load(), run_numbers(work)[-1]
-    is_baseline = not any(earlier.run < run for earlier in ledger.analyses)
+    is_baseline = not any(done.run < run and done.analyzer != VISUAL for done in ledger.analyses)
     if (stored := StoredAnalysis.read(files)) is None:
         reporter.warn("the stored analysis results are damaged, and are replaced")
         stored = StoredAnalysis()

@@ -8,6 +8,7 @@ from nitpicker.domain.analysis.harm.following import keep_harms
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.text.words import Words
+from nitpicker.domain.visual.album import Album
 
 _PAGES_AT_A_TIME = 256
 
@@ -25,6 +26,7 @@ def rewind(work: Workspace, run: int) -> None:
         rows = work.resources.load(files).values()
         work.resources.save([row._replace(answer=files[row.url].answer) for row in rows])
         work.history.drop_after(run)
+        work.looks.keep_only([look for look in work.looks.all() if look.run <= run])
         work.log.forget_ignored()
         work.pages.forget_validators()
         work.sitemap.update({}, left=list(work.sitemap.urls()))
@@ -48,6 +50,7 @@ def prune(work: Workspace, keep: int, words_in: Callable[[str], Words]) -> int:
         ledger = work.ledger.load()
         keep_harms(ledger, work.log.events(2, dropped[-1]), run_numbers(work)[-1])
         work.history.drop_before(dropped[-1] + 1)
+        work.looks.keep_only(Album(work.looks.all()).needed_from(dropped[-1] + 1))
         ledger.drop_before(dropped[-1] + 1)
         work.ledger.save(ledger)
         work.compact()

@@ -41,6 +41,7 @@ from nitpicker.domain.sites.template import site_file_text
 from nitpicker.domain.sites.variables import named_in, unexpanded
 from nitpicker.domain.urls import host_of
 from nitpicker.domain.urls.typed_urls import is_url, typed_address
+from nitpicker.domain.visual.sample import VisualOptions
 
 
 def write_site_file(url: str, output: Path | None) -> Path:
@@ -173,6 +174,7 @@ def _read(path: Path, text: str, given: Mapping[str, Any], environment: Environm
         options=options_in(values, contents.login, secrets),
         standing=options_in(contents.values, contents.login, secrets),
         analysis=analysis_in(contents, values, folder),
+        visual=VisualOptions(values.get("visual"), values.get("pages", ())),
         selection=selection if selection.summary() else None,
         inventory=listed("inventory", paths=True) if "inventory" in values else None,
         warnings=warnings,

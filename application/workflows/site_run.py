@@ -19,12 +19,14 @@ from nitpicker.application.reporting.judging import situation_of
 from nitpicker.application.reporting.use_case import check_report_request, write_report
 from nitpicker.application.results import ProgressListener, Reporter, RunResult
 from nitpicker.application.threads import entered_in_thread, in_thread
+from nitpicker.application.visual.use_case import VisualCheck, VisualResult
 from nitpicker.application.workflows.delivery import Outbox
 from nitpicker.application.workflows.ownership import claim, is_claimed_by
 from nitpicker.application.workflows.pipeline import AboutToAnalyze
 from nitpicker.application.workflows.site_files import report_request
 from nitpicker.domain.analysis.records import describe_error
 from nitpicker.domain.archive.deliveries import Reminder
+from nitpicker.domain.archive.looks import VISUAL
 from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options
 from nitpicker.domain.errors import (
@@ -58,6 +60,7 @@ class SiteResult:
     verdict: Verdict
     run: RunResult | None = None
     analysis: AnalysisResult | None = None
+    visual: VisualResult | None = None
     report: Path | None = None
     error: str | None = None
     news: News = field(default_factory=News, repr=False)
@@ -75,6 +78,7 @@ class SiteResult:
             **self.verdict.as_json(),
             "crawl": self.run and self.run.as_json(),
             "analysis": self.analysis and self.analysis.as_json(),
+            "visual": self.visual and self.visual.as_json(),
             "report": self.report and str(self.report),
             "error": self.error,
             "news": [cause.as_json() for cause in self.news.causes],
@@ -116,7 +120,7 @@ class Job:
         self._max_size = in_bytes(site.options.limits.max_archive_size)
         self._situation = Situation()
         self._result = SiteResult(file=site.path, verdict=verdict_of(self._situation, ENGLISH))
-        self._has_claimed = False
+        self._has_claimed = self._was_refused = False
         self._errors: list[str] = []
         self._told_errors: int | None = None  # how many of them the messages have dealt with
 
@@ -128,7 +132,11 @@ class Job:
             # What is wrong with the later steps must not come out only after a long crawl.
             check_report_request(report_request(site), environment)
             analysis = Analysis(environment, site.analysis, site.options)
-            await self._visit()
+            try:
+                await self._visit()
+            except RunRefusedError:
+                self._was_refused = True
+                raise
         with self._noting_trouble():
             async with AsyncExitStack() as stack:
                 if work := await self._open(stack):
@@ -208,20 +216,36 @@ class Job:
     async def _conclude(self, work: Workspace, analysis: Analysis | None) -> None:
         stored = work.properties.deliveries()
         claim(work, self._site)
-        is_analyzed = bool(work.ledger.load().analyzers_of(run_numbers(work)[-1]))
+        is_analyzed = bool({*work.ledger.load().analyzers_of(run_numbers(work)[-1])} - {VISUAL})
         if analysis and (self._result.run or not is_analyzed):
             with self._noting_trouble():
                 done = await analysis.run_in(work, self._listener)
                 self._result = replace(self._result, analysis=done)
                 self._errors += (f"{n} gave no results: {why}" for n, why in done.failed.items())
+        if self._result.run or self._was_refused:  # a script's crash can look like a wall
+            with self._noting_trouble():
+                await self._look(work)
         # After an error too, or last week's report would go on saying that all is well.
         with self._noting_trouble():
             check_report_request(request := report_request(self._site), self._environment)
             await in_thread(partial(write_report, work, request, self._environment, self._error))
             self._result = replace(self._result, report=self._site.report)
         await self._tell(work)
-        if self._result.analysis or work.properties.deliveries() != stored:
+        if self._result.analysis or self._result.visual or work.properties.deliveries() != stored:
             await in_thread(work.publish)
+
+    async def _look(self, work: Workspace) -> None:
+        site, rules = self._site, self._site.analysis.rules
+        check = VisualCheck(self._environment, site.visual, site.options, rules, self._listener)
+        seen = await check.run_in(work, is_doubted=self._was_refused)
+        self._reporter.warnings += check.warnings
+        if run := self._result.run:  # the check may have found harm in its events
+            run = (
+                replace(run, events=work.log.events(run.run))
+                if run.run and seen and seen.arisen
+                else run
+            )
+        self._result = replace(self._result, run=run, visual=seen)
 
     async def _tell(self, work: Workspace) -> None:
         site, now = self._site, self._environment.clock.now()

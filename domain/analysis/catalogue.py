@@ -2,7 +2,13 @@
 
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.rule import Grouping, Rule
-from nitpicker.domain.analysis.rules import expect_rules, harm_rules, link_rules, seo_rules
+from nitpicker.domain.analysis.rules import (
+    expect_rules,
+    harm_rules,
+    link_rules,
+    seo_rules,
+    visual_rules,
+)
 from nitpicker.domain.archive.failure_wording import CAUSES
 from nitpicker.domain.fetching.link_health import MAY_PASS, TURNED_AWAY
 from nitpicker.domain.text.rewording import reworded
@@ -23,6 +29,7 @@ RULES_OF = {
         ("seo", seo_rules),
         ("expect", expect_rules),
         ("harm", harm_rules),
+        ("visual", visual_rules),
     )
 }
 RULES = {name: rule for rules in RULES_OF.values() for name, rule in rules.items()}

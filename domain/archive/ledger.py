@@ -57,6 +57,7 @@ class Absence(StrEnum):
     """Why an analyzer gave no result, the last time that it could have."""
 
     FAILED = "failed"
+    IN_PART = "in part"  # it has results, but not for all of its pages
     OFF = "off"
 
 

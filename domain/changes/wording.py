@@ -9,6 +9,7 @@ from nitpicker.domain.archive.changes import PAIR_NAMES, URL_FIELDS, URL_LISTS, 
 from nitpicker.domain.archive.events import EventKind
 from nitpicker.domain.archive.failure_wording import cause_in
 from nitpicker.domain.archive.harms import HarmKind
+from nitpicker.domain.archive.looks import FlawKind
 from nitpicker.domain.archive.page import NO_ANSWER
 from nitpicker.domain.extraction.structured_data import NOT_JSON
 from nitpicker.domain.text.excerpts import excerpts
@@ -32,6 +33,9 @@ HARM_MESSAGES: Mapping[str, str] = {
     HarmKind.NOINDEX: "Newly hidden from search engines",
     HarmKind.LOST_TITLE: "The title is gone",
     HarmKind.BLOCKED: "robots.txt now shuts {quote} out of pages that were open to search",
+    FlawKind.SCRIPT_ERROR: "A script now throws {quote}",
+    FlawKind.HIDDEN: "Visitors can no longer see {quote}",
+    FlawKind.OVERFLOW: "Pages have become wider than the window",
 }
 
 

@@ -11,6 +11,7 @@ from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import Alternate
 from nitpicker.domain.archive.ledger import Ledger
+from nitpicker.domain.archive.looks import Look, Sight
 from nitpicker.domain.archive.page import (
     Link,
     Page,
@@ -179,7 +180,7 @@ class EventLog(Protocol):
         """Return events in the order they were written. No `kinds` means all."""
 
     def remove(self, run: int, urls: Collection[str]) -> None:
-        """Only the unfinished run may take events back, as it settles them."""
+        """Only the latest run may take events back, to settle them or to mark their harm."""
 
     def ignore(self, ignored: Sequence[Ignored]) -> None: ...
 
@@ -259,6 +260,23 @@ class LedgerRepository(Protocol):
     def save(self, ledger: Ledger) -> None: ...
 
 
+class LookRepository(Protocol):
+    """What the visual checks saw."""
+
+    def all(self) -> list[Look]:
+        """Return them in the order of their checks."""
+
+    def sight(self, look: Look) -> Sight | None:
+        """Return None if it is damaged."""
+
+    def picture(self, digest: str) -> bytes: ...
+
+    def add(self, looks: Sequence[tuple[Look, Sight]], pictures: Mapping[str, bytes]) -> None: ...
+
+    def keep_only(self, looks: Collection[Look]) -> None:
+        """Drop the others, with the pictures that only they show."""
+
+
 class Archive(Protocol):
     @property
     def path(self) -> Path: ...
@@ -286,6 +304,9 @@ class Archive(Protocol):
 
     @property
     def ledger(self) -> LedgerRepository: ...
+
+    @property
+    def looks(self) -> LookRepository: ...
 
     @property
     def properties(self) -> ArchiveProperties: ...

@@ -13,7 +13,8 @@ from nitpicker.domain.analysis.findings.tracked import (
     current_findings,
 )
 from nitpicker.domain.archive.events import Event, Run, RunMode
-from nitpicker.domain.archive.ledger import Analysed, Entry, Ledger
+from nitpicker.domain.archive.ledger import Absence, Analysed, Entry, Ledger
+from nitpicker.domain.archive.looks import VISUAL
 from nitpicker.domain.archive.page import Page
 from nitpicker.domain.changes.causes.attribution import causes_of
 from nitpicker.domain.changes.causes.cause import Cause
@@ -27,6 +28,7 @@ from nitpicker.domain.reporting.targets import Condition
 from nitpicker.domain.reporting.untracked import untracked_entries
 from nitpicker.domain.reporting.verdict import NOT_JUDGING, Situation, Verdict, verdict_of
 from nitpicker.domain.text.words import Words
+from nitpicker.domain.visual.blame import followed
 
 # The limits on the past that an HTML report embeds.
 MOST_RUNS = 26
@@ -179,7 +181,8 @@ class Report:
             expected=self.ledger.expected(),
             error=self.job_error,
             broken=len(self.inventory.broken) if broken is None else broken,
-            harmful=0 if ran else len(self.unmended),
+            harmful=0 if set(ran) - {VISUAL} else len(self.unmended),
+            in_part=[name for name, why in self.ledger.absences.items() if why is Absence.IN_PART],
         )
 
     @cached_property
@@ -216,13 +219,13 @@ class Report:
     def _untracked(self) -> list[Entry]:
         run = self._last_run
         tracked = self.ledger.analyzers_of(run)
-        if tracked and self.ledger_only:
+        if set(tracked) - {VISUAL} and self.ledger_only:
             return []
         return list(untracked_entries(self.results or Results(), tracked, run))
 
     @cached_property
     def _mending(self) -> Mending:
-        return Mending(self.ledger.harms, self.events)
+        return Mending([*self.ledger.harms, *followed(self.events, self.ledger)], self.events)
 
     def _events_of(self, runs: Sequence[Run]) -> list[Event]:
         return self.source.events(runs[0].number, runs[-1].number) if runs else []

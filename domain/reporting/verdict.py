@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
+from nitpicker.domain.archive.looks import VISUAL
 from nitpicker.domain.archive.reach import Obstacle, Reach
 from nitpicker.domain.text.words import Words
 from nitpicker.domain.urls import readable
@@ -35,6 +36,7 @@ class Situation(NamedTuple):
     error: str | None = None
     broken: int = 0
     harmful: int = 0
+    in_part: Collection[str] = ()  # the checks that have missed some of their pages
 
 
 class Verdict(NamedTuple):
@@ -104,7 +106,8 @@ def share_read(reach: Reach, _: Words) -> str:
 
 
 def check_name(analyzer: str, _: Words) -> str:
-    return {"links": _("links"), "seo": _("SEO"), "axe": _("accessibility")}.get(analyzer, analyzer)
+    names = {"links": _("links"), "seo": _("SEO"), "axe": _("accessibility"), VISUAL: _("visual")}
+    return names.get(analyzer, analyzer)
 
 
 def _faults(situation: Situation, _: Words) -> Iterator[str]:
@@ -128,10 +131,12 @@ def _nothing_read(reach: Reach, _: Words) -> str:
 def _missing_checks(situation: Situation, _: Words) -> Iterator[str]:
     expected = (name for name in situation.expected if name not in NOT_JUDGING)
     wanted = dict.fromkeys((*situation.named, *expected))
-    if not (situation.named or set(situation.ran).difference(NOT_JUDGING)):
+    if not (situation.named or set(situation.ran).difference(NOT_JUDGING, [VISUAL])):
         yield _("The pages of the latest run were not analyzed.")
     elif missing := [check_name(name, _) for name in wanted if name not in situation.ran]:
         yield _("These checks did not run: {what}.", what=_(", ").join(missing))
+    if in_part := [check_name(name, _) for name in situation.in_part if name in situation.ran]:
+        yield _("These checks could not see all their pages: {what}.", what=_(", ").join(in_part))
 
 
 def _obstacle(cause: str, _: Words) -> str:

@@ -14,6 +14,7 @@ from nitpicker.domain.reporting.verdict import Situation, verdict_of
 from nitpicker.domain.sites.news import News
 from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.text.words import Words
+from nitpicker.domain.visual.blame import is_told_by
 
 _MOST_LINES = 5
 _MOST_LINES_OF_HARM = 10
@@ -60,7 +61,12 @@ def message_of(
     # A finding that only keeps a harmful change open would say the same thing twice.
     harmed = {cause.run for cause in news.causes if cause.harmful}
     new, untold = (
-        [found for found in some if not (found.analyzer == HARM and found.harm_since in harmed)]
+        [
+            found
+            for found in some
+            if not (found.analyzer == HARM and found.harm_since in harmed)
+            and not is_told_by(found, news.events)
+        ]
         for some in (news.new, news.untold)
     )
     fixed = news.fixed

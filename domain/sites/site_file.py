@@ -21,6 +21,7 @@ from nitpicker.domain.crawling.targets import Selection, Selector
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.sites.variables import expanded, named_in
 from nitpicker.domain.text.words import Language
+from nitpicker.domain.visual.sample import VisualOptions
 
 INCOMPLETE = "incomplete"
 CONDITIONS = (*EVENT_CONDITIONS, *FINDING_CONDITIONS, INCOMPLETE)
@@ -39,6 +40,7 @@ class JobFlags:
     sheet: Annotated[str | None, Flag("Also write to this Google spreadsheet.", short="-S")] = None
     credentials: Annotated[str | None, Flag("Google's key file for --sheet.", short="-C")] = None
     force: Annotated[bool | None, Flag("Save even when the site looks down.")] = None
+    visual: Annotated[bool | None, Flag("Run the visual check.", has_negative=True)] = None
 
 
 @dataclass(kw_only=True)
@@ -62,6 +64,11 @@ class _TargetKeys:
     urls_file: Annotated[str | None, Flag("Update only the pages in a file.")] = None
     match: Annotated[Strings, Flag("Update only pages whose path matches.")] = None
     select: Annotated[Selectors, Flag("Update only these kinds of page.")] = None
+
+
+@dataclass(kw_only=True)
+class _VisualKeys:
+    pages: Annotated[Strings, Flag("Pages that the visual check always opens.")] = None
 
 
 CRAWL_FLAGS = (SettingFlags, ReadingFlags, AccessFlags, LimitFlags)
@@ -123,6 +130,7 @@ class SiteFile:
     options: Options
     standing: Options = field(repr=False)
     analysis: AnalysisOptions
+    visual: VisualOptions
     selection: Selection | None
     inventory: Sequence[str] | None = field(repr=False)
     warnings: Sequence[str] = ()
@@ -163,6 +171,7 @@ def parse_site_file(
     top = [name.replace("_", "-") for group in (_TopKeys, JobFlags) for name, *_ in flags_of(group)]
     refuse_unknown_keys(document, (*top, *_TABLES, "expect"), "the file")
     has_login, expect = "login" in document, document.pop("expect", [])
+    visual = document.pop("visual") if isinstance(document.get("visual"), dict) else None
     crawl, login, analyze = (checked_value(document.pop(n, {}), dict, n) for n in _TABLES)
     flags = [name.replace("_", "-") for name, *_ in flags_of(AnalysisFlags)]
     refuse_unknown_keys(analyze, (*analyzers, "rules", *flags, "no-cache"), "[analyze]")
@@ -170,6 +179,8 @@ def parse_site_file(
     options = {name: analyze.pop(name) for name in analyzers if name in analyze}
     values = {
         **checked_values(crawl, (*CRAWL_FLAGS, _TargetKeys, JobFlags), "[crawl]"),
+        **({} if visual is None else checked_values(visual, (_VisualKeys,), "[visual]")),
+        **({} if visual is None else {"visual": True}),
         **checked_values(analyze, (AnalysisFlags,), "[analyze]"),
         **checked_values(document, (_TopKeys, JobFlags), "the file"),
     }

@@ -17,6 +17,9 @@ url = {url}
 # What makes the run exit with 3.
 # fail-on = ["harmful", "new-error"]
 
+# Whether to look at the site in a browser, for script errors and broken layout.
+# visual = false
+
 # Any flag of `nitpicker crawl`, by its name.
 [crawl]
 # exclude = ["/drafts/**"]

@@ -11,6 +11,7 @@ COMMANDS = {
     "changes": ("history", "Show what changed in a run."),
     "diff": ("history", "Compare one page between two runs."),
     "analyze": ("analyze", "Check links, SEO and accessibility, and save the results."),
+    "visual": ("visual", "Check in a browser for script errors, hidden content and overflow."),
     "findings": ("findings", "List what there is to fix: new, still there, fixed or accepted."),
     "accept": ("findings", "Let findings pass --fail-on."),
     "report": ("report", "Write an HTML, XLSX, CSV or JUnit report."),

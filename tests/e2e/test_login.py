@@ -55,7 +55,7 @@ def members(serve, tmp_path):
 
 
 def run(cli, password=PASSWORD, code=0):
-    return cli("run", "m.toml", "--json", "--debug", env={"PW": password}, code=code)
+    return cli("run", "m.toml", "--json", "--debug", "--no-visual", env={"PW": password}, code=code)
 
 
 def test_it_logs_in_and_keeps_its_secrets(members, cli, tmp_path):

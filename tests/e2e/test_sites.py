@@ -11,7 +11,7 @@ def test_one_site_s_trouble_does_not_stop_the_next(serve, receiver, cli, tmp_pat
     for file, site in zip(files, sites.values(), strict=True):
         cli("init", site.url, "--output", file)
         text = (tmp_path / file).read_text().replace("# notify", "notify").replace("# axe", "axe")
-        (tmp_path / file).write_text(text)
+        (tmp_path / file).write_text(text.replace("# visual", "visual"))
     assert "exists" in cli("init", "a.test", "-o", files[0], code=1).stderr
     assert cli("run", *files, code=2).stderr.count("SLACK_URL") == 2 and not sites["a"].seen
 
@@ -33,7 +33,7 @@ def test_one_site_s_trouble_does_not_stop_the_next(serve, receiver, cli, tmp_pat
 
 def test_a_silent_run_prints_whatever_makes_it_fail(serve, receiver, cli, tmp_path):
     site = serve({"/": html("Home", "", "/a", "/dead"), "/a": html("A")})
-    top = f'url = "{site.url}"\nnotify = "{receiver.url}"\n[analyze]\naxe = false\n'
+    top = f'url = "{site.url}"\nnotify = "{receiver.url}"\nvisual = false\n[analyze]\naxe = false\n'
     (tmp_path / "tea.toml").write_text(top)
     (tmp_path / "wrong.toml").write_text(f'{top}[crawl]\ncookie-file = "lost.txt"')
     first = cli("run", "tea.toml", "--silent", code=3).stdout

@@ -37,5 +37,5 @@ def test_a_site_file_includes_a_pattern(serve, cli, tmp_path):
     site = shop(serve)
     settings = f'url = "{site.url}"\n[crawl]\ninclude = ["/?add-to-cart=*"]\n'
     (tmp_path / "site.toml").write_text(settings + '[analyze]\nplugin = ["links"]\n')
-    cli("run", "site.toml")
+    cli("run", "site.toml", "--no-visual")
     assert "/?add-to-cart=7" in site.paths()

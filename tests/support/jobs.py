@@ -62,7 +62,8 @@ class _Archives(dict):
 
 
 class Client:
-    def __init__(self, folder, pages):
+    def __init__(self, folder, pages, viewer=None):
+        self.viewer = viewer
         self.folder, self.file, self.archive = folder, folder / "tea.toml", folder / "tea.nitpicker"
         self.steps, store = Steps(), MemoryArchiveStore()
         store.archives = _Archives(self.steps)
@@ -74,10 +75,12 @@ class Client:
             clock=self.world.clock,
             resolver=FakeResolver(),
             notifier=self.outbox,
+            viewer=viewer,
         )
 
     def run(self, crawl="", flags=None, url=f'"{SITE}"'):
         top = f'url = {url}\nnotify = {json.dumps(self.notify)}\nreport = "{self.report}"'
+        top += "" if self.viewer else "\nvisual = false"
         analyze = "[analyze]\naxe = false\nworkers = 0\ncache = false"
         self.file.write_text(f"{top}\n{self.top}\n{analyze}\n[crawl]\nretry = 0\n{crawl}")
         self.world.fetcher.requests.clear()

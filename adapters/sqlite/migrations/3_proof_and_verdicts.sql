@@ -42,3 +42,14 @@ ALTER TABLE page_traces ADD COLUMN hopFragment text;
 -- Faults that have one fix, though they name different URLs, are listed as one finding.
 
 ALTER TABLE findings ADD COLUMN family text NOT NULL DEFAULT '';
+
+-- What each visual check saw of a page at one width, and the pictures, each stored once.
+
+CREATE TABLE pictures (digest text PRIMARY KEY, webp blob NOT NULL);
+CREATE TABLE looks (
+    checkId integer NOT NULL, run integer NOT NULL, url text NOT NULL, width integer NOT NULL,
+    picture text NOT NULL REFERENCES pictures (digest),
+    sight text NOT NULL REFERENCES contents (digest),
+    record text NOT NULL,
+    PRIMARY KEY (checkId, url, width)
+);

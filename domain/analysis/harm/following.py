@@ -6,6 +6,7 @@ from typing import NamedTuple
 from nitpicker.domain.archive.events import Event
 from nitpicker.domain.archive.harms import FollowedHarm, Harm, HarmKind
 from nitpicker.domain.archive.ledger import Ledger
+from nitpicker.domain.archive.looks import FlawKind
 from nitpicker.domain.changes.harm.lasting import Checked, Checker, Standing
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.crawling.left_out import limit_in
@@ -42,7 +43,7 @@ def follow(ledger: Ledger, run: int, events: Iterable[Event], site: SiteState) -
     earlier = [one for one in ledger.harms if one.entered_in < run]
     harms = {_key(one.harm): one for one in earlier if one.mended_in in (None, run)}
     for event in events:
-        for harm in event.harms:
+        for harm in filter(_is_in_the_html, event.harms):
             harms.setdefault(_key(harm), FollowedHarm(harm, event.run, run))
     ordered = sorted(harms.values(), key=lambda one: one.harm.url)  # each page is read once
     checker = Checker([one.harm for one in ordered], site, _is_excluded)
@@ -63,8 +64,13 @@ def keep_harms(ledger: Ledger, events: Iterable[Event], run: int) -> None:
         FollowedHarm(harm, event.run, event.run)
         for event in events
         if event.run >= first
-        for harm in event.harms
+        for harm in filter(_is_in_the_html, event.harms)
     )
+
+
+def _is_in_the_html(harm: Harm) -> bool:
+    """The visual check follows its own."""
+    return harm.kind not in tuple(FlawKind)
 
 
 def _key(harm: Harm) -> tuple[object, ...]:

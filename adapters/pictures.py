@@ -1,0 +1,46 @@
+"""The Darkroom port, on Pillow."""
+
+from collections.abc import Sequence
+from functools import reduce
+from io import BytesIO
+
+from PIL import Image, ImageChops
+
+from nitpicker.domain.archive.looks import Box
+from nitpicker.domain.visual.viewer import Compressed, Difference
+
+_QUALITY = 55
+_EFFORT = 2  # of 6. More takes twice the time, and saves a few percent.
+# The mean colours of small squares are compared, which evens out what compression does.
+_SQUARE = 4
+_LEAST_STEP = 12  # of 255
+
+
+class PillowDarkroom:
+    def compress(self, screenshot: bytes) -> Compressed:
+        image, output = _opened(screenshot), BytesIO()
+        image.save(output, "WEBP", quality=_QUALITY, method=_EFFORT)
+        return Compressed(output.getvalue(), *image.size)
+
+    def difference(self, old: bytes, new: bytes, ignored: Sequence[Box]) -> Difference | None:
+        after = _opened(new).reduce(_SQUARE)
+        try:
+            before = _opened(old).reduce(_SQUARE)
+        except OSError:  # a damaged picture is replaced
+            return Difference(Box(0, 0, after.width * _SQUARE, after.height * _SQUARE), 1)
+        whole = (0, 0, max(before.width, after.width), max(before.height, after.height))
+        steps = ImageChops.difference(before.crop(whole), after.crop(whole))
+        mask = reduce(ImageChops.lighter, steps.split()).point(lambda v: 255 * (v >= _LEAST_STEP))
+        for x, y, width, height in ignored:
+            corners = (x - _SQUARE, y - _SQUARE, x + width + 2 * _SQUARE, y + height + 2 * _SQUARE)
+            left, top, right, bottom = (value // _SQUARE for value in corners)
+            mask.paste(0, (left, top, right, bottom))
+        if not (found := mask.getbbox()):
+            return None
+        left, top, right, bottom = (value * _SQUARE for value in found)
+        share = mask.histogram()[255] / (mask.width * mask.height)
+        return Difference(Box(left, top, right - left, bottom - top), share)
+
+
+def _opened(data: bytes) -> Image.Image:
+    return Image.open(BytesIO(data), formats=("PNG", "WEBP")).convert("RGB")

@@ -1,0 +1,105 @@
+"""Looks at one page at one width. What seems new is confirmed by a second load."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from anyio import to_thread
+
+from nitpicker.application.visual.viewing import LivePages
+from nitpicker.domain.archive.looks import Box, Look, Picture, Sight, Weight, digest_of
+from nitpicker.domain.crawling.plan import Plan
+from nitpicker.domain.errors import FetchError
+from nitpicker.domain.ports.storage import LookRepository
+from nitpicker.domain.rendering.browser import Viewport
+from nitpicker.domain.urls import readable
+from nitpicker.domain.visual.judging import Comparison, agreed, is_another_page
+from nitpicker.domain.visual.viewer import Compressed, Darkroom, Viewing
+
+# Without a known edit, a smaller difference is taken for a date or a counter.
+_SHARE_THAT_NEEDS_NO_EDIT = 0.05
+
+
+class Seen(NamedTuple):
+    """`data` is the look's picture, if that is new."""
+
+    look: Look
+    sight: Sight
+    data: bytes | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Looker:
+    """`edited` are the pages that have changed since their last look.
+
+    If the site `is_doubted`, something else may be answering in its place.
+    """
+
+    check: int
+    run: int
+    plan: Plan
+    pages: LivePages
+    darkroom: Darkroom
+    stored: LookRepository
+    latest: Mapping[tuple[str, int], Look]
+    edited: Collection[str]
+    is_doubted: bool
+
+    async def look(self, url: str, request: str, window: Viewport) -> Seen:
+        """Raise FetchError if the page cannot be judged."""
+        last = self.latest.get((url, window.width))
+        before = self.stored.sight(last) if last else None
+        view = partial(self._view, request, window, before)
+        is_external, open_flaws = self.plan.site.is_external, last.flaws if last else ()
+        compare = partial(Comparison, window.width, before, open_flaws, is_external)
+
+        viewing = await view()
+        flaws = (comparison := compare(viewing.sight)).flaws(self.check, self.run)
+        if any(flaw.check == self.check and flaw.weight != Weight.BASELINE for flaw in flaws):
+            first, viewing = viewing, await view()
+            comparison = compare(agreed(first.sight, viewing.sight))
+            flaws = comparison.flaws(self.check, self.run)
+
+        look = Look(self.check, self.run, url, window.width, Picture("", 0, 0), flaws)
+        if last and before and before.pixels == viewing.sight.pixels:
+            return Seen(look._replace(picture=last.picture), comparison.sight, None)
+        new, changed = await to_thread.run_sync(self.darkroom.compress, viewing.screenshot), None
+        if last:
+            old = self.stored.picture(last.picture.digest)
+            found = await to_thread.run_sync(
+                self.darkroom.difference, old, new.data, viewing.moving
+            )
+            has_reason = bool(comparison.files) or url in self.edited
+            has_reason |= [flaw[:2] for flaw in flaws] != [flaw[:2] for flaw in last.flaws]
+            if found and not has_reason and found.share >= _SHARE_THAT_NEEDS_NO_EDIT:
+                has_reason = await self._is_steady(new, await view())
+            if not (found and has_reason):
+                return Seen(look._replace(picture=last.picture), comparison.sight, None)
+            changed = Box(*found.box)
+        picture = Picture(digest_of(new.data), new.width, new.height)
+        look = look._replace(picture=picture, changed=changed, files=comparison.files)
+        return Seen(look, comparison.sight, new.data)
+
+    async def _is_steady(self, picture: Compressed, again: Viewing) -> bool:
+        other = await to_thread.run_sync(self.darkroom.compress, again.screenshot)
+        compare = partial(self.darkroom.difference, picture.data, other.data, again.moving)
+        return await to_thread.run_sync(compare) is None
+
+    async def _view(self, url: str, window: Viewport, before: Sight | None) -> Viewing:
+        try:
+            return await self._view_once(url, window, before)
+        except FetchError as error:
+            if not error.retry:
+                raise
+        return await self._view_once(url, window, before)
+
+    async def _view_once(self, url: str, window: Viewport, before: Sight | None) -> Viewing:
+        viewing = await self.pages.view(url, window)
+        if before:
+            # What the page shows without its own files is an outage, not an edit.
+            for file in set(viewing.sight.failing).difference(before.failing):
+                raise FetchError(f"it needs {readable(file)}, which fails")
+            if self.is_doubted and is_another_page(before, viewing.sight):
+                raise FetchError("another page answers in its place", retry=False)
+        return viewing

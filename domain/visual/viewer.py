@@ -1,0 +1,46 @@
+"""What the visual check asks of a browser, and of a library for images."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from nitpicker.domain.archive.looks import Box, Sight
+from nitpicker.domain.rendering.browser import Browser, Departure, RenderJob, Viewport
+
+WINDOWS = (Viewport(1280, 800, 1), Viewport(390, 844, 1))
+
+
+class Viewing(NamedTuple):
+    """`screenshot` is a PNG. `moving` are the places that change by themselves, as a video does."""
+
+    sight: Sight
+    screenshot: bytes
+    moving: Sequence[Box] = ()
+
+
+class Viewer(Protocol):
+    async def view(self, job: RenderJob, window: Viewport) -> Viewing | Departure:
+        """Load a page afresh, and bring it to rest. Raise FetchError if it hangs or crashes."""
+
+
+class ViewingBrowser(Browser, Viewer, Protocol):
+    """Chromium is both."""
+
+
+class Compressed(NamedTuple):
+    data: bytes
+    width: int
+    height: int
+
+
+class Difference(NamedTuple):
+    """`share` is the part of the picture that differs, from 0 to 1."""
+
+    box: Box
+    share: float
+
+
+class Darkroom(Protocol):
+    def compress(self, screenshot: bytes) -> Compressed: ...
+
+    def difference(self, old: bytes, new: bytes, ignored: Sequence[Box]) -> Difference | None:
+        """Compare two compressed pictures. Return None if they look the same."""
