@@ -11,6 +11,7 @@ from nitpicker.application.history.outages import lasting_outages
 from nitpicker.domain.archive.events import Event
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.archive.ledger import Ledger
+from nitpicker.domain.archive.looks import Look
 from nitpicker.domain.archive.page import Answer, Metadata, Page, Validators
 from nitpicker.domain.archive.reach import Reach
 from nitpicker.domain.archive.uses import Listed, Referrer
@@ -94,6 +95,12 @@ class _ArchiveSource:
 
     def ledger(self) -> Ledger:
         return self._archive.ledger.load()
+
+    def looks(self) -> list[Look]:
+        return self._archive.looks.all()
+
+    def picture(self, digest: str) -> bytes:
+        return self._archive.looks.picture(digest)
 
 
 def _lean(pages: Iterable[Page]) -> Iterator[Page]:

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from nitpicker.domain.archive.events import Event
 from nitpicker.domain.archive.ledger import Ledger
+from nitpicker.domain.archive.looks import Look
 from nitpicker.domain.archive.page import Page
 from nitpicker.domain.archive.reach import Reach
 from nitpicker.domain.archive.uses import Referrer
@@ -30,3 +31,7 @@ class ReportSource(Protocol):
     def reach(self) -> Reach: ...
 
     def ledger(self) -> Ledger: ...
+
+    def looks(self) -> list[Look]: ...
+
+    def picture(self, digest: str) -> bytes: ...

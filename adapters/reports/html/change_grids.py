@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from nitpicker.adapters.reports.html.packing import Column, pack
+from nitpicker.adapters.reports.html.pictures import Pictures
 from nitpicker.domain.archive.changes import Change, without_implied
 from nitpicker.domain.archive.events import Subject
 from nitpicker.domain.changes import wording
@@ -21,7 +22,8 @@ _LONGEST_TITLE = 200
 class ChangeGrids:
     """`parts` has the templates' macros."""
 
-    def __init__(self, report: Report, parts: Any) -> None:
+    def __init__(self, report: Report, parts: Any, pictures: Pictures) -> None:
+        self._pictures = pictures
         self._report = report
         self._parts = parts
         self._diff = lru_cache(maxsize=8192)(Differ(report.words).diff)
@@ -87,7 +89,7 @@ class ChangeGrids:
                 else self.reach_of(cause),
                 len(cause.urls),
                 *(cause.run, self._days[cause.run]),
-                self.told(cause),
+                self.told(cause) + str(self._pictures.of_cause(cause)),
                 joined(effects(cause, _), _("; ")),
                 "\n".join(map(shown_url, cause.urls)) if len(cause.urls) > 1 else "",
             )

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 
 from nitpicker.adapters.reports.html.cells import page_cell, short, tones_in
 from nitpicker.adapters.reports.html.packing import Column, pack
+from nitpicker.adapters.reports.html.pictures import Pictures
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.catalogue import message_in
 from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
@@ -21,7 +22,7 @@ LEVEL_TONES = {"error": "bad", "warning": "warn", "info": ""}
 _STATE_TONES = {"new": "bad", "open": "", "accepted": "", "fixed": "good"}
 
 
-def findings(report: Report, states: Sequence[FindingState]) -> str:
+def findings(report: Report, pictures: Pictures, states: Sequence[FindingState]) -> str:
     _, shown = report.words, report.findings_in(*states)
     columns = (
         Column("message", _("Finding")),
@@ -37,6 +38,7 @@ def findings(report: Report, states: Sequence[FindingState]) -> str:
         Column("code", _("Code"), "code", detail=True),
         Column("alike", _("Same Fix"), detail=True),
         Column("id", _("ID"), detail=True),
+        Column("pictures", _("Pictures"), "markup", detail=True, searched=False),
         Column("pages", _("Found on"), "pages", detail=True),
     )
     numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers))
@@ -58,6 +60,7 @@ def findings(report: Report, states: Sequence[FindingState]) -> str:
             short(found.code),
             joined((short(_parted(found.analyzer, one.message)[0]) for one in found.alike), "\n"),
             found.id,
+            str(pictures.of_finding(found.id)),
             page_cell(found.urls, numbers),
         )
         for found in shown

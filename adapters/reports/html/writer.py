@@ -16,6 +16,7 @@ from markupsafe import Markup
 from nitpicker.adapters.reports.atomic_write import atomic_write
 from nitpicker.adapters.reports.html import chart, finding_grids, site_grids
 from nitpicker.adapters.reports.html.change_grids import ChangeGrids
+from nitpicker.adapters.reports.html.pictures import Pictures
 from nitpicker.domain.analysis.findings.tracked import FindingState
 from nitpicker.domain.archive.failure_wording import cause_in
 from nitpicker.domain.changes import wording
@@ -37,24 +38,29 @@ from nitpicker.domain.text.sentences import Sentence, joined, naming
 from nitpicker.domain.urls import origin_of
 
 _PACKAGE = "nitpicker.adapters.reports.html"
-_STYLES = ("base.css", "overview.css", "grid.css", "print.css")
-_SCRIPTS = ("query.js", "cells.js", "address.js", "grid.js", "page.js", "views.js")
+_STYLES = ("base.css", "overview.css", "grid.css", "pictures.css", "print.css")
+_SCRIPTS = ("query.js", "cells.js", "address.js", "grid.js", "pictures.js", "page.js", "views.js")
 
 
 class HtmlWriter:
     def write(self, report: Report, output: Path) -> None:
         templates = _templates(report)
         parts: Any = templates.get_template("parts.jinja").module
-        changes = ChangeGrids(report, parts)
+        pictures = Pictures(report, templates.get_template("pictures.jinja").module)
+        templates.globals["pictures"] = pictures
+        changes = ChangeGrids(report, parts, pictures)
         grids: dict[str, Callable[[], str]] = {
             "changes": partial(changes.causes, report.causes),
             "history": partial(changes.causes, report.all_causes),
             "events": changes.events,
             "findings": partial(
-                finding_grids.findings, report, [FindingState.NEW, FindingState.OPEN]
+                finding_grids.findings, report, pictures, [FindingState.NEW, FindingState.OPEN]
             ),
             "closed": partial(
-                finding_grids.findings, report, [FindingState.FIXED, FindingState.ACCEPTED]
+                finding_grids.findings,
+                report,
+                pictures,
+                [FindingState.FIXED, FindingState.ACCEPTED],
             ),
             "pages": partial(site_grids.pages, report),
             "links": partial(site_grids.links, report),
@@ -72,7 +78,8 @@ class HtmlWriter:
             grids=grids,
             style=Markup(style),
             script=Markup(script),
-            policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",
+            policy="default-src 'none'; img-src data:; "
+            f"style-src {_hash(style)}; script-src {_hash(script)}",
         )
         with atomic_write(output) as draft, draft.open("wb") as file:
             # In binary, since a translated line end would void the policy's hashes.

@@ -102,6 +102,7 @@ async function drawPage(named) {
   const toRead = [
     pageCard(WORDS.findings, isPage && (WORDS.notAnalyzed || WORDS.none), findingList(findings, violations, url, isPage)),
     pageCard(WORDS.broken, isPage && WORDS.none, brokenList(links, url)),
+    pastOf(url),
     pageCard(WORDS.timeline, known && WORDS.none, timelineOf(events, timeline)),
   ];
   const stacks = [toRead, now].filter((cards) => cards.some(Boolean));
