@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from nitpicker.domain.archive.events import RunMode as RunMode
     from nitpicker.domain.archive.events import Subject as Subject
     from nitpicker.domain.archive.harms import Harm as Harm
+    from nitpicker.domain.archive.latest_changes import LatestChange as LatestChange
     from nitpicker.domain.archive.looks import Box as Box
     from nitpicker.domain.archive.looks import Part as Part
     from nitpicker.domain.archive.looks import Sight as Sight
@@ -98,7 +99,6 @@ if TYPE_CHECKING:
     from nitpicker.domain.sites.site_file import Destination as Destination
     from nitpicker.domain.sites.site_file import SiteFile as SiteFile
     from nitpicker.domain.sites.site_file import WrongFile as WrongFile
-    from nitpicker.domain.sites.status import LatestChange as LatestChange
     from nitpicker.domain.sites.status import OpenError as OpenError
     from nitpicker.domain.sites.status import SiteStatus as SiteStatus
     from nitpicker.domain.text.diff import DiffLine as DiffLine
@@ -159,7 +159,8 @@ _EXPORTS = {
     "domain.ports.clock": ("Clock",),
     "domain.ports.network": ("Fetcher", "Resolver"),
     "domain.ports.notifier": ("LimitedNotifier", "Notifier"),
-    "domain.sites.status": ("LatestChange", "OpenError", "SiteStatus"),
+    "domain.archive.latest_changes": ("LatestChange",),
+    "domain.sites.status": ("OpenError", "SiteStatus"),
     "domain.ports.reporting": ("TableWriter",),
     "domain.ports.storage": ("ArchiveStore", "PageRepository"),
     "domain.rendering.browser": (

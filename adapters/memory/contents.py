@@ -8,6 +8,7 @@ from nitpicker.domain.archive.deliveries import Deliveries
 from nitpicker.domain.archive.events import Event, Ignored, Run
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import Alternate
+from nitpicker.domain.archive.latest_changes import LatestChanges
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.looks import Look, Sight
 from nitpicker.domain.archive.page import Page, Resource, Snapshot, Version
@@ -38,6 +39,7 @@ class Contents:
     alternates: dict[str, tuple[Alternate, ...]] = field(default_factory=dict)
     options: SavedOptions = field(default_factory=SavedOptions)
     inventory: dict[str, bool] = field(default_factory=dict)
+    latest_changes: LatestChanges = field(default_factory=LatestChanges)
     deliveries: Deliveries = field(default_factory=Deliveries)
     unfinished_run: RunState | None = None
     analysis: dict[str, bytes] = field(default_factory=dict)

@@ -8,6 +8,7 @@ from nitpicker.adapters.memory.files import MemoryFiles
 from nitpicker.domain.archive.deliveries import Deliveries
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run
 from nitpicker.domain.archive.indexing import Alternate
+from nitpicker.domain.archive.latest_changes import LatestChanges
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.page import Validators, Version
 from nitpicker.domain.config.saved_options import SavedOptions
@@ -184,6 +185,12 @@ class MemoryProperties:
 
     def save_deliveries(self, deliveries: Deliveries) -> None:
         self._contents.deliveries = deepcopy(deliveries)
+
+    def latest_changes(self) -> LatestChanges:
+        return deepcopy(self._contents.latest_changes)
+
+    def save_latest_changes(self, changes: LatestChanges) -> None:
+        self._contents.latest_changes = deepcopy(changes)
 
     def unfinished_run(self) -> RunState | None:
         return deepcopy(self._contents.unfinished_run)

@@ -7,12 +7,14 @@ from typing import Any
 from nitpicker.adapters.sqlite import codec
 from nitpicker.adapters.sqlite.database import Database, as_json
 from nitpicker.domain.archive.deliveries import Deliveries
+from nitpicker.domain.archive.latest_changes import LatestChange, LatestChanges
 from nitpicker.domain.config.saved_options import SavedOptions
 from nitpicker.domain.crawling.plan import RunState
 
 _OPTIONS = "remembered"
 _INVENTORY = "inventory"
 _DELIVERIES = "deliveries"
+_LATEST_CHANGES = "latestChanges"
 _UNFINISHED = "unfinished"
 
 
@@ -38,6 +40,15 @@ class SqliteProperties:
 
     def save_deliveries(self, deliveries: Deliveries) -> None:
         self.set(_DELIVERIES, codec.encode_deliveries(deliveries))
+
+    def latest_changes(self) -> LatestChanges:
+        period, stored = self.get(_LATEST_CHANGES) or ("", {})
+        return LatestChanges(
+            period, {lang: list(map(LatestChange._make, rows)) for lang, rows in stored.items()}
+        )
+
+    def save_latest_changes(self, changes: LatestChanges) -> None:
+        self.set(_LATEST_CHANGES, changes if changes.period else None)
 
     def unfinished_run(self) -> RunState | None:
         stored = self.get(_UNFINISHED)

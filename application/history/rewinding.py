@@ -5,6 +5,7 @@ from collections.abc import Callable
 from nitpicker.application.history.lookup import checked_run, run_numbers
 from nitpicker.application.history.owed_news import keep_owed_changes
 from nitpicker.domain.analysis.harm.following import keep_harms
+from nitpicker.domain.archive.latest_changes import LatestChanges
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.text.words import Words
@@ -36,6 +37,7 @@ def rewind(work: Workspace, run: int) -> None:
         ledger.drop_after(run)
         work.ledger.save(ledger)
         work.properties.save_deliveries(work.properties.deliveries().until(run))
+        work.properties.save_latest_changes(LatestChanges())
         work.compact()
     work.publish()
 

@@ -64,7 +64,7 @@ def check_writable(output: Path) -> None:
 
 def write_report(
     archive: Archive, request: ReportRequest, environment: Environment, job_error: str | None = None
-) -> None:
+) -> Report:
     output, table = request.output, request.table
     if output and os.path.realpath(output) == os.path.realpath(archive.path):
         raise UsageError(f"the report must not replace {archive.path} itself")
@@ -79,6 +79,7 @@ def write_report(
         tables = [translated_table(name, report) for name in ([table] if table else TABLES)]
         environment.sheets().write(tables, request.sheet, request.credentials)
     _log.info("wrote the report %s", output or "to Google Sheets")
+    return report
 
 
 def _write_file(report: Report, output: Path, table: str | None, environment: Environment) -> None:

@@ -43,6 +43,7 @@ from nitpicker.domain.sites.message import Message, message_of, still_open
 from nitpicker.domain.sites.news import News
 from nitpicker.domain.sites.owing import after_sending, told_to
 from nitpicker.domain.sites.site_file import INCOMPLETE, Destination, SiteFile, WrongFile
+from nitpicker.domain.sites.status import latest_changes
 from nitpicker.domain.text.words import ENGLISH
 
 _log = logging.getLogger(__name__)
@@ -227,8 +228,7 @@ class Job:
                 await self._look(work)
         # After an error too, or last week's report would go on saying that all is well.
         with self._noting_trouble():
-            check_report_request(request := report_request(self._site), self._environment)
-            await in_thread(partial(write_report, work, request, self._environment, self._error))
+            await in_thread(partial(self._report, work))
             self._result = replace(self._result, report=self._site.report)
         await self._tell(work)
         if self._result.analysis or self._result.visual or work.properties.deliveries() != stored:
@@ -246,6 +246,11 @@ class Job:
                 else run
             )
         self._result = replace(self._result, run=run, visual=seen)
+
+    def _report(self, work: Workspace) -> None:
+        check_report_request(request := report_request(self._site), self._environment)
+        report = write_report(work, request, self._environment, self._error)
+        work.properties.save_latest_changes(latest_changes(report, (ENGLISH, self._words)))
 
     async def _tell(self, work: Workspace) -> None:
         site, now = self._site, self._environment.clock.now()

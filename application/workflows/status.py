@@ -23,8 +23,8 @@ from nitpicker.domain.archive.file_names import SUFFIX
 from nitpicker.domain.errors import NitpickerError, NotFoundError, UsageError
 from nitpicker.domain.sites import site_file
 from nitpicker.domain.sites.names import names_of
-from nitpicker.domain.sites.status import SiteFacts, SiteStatus, statuses_of
-from nitpicker.domain.text.words import ENGLISH
+from nitpicker.domain.sites.status import SiteFacts, SiteStatus, latest_changes, statuses_of
+from nitpicker.domain.text.words import ENGLISH, Words
 
 _log = logging.getLogger(__name__)
 
@@ -47,6 +47,10 @@ def read_status(
         with _noting_trouble(site):
             _read_file(site, analyzers)
         site.report = reports.get(site.file, site.report)
+    languages = [site.lang for site in sites]
+    of_index = (
+        environment.words_in(lang or max(languages, key=languages.count)) if output else words
+    )
     if output:
         check_index(output, [site.report for site in sites if site.report], environment)
     for site in sites:
@@ -56,9 +60,9 @@ def read_status(
             with _noting_trouble(site):
                 site.failure = environment.jobs.last_failure(site.archive)
             with _noting_trouble(site):
-                _read_archive(site, site.archive, max_size, environment)
+                _read_archive(site, site.archive, max_size, (words, of_index), environment)
     if output:
-        _write_index(sites, output, lang, environment)
+        _write_index(sites, output, of_index, environment)
     return statuses_of(sites, now, words)
 
 
@@ -96,7 +100,9 @@ def _read_file(site: SiteFacts, analyzers: Sequence[str]) -> None:
         site.is_partial = any(values.get(key) for key in site_file.SELECTING)
 
 
-def _read_archive(site: SiteFacts, path: Path, max_size: int, environment: Environment) -> None:
+def _read_archive(
+    site: SiteFacts, path: Path, max_size: int, languages: Sequence[Words], environment: Environment
+) -> None:
     with ExitStack() as stack:
         try:
             archive = stack.enter_context(environment.store.read(path, max_size))
@@ -108,14 +114,14 @@ def _read_archive(site: SiteFacts, path: Path, max_size: int, environment: Envir
             refuse_others_archive(archive, site.file)
         report = replace(gather(archive, environment.clock.now(), ENGLISH), ledger_only=True)
         site.url, site.runs, site.situation = report.site, report.runs, report.situation
-        site.causes, site.unmended = report.causes, report.unmended
+        site.unmended = report.unmended if site.situation.harmful else ()
+        kept = archive.properties.latest_changes()
+        site.changes = latest_changes(report, languages, kept).by_language
 
 
 def _write_index(
-    sites: Sequence[SiteFacts], output: Path, lang: str | None, environment: Environment
+    sites: Sequence[SiteFacts], output: Path, words: Words, environment: Environment
 ) -> None:
-    languages = [site.lang for site in sites]
-    words = environment.words_in(lang or max(languages, key=languages.count))
     now = environment.clock.now()
     with ExitStack() as stack:
         for archive in filter(None, (site.archive for site in sites if site.url)):

@@ -10,6 +10,7 @@ from nitpicker.domain.archive.deliveries import Deliveries
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import Alternate
+from nitpicker.domain.archive.latest_changes import LatestChanges
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.looks import Look, Sight
 from nitpicker.domain.archive.page import (
@@ -248,6 +249,10 @@ class ArchiveProperties(Protocol):
     def deliveries(self) -> Deliveries: ...
 
     def save_deliveries(self, deliveries: Deliveries) -> None: ...
+
+    def latest_changes(self) -> LatestChanges: ...
+
+    def save_latest_changes(self, changes: LatestChanges) -> None: ...
 
     def unfinished_run(self) -> RunState | None: ...
 

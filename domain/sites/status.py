@@ -1,6 +1,6 @@
 """How a site stands, as far as its archive and the end of its last job can tell."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -10,16 +10,18 @@ from nitpicker.domain.analysis.catalogue import message_in
 from nitpicker.domain.analysis.findings.gate import FINDING_CONDITIONS, findings_meet
 from nitpicker.domain.analysis.findings.tracked import TrackedFinding
 from nitpicker.domain.archive.events import Run, RunMode
+from nitpicker.domain.archive.latest_changes import LatestChange, LatestChanges
 from nitpicker.domain.changes.causes.cause import Cause, summary_of
 from nitpicker.domain.changes.gate import HARMFUL
-from nitpicker.domain.reporting.report import is_update
-from nitpicker.domain.reporting.text import shown_day
+from nitpicker.domain.reporting.report import Report, is_update
+from nitpicker.domain.reporting.text import shortened, shown_day
 from nitpicker.domain.reporting.verdict import Situation, Standing, Verdict, verdict_of
 from nitpicker.domain.sites.failed_job import FailedJob
 from nitpicker.domain.text.words import Words
 
 OVERDUE_AFTER_DAYS = 8  # a weekly job, and a day for one that is late or slow
 CONDITIONS = (Standing.ACTION, Standing.INCOMPLETE, HARMFUL, *FINDING_CONDITIONS)
+_LONGEST_SUMMARY = 300
 _DAY = timedelta(days=1)
 
 
@@ -27,7 +29,7 @@ _DAY = timedelta(days=1)
 class SiteFacts:
     """What could be read of a site. `troubles` say what could not, such as a damaged archive.
 
-    `causes` are those of the latest update, and `unmended` the harmful ones that are not over.
+    `unmended` are the harmful changes that are not over, if no analysis has judged them.
     A site that `is_partial` asks for only some of its pages in each run.
     """
 
@@ -41,7 +43,7 @@ class SiteFacts:
     is_partial: bool = False
     situation: Situation = field(default_factory=Situation)
     runs: Sequence[Run] = ()
-    causes: Sequence[Cause] = ()
+    changes: Mapping[str, Sequence[LatestChange]] = field(default_factory=dict)  # by language
     unmended: Sequence[Cause] = ()
     failure: FailedJob | None = None
     troubles: list[str] = field(default_factory=list)
@@ -56,11 +58,6 @@ class OpenError(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         return {"message": self.message, "since": _iso(self.since), "urls": list(self.urls)}
-
-
-class LatestChange(NamedTuple):
-    summary: str
-    harmful: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -114,6 +111,21 @@ class SiteStatus:
         }
 
 
+def latest_changes(
+    report: Report, languages: Iterable[Words], kept: LatestChanges | None = None
+) -> LatestChanges:
+    """Those that were `kept` are used as far as they still hold."""
+    period = " ".join(f"{run.number}@{run.finished.timestamp():.0f}" for run in report.period)
+    known = dict(kept.by_language) if kept and kept.period == period else {}
+    for _ in languages:
+        if _.language not in known:
+            known[_.language] = [
+                LatestChange(str(shortened(summary_of(cause, _), _LONGEST_SUMMARY)), cause.harmful)
+                for cause in report.causes
+            ]
+    return LatestChanges(period, known)
+
+
 def statuses_of(sites: Sequence[SiteFacts], now: datetime, _: Words) -> list[SiteStatus]:
     """The worst come first."""
     return sorted((_status_of(site, now, _) for site in sites), key=_rank)
@@ -132,8 +144,7 @@ def _status_of(site: SiteFacts, now: datetime, _: Words) -> SiteStatus:
 
     harmed = sorted((f for f in errors if f.is_open_harm), key=lambda f: f.harm_since or 0)
     harm = list(map(dated, harmed))
-    if site.situation.harmful:  # no analysis has made findings of them yet
-        harm += (OpenError(summary_of(cause, _), started[cause.run]) for cause in site.unmended)
+    harm += (OpenError(summary_of(cause, _), started[cause.run]) for cause in site.unmended)
     return SiteStatus(
         file=site.file,
         name=site.name,
@@ -143,7 +154,7 @@ def _status_of(site: SiteFacts, now: datetime, _: Words) -> SiteStatus:
         verdict=_verdict(site, list(_gaps(site, age, is_overdue, _)), _),
         harm=harm,
         errors=[dated(found) for found in errors if not found.is_open_harm],
-        changes=[LatestChange(summary_of(cause, _), cause.harmful) for cause in site.causes],
+        changes=site.changes.get(_.language, ()),
         last_good_run=last_good,
         age=age,
         is_overdue=is_overdue,

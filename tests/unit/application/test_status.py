@@ -141,3 +141,13 @@ def test_since_takes_a_day_and_keeps_the_runs_of_that_day(agency):
     for wrong in ("monday", "2026-02-30", ""):
         with pytest.raises(UsageError, match="YYYY-MM-DD"):
             runs(wrong)
+
+
+def test_an_update_by_hand_replaces_the_changes_that_the_job_kept(agency):
+    agency.edit("tea", {"/b": page("B", "New prices")})
+    agency.run("tea")
+    assert "変更" in agency.status(lang="ja")["tea"].changes[0].summary
+    agency.edit("tea", {"/a": None})
+    agency.service.update_sync(agency.files[2])
+    site = agency.status()["tea"]
+    assert [change.harmful for change in site.changes] == [True] and "/a" in site.harm[0].message
