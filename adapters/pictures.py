@@ -28,17 +28,20 @@ class PillowDarkroom:
             before = _opened(old).reduce(_SQUARE)
         except OSError:  # a damaged picture is replaced
             return Difference(Box(0, 0, after.width * _SQUARE, after.height * _SQUARE), 1)
-        whole = (0, 0, max(before.width, after.width), max(before.height, after.height))
-        steps = ImageChops.difference(before.crop(whole), after.crop(whole))
+        common = (0, 0, min(before.width, after.width), min(before.height, after.height))
+        steps = ImageChops.difference(before.crop(common), after.crop(common))
         mask = reduce(ImageChops.lighter, steps.split()).point(lambda v: 255 * (v >= _LEAST_STEP))
         for x, y, width, height in ignored:
             corners = (x - _SQUARE, y - _SQUARE, x + width + 2 * _SQUARE, y + height + 2 * _SQUARE)
             left, top, right, bottom = (value // _SQUARE for value in corners)
             mask.paste(0, (left, top, right, bottom))
-        if not (found := mask.getbbox()):
+        width, height = map(max, before.size, after.size)
+        apart = width * height - mask.width * mask.height
+        strip = (0, mask.height) if height > mask.height else (mask.width, 0)
+        if not (found := mask.getbbox() or (apart and (*strip, width, height))):
             return None
         left, top, right, bottom = (value * _SQUARE for value in found)
-        share = mask.histogram()[255] / (mask.width * mask.height)
+        share = (mask.histogram()[255] + apart) / (width * height)
         return Difference(Box(left, top, right - left, bottom - top), share)
 
 

@@ -13,8 +13,8 @@ from nitpicker.domain.visual.findings import by_finding
 
 MOST_BYTES = 5_000_000
 _MOST_PER_VIEW = 8
-_ABOVE_A_MARK = 160
-_TALLEST_CUT = 640
+_NARROWEST_CUT = 600
+_BESIDE_A_MARK = 160
 _AROUND_A_MARK = 8
 
 
@@ -98,16 +98,25 @@ class Gallery:
 
 def cut_of(looks: Sequence[Look], box: Box | None) -> Cut:
     """The same part is shown of each picture, so that they can be compared."""
-    width = max(look.picture.width for look in looks)
-    whole = max(look.picture.height for look in looks)
-    height = min(whole, _TALLEST_CUT, int(looks[-1].width * 1.3))
-    if box is None or box.y >= whole or box.x >= width:
-        return Cut(Box(0, 0, width, height), None)
-    top = max(0, min(box.y - _ABOVE_A_MARK, whole - height))
-    left, upper = max(box.x - _AROUND_A_MARK, 0), max(box.y - _AROUND_A_MARK, top)
-    right = min(box.x + box.width + _AROUND_A_MARK, width)
-    lower = min(box.y + box.height + _AROUND_A_MARK, top + height)
-    return Cut(Box(0, top, width, height), Box(left, upper, right - left, lower - upper))
+    wide, tall = (max(look.picture[side] for look in looks) for side in (1, 2))
+    window = looks[-1].width
+    if box is None or box.y >= tall or box.x >= wide:
+        return Cut(Box(0, 0, wide, min(tall, _height_for(window))), None)
+    # A small place is shown from close by. What sticks out needs the window beside it.
+    is_inside = box.x + box.width <= window
+    width = min(window, max(box.width + 2 * _BESIDE_A_MARK, _NARROWEST_CUT)) if is_inside else wide
+    height = min(tall, _height_for(min(width, window)))
+    x = max(0, min(box.x - _BESIDE_A_MARK, window - width))
+    y = max(0, min(box.y - _BESIDE_A_MARK, tall - height))
+    left, top = max(box.x - _AROUND_A_MARK, x), max(box.y - _AROUND_A_MARK, y)
+    right = min(box.x + box.width + _AROUND_A_MARK, x + width)
+    bottom = min(box.y + box.height + _AROUND_A_MARK, y + height)
+    return Cut(Box(x, y, width, height), Box(left, top, max(right - left, 0), max(bottom - top, 0)))
+
+
+def _height_for(width: int) -> int:
+    """A phone stands upright."""
+    return width * 5 // 4 if width < _NARROWEST_CUT else width * 5 // 8
 
 
 def _distinct(looks: Sequence[Look]) -> list[Look]:

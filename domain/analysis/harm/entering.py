@@ -14,6 +14,7 @@ from nitpicker.domain.analysis.harm.same_findings import SameFindings
 from nitpicker.domain.analysis.rule_settings import OFF, RuleSettings
 from nitpicker.domain.archive.harms import HarmKind
 from nitpicker.domain.archive.ledger import Analysed, Entry, Ledger, Outcome
+from nitpicker.domain.archive.looks import VISUAL
 from nitpicker.domain.changes.harm.lasting import Standing
 from nitpicker.domain.urls import readable
 
@@ -111,7 +112,7 @@ def _entry(
 
 def _with_harm(entry: Entry, harms: Sequence[Followed], run: int, rules: RuleSettings) -> Entry:
     """It is an error unless the user has said otherwise, and new only if its harm is."""
-    if entry.closed_in is not None:
+    if entry.closed_in is not None or entry.analyzer == VISUAL:  # that check follows its own
         return entry
     if not harms:
         return entry._replace(harm_since=None)
