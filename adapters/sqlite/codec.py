@@ -131,7 +131,7 @@ COUNTS = Layout(
 SAVED_OPTIONS = Layout(
     SavedOptions,
     "starts render ignore_selectors twins by_original limits ignore_text tokens volatile"
-    " certificates distrusted from_sitemap folder standing streaks includes left_out",
+    " certificates distrusted from_sitemap folder standing streaks includes left_out unredirected",
 )
 REMINDER = Layout(Reminder, "day text kind harmful")
 TOLD = Layout(Told, "run findings reminders")
@@ -141,7 +141,7 @@ RUN_STATE = Layout(
     "number mode started overrides starts scope render ignore_selectors twins narrowed cut_short"
     " needs_credentials start_was_fine pages_taken reads_more was_narrowed fine_roots down_roots"
     " has_found_orphans has_cookies is_spot_checked distrusted suspects"
-    " includes samples endless",
+    " includes samples endless asks_unlinked",
 )
 
 

@@ -87,7 +87,8 @@ def conclude(
     absences = ledger.absences | choice.absent | dict.fromkeys(failed, Absence.FAILED)
     ledger.absences = {name: why for name, why in absences.items() if name not in saved}
     events = work.log.events(first_run_to_take_up(ledger, run))
-    harmed = enter(ledger, run, follow(ledger, run, events, state), site, choice.rules)
+    followed = follow(ledger, run, events, state, work.properties.options().unredirected)
+    harmed = enter(ledger, run, followed, site, choice.rules)
     harms = [Violation.of(HARM, url, finding) for url, finding in harmed]
     stored.replace(HARM, {}, {}, harms)
     if saved or any(one.mended_in in (None, run) for one in ledger.harms):

@@ -13,6 +13,7 @@ from nitpicker.application.history.site_state import StoredSite
 from nitpicker.application.results import Reporter
 from nitpicker.domain.archive.events import Counts, Event, EventKind, Run, RunMode
 from nitpicker.domain.archive.page import Page
+from nitpicker.domain.changes.fates import Departure
 from nitpicker.domain.changes.noise.volatility import Volatility
 from nitpicker.domain.changes.reconcile import Observation, Unlinked
 from nitpicker.domain.crawling.frontier import Verdict
@@ -40,6 +41,7 @@ def finish_run(
     recorder: Recorder,
     tallies: Mapping[str, Tally],
     volatility: Volatility,
+    departures: Mapping[str, Departure],
     clock: Clock,
     reporter: Reporter,
 ) -> None:
@@ -65,7 +67,7 @@ def finish_run(
     is_cut = state.cut_short and state.covers_site
     unvisited = frozenset(work.frontier.unreached() if is_cut else ())
     work.frontier.close()
-    events = settle_run(work, state, recorder.contents, volatility, verdicts)
+    events = settle_run(work, state, recorder.contents, volatility, verdicts, departures)
     if state.cut_short and state.mode is RunMode.FULL:
         reporter.warn("a limit cut the run short, so nothing is marked unlinked")
     if routes := [url for url in work.pages.routes() if plan.site.in_scope(url.partition("#")[0])]:

@@ -81,6 +81,7 @@ def plan_new_run(
         narrowed=narrows(stored, stored.overridden_by(options), site, Site(starts, scope)),
         was_narrowed=narrows(earlier, stored, Site(starts, _scope_of(earlier, saved)), site)
         or was_cut,
+        asks_unlinked=standing is not None and mode is RunMode.FULL,
         needs_credentials=bool(options.credentials),
     )
     if mode is RunMode.FULL and stored.recursive:

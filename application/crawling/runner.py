@@ -1,7 +1,7 @@
 """Carries a planned run from its first request to the saved file."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 
 import anyio
 
@@ -16,6 +16,7 @@ from nitpicker.application.environment import Environment
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.results import Reporter, RunResult
 from nitpicker.application.threads import in_thread
+from nitpicker.domain.changes.fates import Departure
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.sitemaps import left_urls
 from nitpicker.domain.errors import RunRefusedError
@@ -121,6 +122,11 @@ async def _run(
                 left_out = LeftOut(work, plan, engine.traps, recorder)
                 left_out.withdraw_events()
                 left_out.tell(reporter)
+            departures: Mapping[str, Departure] = {}
+            if state.asks_unlinked and state.is_complete:
+                from nitpicker.application.relaunch.departed import ask_departed
+
+                departures = await ask_departed(work, plan, engine.dispatcher, recorder.reader)
             volatility = await find_volatility(state, work, engine.dispatcher, recorder, finished)
             tasks.cancel_scope.cancel()
             engine.close()
@@ -128,7 +134,9 @@ async def _run(
         raise _first_cause(group) from None
     if has_work and finishes:
         recorder.files.record_robots(engine.dispatcher.robots.outcomes)
-        finish_run(work, plan, recorder, engine.guard.tallies, volatility, clock, reporter)
+        finish_run(
+            work, plan, recorder, engine.guard.tallies, volatility, departures, clock, reporter
+        )
         spot_checks.conclude(reporter)
     return has_work
 

@@ -1,10 +1,11 @@
 """Amends an unfinished run's events once all the evidence is in."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from nitpicker.application.history.site_state import StoredSite
 from nitpicker.domain.archive.changes import Noise
 from nitpicker.domain.archive.events import Event, EventKind, Subject
+from nitpicker.domain.changes.fates import Departure, still_unredirected, with_fates
 from nitpicker.domain.changes.minor_events import needs_its_version
 from nitpicker.domain.changes.noise.survey import Evidence
 from nitpicker.domain.changes.noise.volatility import Volatility
@@ -23,6 +24,7 @@ def settle_run(
     reader: ContentReader,
     volatility: Volatility,
     visited: Container[str],
+    departures: Mapping[str, Departure],
 ) -> list[Event]:
     """Return the events that stand."""
     run, found, saved = state.number, work.log.events(state.number), work.properties.options()
@@ -34,6 +36,8 @@ def settle_run(
         templates=templates,
     )
     events, ignored, streaks = settle(found, evidence)
+    events = with_fates(events, departures)
+    saved.unredirected = still_unredirected(saved.unredirected, events, departures)
     withdrawn, amended = _differences(found, events)
     work.log.remove(run, [event.url for event in withdrawn])
     work.log.append(amended)

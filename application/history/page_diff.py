@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from nitpicker.application.history.lookup import checked_run, run_numbers, stored_url, version_after
 from nitpicker.domain.archive.changes import Change, Changes, by_field
-from nitpicker.domain.archive.events import Event, EventKind
+from nitpicker.domain.archive.events import Event, EventKind, Subject
+from nitpicker.domain.archive.harms import HarmKind
 from nitpicker.domain.archive.page import Version
 from nitpicker.domain.changes.comparison import compare
 from nitpicker.domain.changes.file_comparison import file_event, lines_of
@@ -53,7 +54,15 @@ def diff_page(
     events = list(filter(needs_its_version, events))
     contents = ContentReader(reader, archive.properties.options().ignore_rules)
     old, new = version_after(archive, url, from_run), version_after(archive, url, to_run)
-    if any(
+    if move := _move_in(archive, url, events if from_run < to_run else (), new):
+        old, new = (
+            version_after(archive, move.old, from_run),
+            version_after(archive, move.new, to_run),
+        )
+        changes = [move, *(change for change in compare(old, new, contents) if not change.noise)]
+        changes += (c for e in events for c in e.items if c.field in ("redirect", "fate"))
+        before, after = (_source(one) if html else _text(one, contents) for one in (old, new))
+    elif any(
         page.answer and page.answer.is_html and page.answer.is_success for page, _ in (old, new)
     ) or not archive.files.load([url]):
         changes, before, after = _of_page(old, new, contents, events)
@@ -68,6 +77,28 @@ def diff_page(
     items = [change for change in changes if change.field != "text"]
     lines = diff_lines(before, after, context=3 if html else 1)
     return PageDiff(url=url, from_run=from_run, to_run=to_run, items=items, lines=lines)
+
+
+def _move_in(archive: Archive, url: str, events: Sequence[Event], now: Version) -> Change | None:
+    """The old and the new URL, if these events have moved a page from this URL or to it."""
+    for event in reversed(events):
+        if event.subject is not Subject.PAGE or event.kind is EventKind.CHANGED:
+            continue
+        if event.kind is EventKind.ADDED:
+            return event.change("url")
+        if (
+            now.page.is_fine_page
+            or not version_after(archive, url, event.run - 1).page.is_fine_page
+        ):
+            continue
+        added = archive.log.events(event.run, event.run, kinds=[EventKind.ADDED])
+        targets = [one.url for one in added if one.old("url") == url]
+        targets += (harm.proof[0] for harm in event.harms if harm.kind == HarmKind.NO_REDIRECT)
+        # A page that now redirects to an older one was removed, not moved.
+        leads_to = (event.new("redirect"), *(c.label for c in event.items if c.field == "fate"))
+        targets += (one.url for one in added if one.url in leads_to)
+        return Change("url", url, targets[0]) if targets else None
+    return None
 
 
 def _of_page(old: Version, new: Version, reader: ContentReader, events: Sequence[Event]) -> _Sides:

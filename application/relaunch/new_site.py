@@ -54,7 +54,7 @@ def plan_of(
         scope=list(map(staged, old.settings.scope)),
         exclude_urls=list(map(staged, old.settings.exclude_urls)),
     )
-    now = replace(old.options, scope=None, exclude_urls=None, force=True)
+    now = replace(old.options, scope=None, exclude_urls=None, image=False, force=True)
     if staging:
         now = replace(now, folder=None, credentials=options.credentials)
     return RelaunchPlan(state, settings, now, environment.reader_for(options.parser).name)

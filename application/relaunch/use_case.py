@@ -81,7 +81,6 @@ class _Relaunch:
         self.plan = plan_of(archive, self.staging, options, environment)
         self._reader = environment.reader_for(options.parser)
         self._old = EarlierTexts(archive, self._reader, self._run)
-        self._old.load()
         self._urls = _spellings(archive, list(self._old_urls(old_plan)))
         self._mapped = self._read_map(request.map, old_plan) if request.map else {}
         self._urls = {url: row.old.request for url, row in self._mapped.items()} | self._urls
@@ -98,7 +97,7 @@ class _Relaunch:
 
     def judge(self, work: Archive, crawl: Reporter, listener: ProgressListener) -> RelaunchResult:
         old, new = self._old, StoredTexts(work, self._reader)
-        new.load()
+        new.take(work.pages.scan(children=False))
         reporter = Reporter(listener)
         reporter.done = crawl.done
         reporter.total = crawl.done + len(old.pages) + len(new.pages) + len(self._urls)
@@ -130,7 +129,7 @@ class _Relaunch:
     def _old_urls(self, plan: Plan) -> Iterator[str]:
         """The pages, documents and working redirects, but for those that the user excludes."""
         for url in self._old.stops:
-            is_own = url in self._old.own and not plan.site.is_external(url)
+            is_own = not plan.site.is_external(url)
             is_working = is_own and trail_of(url, self._old.stops).end.is_served
             if is_working and plan.skip_reason(url) != "excluded":
                 yield url

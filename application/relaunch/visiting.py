@@ -21,6 +21,8 @@ from nitpicker.domain.fetching.visits import (
 from nitpicker.domain.ports.network import Visitor
 from nitpicker.domain.relaunch.staging import Staging
 
+# One would do, but for the visits that the engine makes on trial and does not store.
+_LINKS_TO_A_PAGE = 3
 _SENT_TO_THE_LIVE_SITE = "the staging site sends it to the live site"
 
 
@@ -43,6 +45,7 @@ class RelaunchVisitor:
     def __init__(self, visitor: Visitor, staging: Staging | None) -> None:
         self._visitor = visitor
         self._staged = staging.staged if staging else str
+        self._sightings: dict[str, int] = {}
 
     async def visit(self, visit: Visit) -> VisitResult | Unread:
         found = await self._visitor.visit(visit)
@@ -65,13 +68,22 @@ class RelaunchVisitor:
             return result
         was = result.reading
         reading = was._replace(
-            links=tuple(Link(staged(link.url), None, link.text) for link in was.links),
+            links=tuple(
+                Link(staged(link.url), None, link.text)
+                for link in was.links
+                if self._is_news(link.url)
+            ),
             references=tuple(named._replace(url=staged(named.url)) for named in was.references),
             spellings={staged(url): staged(spelled) for url, spelled in was.spellings.items()},
             images=(),
             resources=(),
         )
         return result._replace(reading=reading)
+
+    def _is_news(self, url: str) -> bool:
+        """Storing every link is much of a crawl's cost. Views are judged by what links to them."""
+        self._sightings[url] = count = self._sightings.get(url, 0) + 1
+        return count <= _LINKS_TO_A_PAGE or "?" in url
 
 
 @asynccontextmanager

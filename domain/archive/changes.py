@@ -56,6 +56,14 @@ class Minor(StrEnum):
     OUT_OF_SEARCH = "out-of-search"
 
 
+class Fate(StrEnum):
+    """What an unlinked page answered when it was asked."""
+
+    DELETED = "deleted"
+    MOVED = "moved"
+    STILL_THERE = "still-there"
+
+
 class Change(NamedTuple):
     """One value that came (`old` is None), went (`new` is None), moved (they are equal) or changed.
 

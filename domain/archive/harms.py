@@ -18,6 +18,7 @@ class HarmKind(StrEnum):
     CANONICAL_TURNED = "canonical-turned-away"
     LOST_ANALYTICS = "lost-analytics"
     NOINDEX = "newly-noindex"
+    NO_REDIRECT = "moved-without-redirect"
     LOST_TITLE = "lost-title"
     BLOCKED = "blocked-from-search"
 

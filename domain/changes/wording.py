@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from nitpicker.domain.archive.changes import PAIR_NAMES, URL_FIELDS, URL_LISTS, Change, Minor, Noise
+from nitpicker.domain.archive.changes import (
+    PAIR_NAMES,
+    URL_FIELDS,
+    URL_LISTS,
+    Change,
+    Fate,
+    Minor,
+    Noise,
+)
 from nitpicker.domain.archive.events import EventKind
 from nitpicker.domain.archive.failure_wording import cause_in
 from nitpicker.domain.archive.harms import HarmKind
@@ -31,6 +39,7 @@ HARM_MESSAGES: Mapping[str, str] = {
     HarmKind.CANONICAL_TURNED: "Search engines are now told to show {quote} instead",
     HarmKind.LOST_ANALYTICS: "The analytics tag {quote} is gone",
     HarmKind.NOINDEX: "Newly hidden from search engines",
+    HarmKind.NO_REDIRECT: "A page has moved, and no redirect leads to it: {quote}",
     HarmKind.LOST_TITLE: "The title is gone",
     HarmKind.BLOCKED: "robots.txt now shuts {quote} out of pages that were open to search",
     FlawKind.SCRIPT_ERROR: "A script now throws {quote}",
@@ -60,6 +69,7 @@ def field_name(field: str, _: Words) -> str:
         "status": _("status"),
         "harm": _("harm"),
         "state": _("state"),
+        "fate": _("fate"),
         "redirect": _("redirect"),
         "error": _("error"),
         "skipReason": _("reason"),
@@ -130,6 +140,8 @@ def described(change: Change, _: Words, whole: bool = False) -> str:
     name = field_name(field, _)
     if field == "harm":
         return _(HARM_MESSAGES[new], quote=change.label)
+    if field == "fate":
+        return _described_fate(change, _)
     if field == "digest":
         return _("the content changed")
     if field in PAIR_NAMES:
@@ -148,6 +160,14 @@ def described(change: Change, _: Words, whole: bool = False) -> str:
     if old is None:
         return f"{name}: {_value(field, new, _, whole)}"
     return f"{name}: {_value(field, old, _, whole)} -> {_value(field, new, _, whole)}"
+
+
+def _described_fate(change: Change, _: Words) -> str:
+    if change.new == Fate.DELETED:
+        return _("deleted ({status})", status=change.label)
+    if change.new == Fate.MOVED:
+        return _("moved to {url}", url=short_url(change.label))
+    return _("still there, but not linked")
 
 
 def _described_pair(change: Change, name: str, _: Words, whole: bool) -> str:

@@ -31,6 +31,7 @@ class SavedOptions:
     standing: dict[str, Any] = field(default_factory=dict)  # a site file's options, by name
     includes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # the reasons that runs have told of
+    unredirected: dict[str, str] = field(default_factory=dict)  # moved pages, by their old URLs
 
     def settings_over(self, stored: Settings) -> Settings:
         """The `info` row never changes, so a site file's settings are laid over it."""

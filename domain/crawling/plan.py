@@ -51,6 +51,7 @@ class RunState:
     down_roots: list[str] = field(default_factory=list)  # they fail, so their pages may too
     has_found_orphans: bool = False
     has_cookies: bool = False  # whether the site has set any
+    asks_unlinked: bool = False  # whether it asks a newly unlinked page for its status
     is_spot_checked: bool = False
     distrusted: list[str] = field(default_factory=list)  # origins and kinds whose 304s may lie
     suspects: dict[str, str] = field(default_factory=dict)  # URLs whose 304 did, with their kinds

@@ -13,7 +13,7 @@ from nitpicker.domain.extraction.dom import Element
 
 MARK = "\ufdd0"  # a noncharacter
 _UNSEEN = "head,script,style,noframes,noembed,iframe,title,[hidden]:not([hidden=until-found],html)"
-_BLOCKS = (
+BLOCKS = (
     "address,article,aside,blockquote,br,button,caption,dd,details,dialog,div,dl,dt,fieldset,"
     "figcaption,figure,footer,form,h1,h2,h3,h4,h5,h6,header,hr,legend,li,main,nav,ol,option,p,"
     "pre,section,summary,table,td,th,tr,ul"
@@ -93,7 +93,7 @@ class Outline(NamedTuple):
 
 def read_outline(root: Element, parts: Sequence[Element] = ()) -> Outline:
     """This consumes the document. `parts` must be in document order."""
-    elements = root.css(_BLOCKS)
+    elements = root.css(BLOCKS)
     for element in elements:
         element.insert_before(_OPEN)
         element.insert_after(_CLOSE)

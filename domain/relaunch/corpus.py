@@ -46,9 +46,8 @@ class Corpus:
 
     def add(self, url: str) -> None:
         gist = self._frame.gist(self._read(url))
-        lines = gist.telling_lines
-        sketch = array("q", _lowest(phrases_in(lines) - self._frame.phrases))
-        digest = hash(frozenset(lines))
+        sketch = array("q", _lowest(phrases_in(gist.openings) - self._frame.phrases))
+        digest = hash(frozenset(gist.telling_lines))
         self.pages[url] = Summary(gist.title, gist.names, gist.size, gist.is_thin, digest, sketch)
         for name in gist.names:
             self._named[name].append(url)

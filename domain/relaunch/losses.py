@@ -36,14 +36,9 @@ class Losses:
         if was.description and (is_default or not now.description):
             yield Problem.LOST_DESCRIPTION
         is_shorter = before.size >= _SHORTEST_TO_LOSE and after.size < _MOST * before.size
-        if is_shorter and (not is_home or not after.size):
-            yield from [Problem.LOST_TEXT] if self._lacks_most(url, new) else ()
-
-    def _lacks_most(self, url: str, new: str) -> bool:
-        """Text that has merely become part of a link, as on a card, is not lost."""
-        before = self._matcher.old.phrases(url)
-        text = before.telling - before.of_names
-        return len(text & self._matcher.new.phrases(new).every) < _MOST * len(text)
+        # Text that has merely become part of a link, as on a card, is not lost.
+        if is_shorter and not (is_home and after.size) and self._matcher.lacks_most(url, new):
+            yield Problem.LOST_TEXT
 
     def _has_default_title(self, url: str, new: str) -> bool:
         before, after = self._matcher.old.pages[url].title, self._matcher.new.pages[new].title

@@ -2,20 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from operator import add
 from typing import NamedTuple
 from unicodedata import normalize
 from zlib import crc32
 
-from nitpicker.domain.extraction.dom import Element
-from nitpicker.domain.extraction.outline import read_outline
+from nitpicker.domain.extraction.dom import Element, PageReader
+from nitpicker.domain.extraction.outline import BLOCKS
+from nitpicker.domain.extraction.reading import parse_document
 
 _AROUND = (
     "head,script,style,noscript,svg,nav,[role=navigation],[role=banner],[role=contentinfo],"
     ":is(header,footer,aside):not(:is(main,[role=main],article,section) *,:has(h1,main))"
 )
+_BREAK, _LINK = "\ufdd0\ufdd1"  # noncharacters
 _MAIN = "main:not([hidden]),[role=main]"
 _TITLE_PARTS = re.compile(r"\s+[-–—·•»›/:]+\s+|\s*[|]\s*")
 # Scripts that put no spaces between words: Thai, kana and Chinese characters.
@@ -26,31 +28,48 @@ _WORD = re.compile(r"[\w\u0e00-\u0e7f]+")
 _LINE_END = " 0eol0 "
 _FEWEST_TO_BE_SHARED = 3
 _SHARE_OF_A_FRAME = 0.25
-_SHORTEST_PROSE = 30
+_SHORTEST_PROSE = 25
+_ALL_OPENINGS = 2000
+_SHORTEST_OPENING = 60
 
 
 class MainText(NamedTuple):
-    """Each of `lines` has the number of its characters that stand outside links."""
+    """Each of `lines` has how many of its characters are outside links, and whether most are."""
 
     title: str
     headings: tuple[str, ...]
-    lines: tuple[tuple[str, int], ...]
+    lines: tuple[tuple[str, int, bool], ...]
 
 
-def read_main_text(root: Element, title: str) -> MainText:
-    """This consumes the document."""
+def read_main_text(html: str, title: str, reader: PageReader) -> MainText:
+    root = parse_document(reader, html.replace(_BREAK, "").replace(_LINK, ""))
     for element in reversed(root.css(_AROUND)):
         element.decompose()
     mains = root.css(_MAIN)
-    top = mains[0] if len(mains) == 1 else root
     # A page's heading may stand in a banner above its main element.
-    headings = tuple(filter(None, (folded(h1.text()) for h1 in root.css("h1"))))
-    lines = read_outline(top, top.css("a")).lines
+    headings = tuple(filter(None, (h1.text().strip() for h1 in root.css("h1"))))
     return MainText(
-        folded(title),
-        headings,
-        tuple((_folded(line.text), len(line.unlinked.strip())) for line in lines),
+        folded(title), headings, tuple(_lines_of(mains[0] if len(mains) == 1 else root))
     )
+
+
+def _lines_of(top: Element) -> Iterator[tuple[str, int, bool]]:
+    """An outline would tell more, at three times the cost."""
+    for selector, mark in ((BLOCKS, _BREAK), ("a[href]", _LINK)):
+        for element in top.css(selector):
+            element.insert_before(mark)
+            element.insert_after(mark)
+    pieces = top.text().split(_LINK)
+    pieces[1::2] = (linked.replace(_BREAK, _LINK + _BREAK + _LINK) for linked in pieces[1::2])
+    for line in filter(None, map(str.strip, _LINK.join(pieces).split(_BREAK))):
+        parts = line.split(_LINK)
+        if text := "".join(parts).strip():
+            size = _size_of("".join(parts[::2]))
+            yield text, size, size > _size_of("".join(parts[1::2]))
+
+
+def _size_of(text: str) -> int:
+    return len(text) - text.count(" ") - text.count("\n") - text.count("\t") if text else 0
 
 
 def folded(text: str) -> str:
@@ -58,12 +77,16 @@ def folded(text: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return text.lower() if text.isascii() else normalize("NFKC", text).casefold()
+    return text.lower() if text.isascii() else normalize("NFKC", text).lower()
+
+
+def _name_in(text: str) -> str:
+    return " ".join(_WORD.findall(_folded(text)))
 
 
 def phrases_in(lines: Iterable[str]) -> set[int]:
     """Hash each two neighbouring words. In Japanese, any two characters count as a word."""
-    text = _LINE_END.join(("", *lines, ""))
+    text = _folded(_LINE_END.join(("", *lines, "")))
     if not text.isascii():
         text = _UNSPACED.sub(_as_words, _OTHER_SIGNS.sub(" ", text))
     words = text.encode().translate(_WITHOUT_SIGNS).split()
@@ -95,17 +118,26 @@ class Gist(NamedTuple):
     def telling_lines(self) -> Sequence[str]:
         return (*self.names, *(self.lines if self.is_thin else self.prose))
 
+    @property
+    def openings(self) -> Sequence[str]:
+        """The start of each telling line, which is enough to recognise a long page by."""
+        lines = self.telling_lines
+        if sum(map(len, lines)) <= _ALL_OPENINGS:
+            return lines
+        length = max(_SHORTEST_OPENING, _ALL_OPENINGS // len(lines))
+        return [line[:length] for line in lines]
+
 
 class Frame:
     """What many pages of a site share, as samples of the sites show it."""
 
     def __init__(self, *samples: Iterable[MainText]) -> None:
         sites = [set(sample) for sample in samples]
-        self._lines = _shared([[line for line, _ in p.lines] for p in site] for site in sites)
+        self._lines = _shared([[line[0] for line in p.lines] for p in site] for site in sites)
         self._lines |= _shared([page.headings for page in site] for site in sites)
         self._titles = _shared([_TITLE_PARTS.split(p.title) for p in site] for site in sites)
         self.phrases = _shared(
-            [phrases_in(self.gist(page).telling_lines) for page in site] for site in sites
+            [phrases_in(self.gist(page).openings) for page in site] for site in sites
         )
 
     def gist(self, page: MainText) -> Gist:
@@ -113,13 +145,11 @@ class Frame:
         title = " ".join(part for part in parts if part not in self._titles)
         heading = next((text for text in page.headings if text not in self._lines), "")
         own = [line for line in page.lines if line[0] not in self._lines and line[0] != heading]
-        prose = [(text, size) for text, size in own if 2 * size > len(text)]
+        prose = [(text, size) for text, size, is_prose in own if is_prose]
         return Gist(
             title,
-            tuple(
-                dict.fromkeys(filter(None, (" ".join(_WORD.findall(n)) for n in (title, heading))))
-            ),
-            [text for text, _ in own],
+            tuple(dict.fromkeys(filter(None, map(_name_in, (title, heading))))),
+            [line[0] for line in own],
             [text for text, _ in prose],
             sum(size for _, size in prose),
         )

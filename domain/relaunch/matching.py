@@ -15,7 +15,7 @@ _NEXT_TO_NONE = 0.3
 _SURELY_THE_SAME = 0.6
 _ALIKE_NAMES = 0.8
 _FEWEST_PHRASES = 6
-_NEARLY_AS_FOCUSED = 0.8
+_NEARLY_ALL = 0.8
 _PAIRS_KEPT = 1024
 
 
@@ -67,12 +67,25 @@ class Matcher:
         if not other.holds or one.name == 1 > other.name:
             return True
         if other.focus < one.focus / 2:  # it lists the page, or quotes it among much else
-            return one.kept >= _NEARLY_AS_FOCUSED * other.kept
+            return one.kept >= _NEARLY_ALL * other.kept
         # What both have says nothing, and that is nearly all of two products of one range.
         old = self.old.phrases(url).telling
         in_rival, in_target = (old & self.new.phrases(new).every for new in (rival, target))
-        is_focused = one.focus >= _NEARLY_AS_FOCUSED * other.focus
+        is_focused = one.focus >= _NEARLY_ALL * other.focus
         return is_focused and len(in_rival - in_target) > 2 * len(in_target - in_rival) + 1
+
+    def is_same(self, url: str, new: str, is_new: bool) -> bool:
+        """Whether the page itself has moved. A rewritten one, or a namesake, might be another."""
+        fit = self.fit(url, new)
+        if fit.name == 1 and is_new:
+            return not self.lacks_most(url, new)
+        return min(fit.kept, fit.focus) >= _NEARLY_ALL
+
+    def lacks_most(self, url: str, new: str) -> bool:
+        """Whether most of the old page's text, apart from its names, is missing from the new."""
+        before = self.old.phrases(url)
+        text = before.telling - before.of_names
+        return len(text & self.new.phrases(new).every) < _MOST * len(text)
 
     def _twin_of(self, url: str) -> str | None:
         """Most pages keep their text and a name that no other has, so they are not read again."""
@@ -111,9 +124,8 @@ class Matcher:
     def _has_its_marks(self, url: str, new: str) -> bool:
         """Whether it has what sets the old page apart. A new product of its range has not."""
         own, found = self.old.phrases(url).telling, self.new.phrases(new).every
-        marks = (
-            own - self.old.phrases(rival).telling for rival in self.old.like(self.old.pages[url])
-        )
+        rivals = map(self.old.phrases, self.old.like(self.old.pages[url]))
+        marks = (own - rival.telling for rival in rivals)
         return all(len(mine & found) >= _NEXT_TO_NONE * len(mine) for mine in marks)
 
     def _likeness_of_names(self, url: str, new: str) -> float:

@@ -35,6 +35,11 @@ class Stop(NamedTuple):
         is_success = self.status is not None and 200 <= self.status < 300
         return is_success and self.diagnosis.health is Health.FINE and not self.next_url
 
+    @property
+    def is_indexed(self) -> bool:
+        """Whether search engines would show it under its own URL."""
+        return not (self.noindex_in_html or self.noindex_in_header or self.canonical)
+
 
 UNREAD = Stop(None, Diagnosis(Health.NOT_REQUESTED, "not requested"))
 Stops = Mapping[str, Stop]

@@ -1,6 +1,6 @@
 """Takes up the harms of new runs, and checks all that are open against the site as it stands."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from nitpicker.domain.archive.events import Event
@@ -38,7 +38,9 @@ def first_run_to_take_up(ledger: Ledger, run: int) -> int:
     return max(earlier, default=1) + 1
 
 
-def follow(ledger: Ledger, run: int, events: Iterable[Event], site: SiteState) -> list[Followed]:
+def follow(
+    ledger: Ledger, run: int, events: Iterable[Event], site: SiteState, unredirected: Container[str]
+) -> list[Followed]:
     """`events` are those from `first_run_to_take_up` on."""
     earlier = [one for one in ledger.harms if one.entered_in < run]
     harms = {_key(one.harm): one for one in earlier if one.mended_in in (None, run)}
@@ -46,7 +48,7 @@ def follow(ledger: Ledger, run: int, events: Iterable[Event], site: SiteState) -
         for harm in filter(_is_in_the_html, event.harms):
             harms.setdefault(_key(harm), FollowedHarm(harm, event.run, run))
     ordered = sorted(harms.values(), key=lambda one: one.harm.url)  # each page is read once
-    checker = Checker([one.harm for one in ordered], site, _is_excluded)
+    checker = Checker([one.harm for one in ordered], site, _is_excluded, unredirected)
     ledger.harms = [one for one in earlier if one.mended_in not in (None, run)]
     followed = []
     for one in ordered:

@@ -64,6 +64,11 @@ NEWLY_NOINDEX = _rule(
     "Search engines drop a page that is noindex.",
     "Remove noindex. If the page is to be hidden, accept the finding.",
 )
+MOVED_WITHOUT_REDIRECT = _rule(
+    HarmKind.NO_REDIRECT,
+    "Bookmarks, links from other sites and search results still lead to the old URL.",
+    "Add a 301 redirect from the old URL to the new one. `nitpicker relaunch` can write it.",
+)
 LOST_TITLE = _rule(
     HarmKind.LOST_TITLE,
     "The title names the page in search results, tabs and screen readers.",

@@ -92,7 +92,7 @@ def _cause(claims: Claims, owner: Hashable, events: list[Event], units: list[Uni
         if leads[0].subject is Subject.FILE:  # one edit to a source may show in several bundles
             quotes = (c for e in leads for c in e.items if c.field == "text" and not c.minor)
             changes = list(dict.fromkeys((*changes, *quotes)))
-        changes = harms.harms_told(leads) + changes
+        changes = harms.harms_told([*leads, *filter(harms.lacks_redirect, events)]) + changes
     elif own and (kind := own[0].lead.harm):
         example = claims.edits[own[0].page]
         shown = [change for unit in own if unit.page == example.url for change in _shown(unit)]
@@ -165,7 +165,8 @@ def _likeness(event: Event) -> Hashable:
     status = event.new("status")
     is_edit = event.kind is EventKind.CHANGED and not event.change("url") and status is None
     kind = without_size(event.url) if is_edit else event.kind
-    return kind, event.subject, event.harmful, status, *(harm.kind for harm in event.harms[:1])
+    answer = status or event.new("fate")
+    return kind, event.subject, event.harmful, answer, *(harm.kind for harm in event.harms[:1])
 
 
 def _telling_changes(units: Sequence[Unit]) -> list[Change]:

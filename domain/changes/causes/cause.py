@@ -109,7 +109,9 @@ def details(cause: Cause, _: Words) -> list[str]:
             [_named(event) for event in cause.events[:_MOST_URLS]], len(cause.events), _
         )
         changes = [
-            c for c in changes if c.field in ("harm", "status", "skipReason", "digest", "text")
+            c
+            for c in changes
+            if c.field in ("harm", "status", "fate", "skipReason", "digest", "text")
         ]
     changes = list({(*change[:3], change.label): change for change in changes}.values())
     lines += with_the_rest([described(c, _) for c in changes[:_MOST_CHANGES]], len(changes), _)

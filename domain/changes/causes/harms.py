@@ -29,6 +29,8 @@ def claim_harms(claims: Claims) -> None:
         for harm in event.harms:
             if owner and harm.kind == HarmKind.CUT_OFF:
                 claims.follow(harm.url, owner)
+            elif harm.kind == HarmKind.NO_REDIRECT and harm.proof[0] in claims.others:
+                claims.follow(harm.url, harm.proof[0])
 
 
 def harms_told(events: Iterable[Event], kind: str | None = None) -> list[Change]:
@@ -39,3 +41,7 @@ def harms_told(events: Iterable[Event], kind: str | None = None) -> list[Change]
         if is_told and harm.kind != HarmKind.BROKEN and kind in (None, harm.cause or harm.kind):
             told.setdefault(harm.kind, Change("harm", None, harm.kind, harm.quote, harmful=True))
     return list(told.values())
+
+
+def lacks_redirect(event: Event) -> bool:
+    return any(harm.kind == HarmKind.NO_REDIRECT for harm in event.harms)

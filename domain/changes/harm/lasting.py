@@ -1,6 +1,6 @@
 """Whether a harm lasts, by the site as it stands."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from enum import Enum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -44,12 +44,20 @@ class Checked(NamedTuple):
 
 
 class Checker:
-    """`is_excluded` says whether a reason for skipping a page is the user's wish."""
+    """`is_excluded` says whether a reason for skipping a page is the user's wish.
+
+    `unredirected` are the old URLs of moved pages that had no redirect when they were last asked.
+    """
 
     def __init__(
-        self, harms: Collection[Harm], site: SiteState, is_excluded: Callable[[str], bool]
+        self,
+        harms: Collection[Harm],
+        site: SiteState,
+        is_excluded: Callable[[str], bool],
+        unredirected: Container[str],
     ) -> None:
         self._site = site
+        self._unredirected = unredirected
         self._is_excluded = is_excluded
         self._users = site.users({harm.url for harm in harms if harm.kind == HarmKind.BROKEN})
         self._cut_off = {harm.url for harm in harms if harm.kind == HarmKind.CUT_OFF}
@@ -59,6 +67,8 @@ class Checker:
     def check(self, harm: Harm) -> Checked:
         if harm.kind == HarmKind.BROKEN:
             return self._of_broken(harm.url)
+        if harm.kind == HarmKind.NO_REDIRECT:
+            return Checked(self._of_moved(harm), [harm.url], harm.quote)
         return Checked(self._standing(harm), [harm.url], harm.quote)
 
     def _of_broken(self, url: str) -> Checked:
@@ -71,6 +81,13 @@ class Checker:
             return Checked(Standing.AWAY, [url], "")
         standing = Standing.LASTS if found.hurts else Standing.UNKNOWN
         return Checked(standing, users or [url], found.cause)
+
+    def _of_moved(self, harm: Harm) -> Standing:
+        if harm.url not in self._unredirected:
+            return Standing.MENDED
+        new = self._site.page(harm.proof[0])
+        has_left = new is None or new.state in (State.GONE, State.UNLINKED)
+        return Standing.AWAY if has_left else Standing.LASTS
 
     def _standing(self, harm: Harm) -> Standing:
         page = self._site.page(harm.url)
