@@ -34,6 +34,10 @@ class Phrases(NamedTuple):
     telling: set[int]
     every: set[int]
 
+    @property
+    def of_text(self) -> set[int]:
+        return self.telling - self.of_names
+
 
 class Corpus:
     """`read` gives the text of a page again, for the few that their summaries cannot settle."""

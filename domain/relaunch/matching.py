@@ -76,15 +76,13 @@ class Matcher:
 
     def is_same(self, url: str, new: str, is_new: bool) -> bool:
         """Whether the page itself has moved. A rewritten one, or a namesake, might be another."""
-        fit = self.fit(url, new)
-        if fit.name == 1 and is_new:
+        if self.fit(url, new).name == 1 and is_new:
             return not self.lacks_most(url, new)
-        return min(fit.kept, fit.focus) >= _NEARLY_ALL
+        before, after = self.old.phrases(url).of_text, self.new.phrases(new).of_text
+        return len(before & after) > _NEARLY_ALL * max(len(before), len(after))
 
     def lacks_most(self, url: str, new: str) -> bool:
-        """Whether most of the old page's text, apart from its names, is missing from the new."""
-        before = self.old.phrases(url)
-        text = before.telling - before.of_names
+        text = self.old.phrases(url).of_text
         return len(text & self.new.phrases(new).every) < _MOST * len(text)
 
     def _twin_of(self, url: str) -> str | None:
