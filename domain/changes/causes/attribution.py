@@ -179,13 +179,18 @@ def _telling_changes(units: Sequence[Unit]) -> list[Change]:
         if key not in examples or _length(unit) < _length(examples[key]):
             examples[key] = unit
         alike[key].append(unit)
-    for key, group in alike.items():
-        # A site's name also stands in its header, but people know it as the title.
-        titles = [unit for unit in group if unit.lead.field == "title"]
-        if 2 * len(titles) > len({unit.page for unit in group}):
-            examples[key] = min(titles, key=_length)
-    changes = [change for unit in examples.values() for change in _shown(unit)]
+    changes = [
+        c for key, unit in examples.items() for c in _as_title(unit, alike[key]) or _shown(unit)
+    ]
     return sorted(changes, key=lambda change: (not change.harmful, change.is_code))
+
+
+def _as_title(example: Unit, alike: Sequence[Unit]) -> list[Change]:
+    """A site's name also stands in its header, but people know it as the title."""
+    titles = sum(unit.lead.field == "title" for unit in alike)
+    is_title = titles > 1 and 2 * titles > len({unit.page for unit in alike})
+    is_words = example.lead.field != "title" and example.lead.is_replacement
+    return [Change("title", *example.lead.texts)] if is_title and is_words else []
 
 
 def _length(unit: Unit) -> tuple[int, bool]:

@@ -111,7 +111,7 @@ def test_nothing_is_swallowed_by_a_new_post(markup):
     assert sorted(summary.partition(": ")[2] for summary in summaries[3:]) == [
         'link + /jobs "jobs"',
         'script + "track(\\"x\\")"',
-        'text: "Tea Shop" -> "Tea House"',
+        'title: "Tea Shop" -> "Tea House"',
     ]
 
 
