@@ -62,8 +62,9 @@ class Inventory:
         return self._targets[url]
 
     def title_of(self, url: str) -> str:
-        """A page that is no longer reached keeps its last title."""
-        return one_line(self._stored[url].meta.title) if url in self._stored else ""
+        """A page that is no longer reached keeps its last title. An error page has none."""
+        page = self._stored.get(url)
+        return one_line(page.meta.title) if page and not is_error_page(page) else ""
 
     def links_of(self, url: str) -> list[Target]:
         return list(map(self._targets.__getitem__, self._links.get(url, ())))

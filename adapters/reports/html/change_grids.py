@@ -71,7 +71,7 @@ class ChangeGrids:
             Column("url", _("URL"), "url"),
             *self._verdict,
             Column("title", _("Title")),
-            Column("count", _("URLs affected"), "number"),
+            Column("count", _("URLs changed"), "number"),
             *self._run,
             Column("diff", _("Differences"), "markup", detail=True),
             Column("effects", _("Effects"), detail=True),
