@@ -88,7 +88,7 @@ VALIDATORS = Layout(
 TRACE = Layout(
     Trace,
     "fetched rendered byOriginal=by_original encoding error lastGoodUntil=last_good_until template"
-    " searchNoindex=noindex",
+    " searchNoindex=noindex exceptions",
 )
 SETTINGS = Layout(
     Settings,

@@ -79,13 +79,13 @@ def page_from(row: Row) -> Page:
         bool(is_target),
         answer_from(row[11:16]),
         meta,
-        Redirect(destination, next_url or destination, hop_status, row[47])
+        Redirect(destination, next_url or destination, hop_status, row[48])
         if destination
         else None,
         (skip_reason or "") if is_skipped else None,
         html is not None,
-        validators=_validators_from(row[40:47]),
-        trace=Trace() if fetched is None else _trace_from(row[32:40]),
+        validators=_validators_from(row[41:48]),
+        trace=Trace() if fetched is None else _trace_from(row[32:41]),
     )
     is_the_originals = fetched is None and page.state is not State.NEW
     return page._replace(trace=_trace_of_original(page)) if is_the_originals else page
@@ -145,7 +145,7 @@ def validator_values(validators: Validators) -> tuple[Any, ...]:
 
 def _trace_from(values: Row) -> Trace:
     noindex = None if values[7] is None else bool(values[7])
-    return TRACE.from_row((*map(bool, values[:3]), *values[3:7], noindex))
+    return TRACE.from_row((*map(bool, values[:3]), *values[3:7], noindex, values[8]))
 
 
 def _validators_from(values: Row) -> Validators:

@@ -14,6 +14,7 @@ from nitpicker.application.rendering.gateway import Gateway
 from nitpicker.application.rendering.page_loads import PageLoads
 from nitpicker.domain import urls
 from nitpicker.domain.archive import failure_codes
+from nitpicker.domain.archive.looks import as_lines
 from nitpicker.domain.archive.page import Validators
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError
@@ -109,6 +110,7 @@ class RenderingVisitor:
         respelled = {url: spelling for url, spelling in resources.items() if spelling != url}
         reading = result.reading._replace(
             images=rendering.images,
+            exceptions=as_lines(rendering.errors),
             resources=tuple(resources),
             spellings={**respelled, **result.reading.spellings},
         )

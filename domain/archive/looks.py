@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 VISUAL = "visual"  # the analyzer of its findings
+_MOST_LINES = 10
 
 
 class Box(NamedTuple):
@@ -22,6 +23,15 @@ class Thrown(NamedTuple):
 
     message: str
     script: str
+
+
+def as_lines(errors: Sequence[Thrown]) -> str | None:
+    return "\n".join(f"{one.script} {one.message}" for one in errors[:_MOST_LINES]) or None
+
+
+def from_lines(lines: str | None) -> list[Thrown]:
+    pairs = (line.partition(" ") for line in lines.split("\n")) if lines else ()
+    return [Thrown(message, script) for script, _, message in pairs]
 
 
 class Part(NamedTuple):

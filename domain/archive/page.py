@@ -155,6 +155,7 @@ class Trace(NamedTuple):
     last_good_until: int | None = None  # the run that ended its last good state
     template: str | None = None  # the key that pages of the same structure share
     noindex: bool | None = None  # whether its HTML keeps it out of any search engine
+    exceptions: str | None = None  # what its scripts threw, as `looks.as_lines` writes it
 
 
 class Page(NamedTuple):

@@ -181,6 +181,7 @@ def _next_row(stored: Page, observation: Observation) -> tuple[Page, Snapshot | 
             error=error,
             template=reading.template,
             noindex=reading.noindex,
+            exceptions=reading.exceptions,
         ),
     ), (outcome.snapshot or _EMPTY) if observation.is_target else None
 

@@ -89,6 +89,7 @@ class Reading(NamedTuple):
     references: tuple[Reference, ...] = ()
     template: str | None = None
     noindex: bool | None = None
+    exceptions: str | None = None
 
 
 class Fetched(NamedTuple):

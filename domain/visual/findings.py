@@ -8,6 +8,7 @@ from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.catalogue import RULES_OF
 from nitpicker.domain.analysis.findings.grouping import id_of
 from nitpicker.domain.analysis.rule_settings import OFF, RuleSettings
+from nitpicker.domain.analysis.rules.link_rules import UNCAUGHT_EXCEPTION
 from nitpicker.domain.archive.ledger import Analysed, Entry, Ledger, Outcome
 from nitpicker.domain.archive.looks import VISUAL, Flaw, FlawKind, Look, Weight
 from nitpicker.domain.urls import readable
@@ -51,6 +52,11 @@ def enter(
             ledger.entries.append(_entry(key, wanted, old, run, is_seen, rules))
         elif old:
             ledger.entries.append(old._replace(outcome=Outcome.ASIDE))
+    thrown = {flaw.key for look in checked for flaw in look.flaws}
+    ledger.entries = [
+        entry._replace(outcome=Outcome.ASIDE) if _repeats(entry, thrown) else entry
+        for entry in ledger.entries
+    ]
     urls = {url for url, _ in fresh}
     ledger.entries += (
         entry._replace(
@@ -98,6 +104,12 @@ def set_aside(entry: Entry) -> Entry:
     """The findings of a check that is turned off are neither open nor fixed."""
     is_ours = entry.analyzer == VISUAL and entry.closed_in is None
     return entry._replace(outcome=Outcome.ASIDE) if is_ours else entry
+
+
+def _repeats(entry: Entry, thrown: Collection[str]) -> bool:
+    """Whether a rendered crawl has recorded an exception that the check tells."""
+    is_recorded = (entry.analyzer, entry.rule) == ("links", UNCAUGHT_EXCEPTION.name)
+    return is_recorded and entry.closed_in is None and entry.subject in thrown
 
 
 def _subject_of(flaw: Flaw) -> str:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from nitpicker.domain.archive.looks import Flaw, FlawKind, Part, Sight, Thrown, Weight
 from nitpicker.domain.urls import host_of
-from nitpicker.domain.visual import exceptions
+from nitpicker.domain.rendering import exceptions
 
 _SLACK = 4  # pixels of overflow that come of rounding, and hide nothing
 _MOST_KNOWN = 50

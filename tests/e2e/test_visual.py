@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from nitpicker import Options, create_service
+from nitpicker import AnalysisOptions, Options, create_service
 from tests.support.browser import needs_browser
 from tests.support.server import Server, html, text
 
@@ -113,3 +113,17 @@ def test_a_job_tells_a_broken_theme_with_its_pictures(serve, cli, tmp_path):
     assert [file.read_bytes()[8:12] for file in (tmp_path / "pictures").iterdir()] == [b"WEBP"] * 2
     assert "--save" in cli("visual", "tea.nitpicker", "--run", 1, code=2).stderr
     cli("verify", "tea.nitpicker")
+
+
+def test_a_rendered_crawl_records_exceptions_and_the_check_lists_them_once(serve, tmp_path):
+    site = serve({"/": html("Tea", '<script src="/s.js"></script>')})
+    site.routes["/s.js"] = text("", "text/javascript")
+    service, archive = create_service(), tmp_path / "site.nitpicker"
+    service.crawl_sync(site.url, archive, options=Options(render="always"))
+    site.routes["/s.js"] = text("cart.add()", "text/javascript")
+    service.update_sync(archive)
+    analysis = AnalysisOptions(plugins=["links"], cache=False, workers=0)
+    [found] = service.analyze(archive, analysis).findings
+    assert found.message == f"{site.url}/s.js throws ReferenceError: cart is not defined"
+    service.visual_sync(archive)
+    assert [found.rule for found in service.findings(archive)] == [THROWS]

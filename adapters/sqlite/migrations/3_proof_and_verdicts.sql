@@ -53,3 +53,7 @@ CREATE TABLE looks (
     record text NOT NULL,
     PRIMARY KEY (checkId, url, width)
 );
+
+-- The uncaught exceptions of a rendered page, one a line: the script's URL, a space, the message.
+
+ALTER TABLE page_traces ADD COLUMN exceptions text;

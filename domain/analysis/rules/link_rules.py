@@ -2,6 +2,7 @@
 
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.rule import Grouping, Rule
+from nitpicker.domain.analysis.rules import visual_rules
 
 NAMED_LINK = 'The link "{text}" to {url}'
 BARE_LINK = "A link without text to {url}"
@@ -143,4 +144,11 @@ UNVERIFIED_RESOURCE = Rule(
     _LOADS,
     "The server turned the crawler away, so the file may or may not load for people.",
     _CHECK_BY_HAND,
+)
+UNCAUGHT_EXCEPTION = Rule(
+    "uncaught-exception",
+    Severity.WARNING,
+    visual_rules.SCRIPT_ERROR.messages[:1],
+    visual_rules.SCRIPT_ERROR.why,
+    visual_rules.SCRIPT_ERROR.fix,
 )

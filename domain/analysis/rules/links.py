@@ -17,6 +17,8 @@ from nitpicker.domain.analysis.rules.as_written import Sources
 from nitpicker.domain.analysis.rules.link_markup import UPGRADE, Facts, read_page
 from nitpicker.domain.analysis.rules.markup import shortened
 from nitpicker.domain.analysis.rules.site_checks import of_certificates, of_inventory, of_sitemap
+from nitpicker.domain.rendering import exceptions
+from nitpicker.domain.archive.looks import from_lines
 from nitpicker.domain.archive.page import Link, Page, Relation
 from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
 from nitpicker.domain.extraction.dom import Element
@@ -68,6 +70,13 @@ class Links(SiteAnalyzer):
         return [f"linked URLs not judged, since they were not requested: {self._not_requested:,}"]
 
 
+def _of_exceptions(page: Page) -> Iterator[Finding]:
+    for thrown in from_lines(page.trace.exceptions):
+        if not exceptions.is_about_the_network(thrown):
+            said = {"script": readable(thrown.script), "error": thrown.message}
+            yield rules.UNCAUGHT_EXCEPTION.found(exceptions.key_of(thrown), "", 0, **said)
+
+
 class _Review:
     def __init__(self, site: CrawledSite, facts: Mapping[str, Facts]) -> None:
         self._site = site
@@ -116,6 +125,7 @@ class _Review:
                 code = self._sources.in_page(page.url, "a", href, link.text)
                 yield replace(found, code=code or found.code)
         yield from self._of_references(page)
+        yield from _of_exceptions(page)
         through = self._site.loads.loaded_by(page.resources)
         yield from self._of_resources(page, through)
         if page.answer and UPGRADE not in page.answer.headers.get("content-security-policy", ""):
