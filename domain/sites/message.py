@@ -65,7 +65,7 @@ def message_of(
             found
             for found in some
             if not (found.analyzer == HARM and found.harm_since in harmed)
-            and not is_told_by(found, news.events)
+            and not is_told_by(found, news.causes)
         ]
         for some in (news.new, news.untold)
     )

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from nitpicker.domain.analysis.findings.tracked import TrackedFinding
-from nitpicker.domain.archive.events import Event, EventKind
+from nitpicker.domain.archive.events import Event, EventKind, Subject
 from nitpicker.domain.archive.harms import FollowedHarm, Harm
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.looks import VISUAL, FlawKind
+from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.urls import parse
 from nitpicker.domain.visual.findings import Spot, files_of, names_of
 
@@ -16,7 +17,7 @@ _EDITS = (EventKind.CHANGED, EventKind.ADDED)
 
 def blamed_events(events: Sequence[Event], findings: Iterable[Sequence[Spot]]) -> list[Event]:
     """Return all events of each URL that is to blame, with the harm in them."""
-    edits = {event.url: event for event in events if event.kind in _EDITS}
+    edits = {e.url: e for e in events if e.kind in _EDITS and e.subject is Subject.FILE}
     blamed: dict[str, Event] = {}
     for spots in findings:
         rows = (address.url for file in files_of(spots) if (address := parse(file)))
@@ -41,7 +42,7 @@ def followed(events: Iterable[Event], ledger: Ledger) -> Iterator[FollowedHarm]:
             yield FollowedHarm(harm, event.run, event.run, mended_in)
 
 
-def is_told_by(found: TrackedFinding, events: Iterable[Event]) -> bool:
-    """Whether a harmful change among these events says what a visual finding says."""
-    harms = (harm for event in events if event.run == found.harm_since for harm in event.harms)
-    return found.analyzer == VISUAL and any(harm.kind == found.rule for harm in harms)
+def is_told_by(found: TrackedFinding, causes: Iterable[Cause]) -> bool:
+    """Whether one of these causes says what a visual finding says."""
+    told = (c[:3] for cause in causes if cause.run == found.harm_since for c in cause.changes)
+    return found.analyzer == VISUAL and ("harm", None, found.rule) in told

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from nitpicker.domain.archive.looks import Flaw, FlawKind, Part, Sight, Thrown, Weight
-from nitpicker.domain.urls import host_of
 from nitpicker.domain.rendering import exceptions
+from nitpicker.domain.urls import host_of
 
 _SLACK = 4  # pixels of overflow that come of rounding, and hide nothing
 _MOST_KNOWN = 50
@@ -70,6 +70,7 @@ class Comparison:
         is_edited = before.markup != now.markup
         went = self._newly_lacking & _hosts(before.loaded) if is_edited else self._newly_lacking
         came_back = (_hosts(before.lacking) - _hosts(now.lacking)) & _hosts(now.loaded)
+        is_edited |= before.loaded != now.loaded  # the site's own files may lie on another host
         return bool(went or came_back) or (before.browser != now.browser and not is_edited)
 
     def _errors(self, new: Flaw) -> Iterator[Flaw]:

@@ -17,12 +17,12 @@ from nitpicker.domain.analysis.rules.as_written import Sources
 from nitpicker.domain.analysis.rules.link_markup import UPGRADE, Facts, read_page
 from nitpicker.domain.analysis.rules.markup import shortened
 from nitpicker.domain.analysis.rules.site_checks import of_certificates, of_inventory, of_sitemap
-from nitpicker.domain.rendering import exceptions
 from nitpicker.domain.archive.looks import from_lines
 from nitpicker.domain.archive.page import Link, Page, Relation
 from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
 from nitpicker.domain.extraction.dom import Element
 from nitpicker.domain.fetching.link_health import Diagnosis, Health, diagnose_page
+from nitpicker.domain.rendering import exceptions
 from nitpicker.domain.urls import host_of, readable
 from nitpicker.domain.urls.asset_names import without_cache_busters
 from nitpicker.domain.urls.staging import is_public, is_staging

@@ -50,6 +50,10 @@ def judged(*sights):
         ([sight(), sight(browser="2", overflow=50, errors=["E"], **HIDDEN)], []),
         ([sight(), sight(browser="2", markup="edited", **HIDDEN)], ["harm hidden-content"]),
         ([sight(scripts=V1), sight(browser="2", scripts=V2, **HIDDEN)], ["harm hidden-content"]),
+        (
+            [sight(loaded=CDN), sight(browser="2", loaded=[f"{CDN[0]}?v=2"], **HIDDEN)],
+            ["harm hidden-content"],
+        ),
         # So does another host that fails or comes back.
         ([sight(loaded=CDN), sight(lacking=CDN, markup="edited", overflow=50, errors=["E"])], []),
         ([sight(lacking=CDN), sight(loaded=CDN, **HIDDEN)], []),
