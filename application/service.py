@@ -290,7 +290,10 @@ class NitpickerService:
         """
         from nitpicker.application.relaunch.use_case import RelaunchRequest, check_relaunch
 
-        request = RelaunchRequest(Path(archive), run, to, _path(map), _path(output), lang)
+        options = options if to else _with_access(archive, options)  # it is the old host's login
+        request = RelaunchRequest(
+            self.archive_of(archive), run, to, _path(map), _path(output), lang
+        )
         return await check_relaunch(self._environment, request, self._options(options), on_progress)
 
     def read_site_file(self, path: StrPath, flags: Mapping[str, Any] | None = None) -> "SiteFile":
@@ -378,9 +381,14 @@ class NitpickerService:
         from nitpicker.application.visual.use_case import VisualCheck
         from nitpicker.domain.visual.sample import VisualOptions
 
-        visual = VisualOptions(True, _listed(pages))
-        check = VisualCheck(self._environment, visual, self._options(options), {}, on_progress)
-        return await check.run(Path(archive))
+        pages, options = _listed(pages), self._options(_with_access(archive, options))
+        if analysis := self.analysis_of(archive):
+            from nitpicker.application.workflows.site_parts import visual_pages_of
+
+            pages = [*pages, *visual_pages_of(Path(archive))]
+        visual, rules = VisualOptions(True, pages), analysis.rules if analysis else {}
+        check = VisualCheck(self._environment, visual, options, rules, on_progress)
+        return await check.run(self.archive_of(archive))
 
     visual_sync = _blocking(visual)
 

@@ -21,6 +21,7 @@ _AFRESH = "unfinished work on {} was found and is thrown away; starting afresh"
 class TarArchiveStore:
     @contextmanager
     def read(self, path: Path, max_size: int) -> Iterator[OpenArchive]:
+        _refuse_missing(path)
         with TemporaryDirectory(prefix="nitpicker-") as folder, ExitStack() as files:
             yield _unpack(path, Path(folder), max_size, files)
 
@@ -40,9 +41,7 @@ class TarArchiveStore:
 
     @contextmanager
     def edit(self, path: Path, max_size: int, restart: bool = False) -> Iterator[OpenArchive]:
-        with explained("open", path):
-            if fingerprint(path) is None:
-                raise NotFoundError(f"cannot open {path}: no such file or directory")
+        _refuse_missing(path)
         with _working_on(path) as (folder, files):
             notices = _clear(folder, restart)
             yield _writable(_unpack(path, folder.path, max_size, files), folder, notices)
@@ -84,6 +83,12 @@ def _working_on(path: Path) -> Iterator[tuple[WorkFolder, ExitStack]]:
         finally:
             if not folder.marker():
                 shutil.rmtree(folder.path, ignore_errors=True)
+
+
+def _refuse_missing(path: Path) -> None:
+    with explained("open", path):
+        if fingerprint(path) is None:
+            raise NotFoundError(f"cannot open {path}: no such file or directory")
 
 
 def _refuse_existing(folder: WorkFolder, overwrite: bool) -> None:

@@ -24,6 +24,7 @@ from nitpicker.domain.analysis.findings.tracked import (
     current_findings,
 )
 from nitpicker.domain.analysis.rule_settings import RuleSettings
+from nitpicker.domain.archive.latest_changes import LatestChanges
 from nitpicker.domain.archive.ledger import Absence
 from nitpicker.domain.archive.looks import VISUAL, Look
 from nitpicker.domain.config.limits import in_bytes
@@ -238,3 +239,4 @@ def _blame(work: Workspace, run: int, looks: Sequence[Look], ids: Sequence[str])
     if ids and (blamed := blamed_events(work.log.events(run), [spots[key] for key in ids])):
         work.log.remove(run, {event.url for event in blamed})
         work.log.append(blamed)
+        work.properties.save_latest_changes(LatestChanges())  # their words no longer hold

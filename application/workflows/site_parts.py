@@ -42,6 +42,12 @@ def analysis_of(path: Path, flags: Mapping[str, Any], environment: Environment) 
         return analysis_in(contents, contents.values | given, path.parent)
 
 
+def visual_pages_of(path: Path) -> list[str]:
+    with reading(path) as text:
+        contents = site_file.parse_site_file(text, path.parent, os.environ, (), ("visual",))
+        return list(contents.values.get("pages", ()))
+
+
 def with_access_of(path: Path, options: Options) -> Options:
     """Add the file's login and credentials, which no archive holds. Those in `options` win."""
     with reading(path) as text:

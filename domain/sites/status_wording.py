@@ -44,7 +44,7 @@ def age_of(site: SiteStatus, _: Words) -> str:
 def where_and_since(error: OpenError, _: Words) -> str:
     count, day = len(error.urls), error.since and shown_day(error.since)
     where = shown_url(error.urls[0]) if count == 1 else _.plural("{n} page", "{n} pages", count)
-    since = _("since {day}", day=day) if day else _("since before the oldest run")
+    since = _("since {day}", day=day) if day else _("since a day that is not on record")
     return _("{since}, on {where}", since=since, where=where) if count else since
 
 

@@ -42,6 +42,7 @@ def test_a_monday_morning(serve, receiver, cli, tmp_path):
     verdicts = [(one["site"], one["verdict"]) for one in map(json.loads, lines)]
     unknown = [(f"{name}.toml", "incomplete") for name in ("cod", "bun", "lost", "new")]
     assert verdicts == [("tea.toml", "action"), *unknown, ("ale.toml", "ok")]
+    assert json.loads(lines[4])["reasons"] == ["The site has not been crawled."]
     assert not sites["ale"].seen and stored == {file: file.read_bytes() for file in stored}
     assert not any(b"s3cret" in data for data in stored.values())
     assert "要対応" in cli("status", *files, "--lang", "ja", "--fail-on", "action", code=3).stdout
@@ -68,6 +69,7 @@ def test_a_site_file_stands_for_its_archive(serve, receiver, cli, tmp_path):
         assert by_archive and cli(command, "tea.toml", *rest).stdout == by_archive
     assert "no damage" in cli("verify", "tea.toml").stdout
     cli("report", "tea.toml", "-o", "r.html", "--since", "2020-01-01")
+    assert "/a" in cli("relaunch", "tea.toml", "--run", 1, env={"AUTH": "a:b"}).stdout
     cli("export", "tea.toml", "--run", 1, "-o", "old")
     assert "gone" in cli("crawl", "--diff", "old.nitpicker", "tea.toml").stdout
     assert "dropped 1 run" in cli("prune", "tea.toml", "--keep", 1).stdout

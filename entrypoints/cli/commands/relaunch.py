@@ -49,7 +49,7 @@ def relaunch(
     Parameters
     ----------
     archive
-        The archive of the old site, which is only read.
+        The archive of the old site, or its site file. It is only read.
     run
         Take the old site as it stood after this run. Default: the latest.
     to

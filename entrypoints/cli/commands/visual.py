@@ -36,7 +36,7 @@ def visual(
     Parameters
     ----------
     archive
-        The archive.
+        The archive, or its site file.
     pages
         Also open these URLs or paths.
     save

@@ -93,7 +93,7 @@ def test_a_running_job_is_no_failed_one(agency):
 
 
 def test_it_needs_no_secret(agency):
-    top = 'lang = "${NO_LANG}"\n[login]\nurl = "${NO_HOST}/in"\nfields = { password = "${NO_PASSWORD}" }'
+    top = 'lang = "${NO_LANG}"\n[login]\nurl = "${NO_HOST}/in"\nfields = { pwd = "${NO_PWD}" }'
     file = agency.write("tea", top, ["${NO_HOOK}"])
     file.write_text(file.read_text() + '\ncookie-file = "lost.txt"\nauth = "${NO_AUTH}"')
     assert agency.status()["tea"].verdict.reasons == []
