@@ -46,6 +46,7 @@ class StandIns:
     def arrived(self, job: Job, outcome: Outcome) -> None:
         url = job.source
         is_plain_page = job.purpose is Purpose.PAGE and job.known.is_fine_page and not job.hops
+        is_plain_page |= not self._plan.finds_stand_ins
         if is_plain_page or job.purpose is Purpose.TITLE or self._plan.site.is_external(url):
             self._on_arrival(job, outcome)
         elif job.purpose is Purpose.RESOURCE:

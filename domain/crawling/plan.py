@@ -75,6 +75,8 @@ class RunState:
 class Plan:
     """It can be pickled, for visits that run in another process."""
 
+    finds_stand_ins = True  # whether a web page in a file's place is stored as a failure
+
     def __init__(
         self, state: RunState, stored: Settings, options: Options, reader_name: str
     ) -> None:

@@ -28,9 +28,9 @@ _WORD = re.compile(r"[\w\u0e00-\u0e7f]+")
 _LINE_END = " 0eol0 "
 _FEWEST_TO_BE_SHARED = 3
 _SHARE_OF_A_FRAME = 0.25
-_SHORTEST_PROSE = 25
-_ALL_OPENINGS = 2000
-_SHORTEST_OPENING = 60
+_SHORTEST_PROSE = 30
+_ALL_OPENINGS = 1500
+_SHORTEST_OPENING = 40
 
 
 class MainText(NamedTuple):
@@ -64,12 +64,10 @@ def _lines_of(top: Element) -> Iterator[tuple[str, int, bool]]:
     for line in filter(None, map(str.strip, _LINK.join(pieces).split(_BREAK))):
         parts = line.split(_LINK)
         if text := "".join(parts).strip():
-            size = _size_of("".join(parts[::2]))
-            yield text, size, size > _size_of("".join(parts[1::2]))
-
-
-def _size_of(text: str) -> int:
-    return len(text) - text.count(" ") - text.count("\n") - text.count("\t") if text else 0
+            outside = "".join(parts[::2])
+            # Indentation within a line is no text.
+            size = len(" ".join(outside.split()) if "\n" in outside else outside.strip())
+            yield text, size, len(parts) == 1 or size > len("".join(parts[1::2]).strip())
 
 
 def folded(text: str) -> str:

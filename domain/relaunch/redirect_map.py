@@ -69,7 +69,7 @@ def parse_map(rows: Iterable[Row], name: str, start: str, drop_query: bool) -> R
         else:
             target = None if _is_removal(new) else typed_address(new, start, drop_query)
             row = Mapped(typed_address(old, start, drop_query), target, line)
-            has_targets |= len(cells) > margin + 1
+            has_targets |= bool(new)  # a column that is all empty has not been filled in yet
             if (first := found.setdefault(row.old.url, row)).new != row.new:
                 faults.append(f"line {line}: {_shown(old)} leads elsewhere in line {first.line}")
     if faults:

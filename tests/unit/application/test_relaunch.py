@@ -149,6 +149,11 @@ def test_what_the_new_page_has_lost(world, old, new, problem):
     assert result.meets("warning") and not result.meets("error")
 
 
+def test_a_document_that_leads_to_the_home_page_is_lost(world):
+    result = check(world, {"/pdf/catalog.pdf": moved("/"), "/pdf/price.pdf": new_site()["/"]})
+    assert faults(result) == {url: ("catch-all", MOVES[url]) for url in MOVES if ".pdf" in url}
+
+
 def test_a_document_is_not_taken_for_another(world):
     result = check(world, {"/pdf/catalog.pdf": moved(MOVES["/pdf/price.pdf"])})
     assert faults(result) == {"/pdf/catalog.pdf": ("wrong-page", MOVES["/pdf/catalog.pdf"])}

@@ -45,6 +45,7 @@ def test_the_forms_of_a_map(text):
         ("/a,/b\n,/c", "line 2: the old URL is missing"),
         ('/a,/b,"two\nlines"\n/a,/c', "line 3: '/a' leads elsewhere in line 1"),
         ("/a,/b\n/\ufffd,/c", "line 2: it is not UTF-8"),
+        ("old,new\n/a,\n/b,", "no row with an old and a new URL"),
         ("/a\n/b", "no row with an old and a new URL"),
         ("/a /b\n/c /d", "no row with an old and a new URL"),
         ("", "no row with an old and a new URL"),
