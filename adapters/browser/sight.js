@@ -1,7 +1,8 @@
 // Brings a loaded page to rest, and tells what a visitor can see of it. It clicks nothing.
 (async () => {
   const MOST_PARTS = 600;
-  const MOST_STAND_INS = 12;
+  const MOST_STAND_INS = 10;
+  const MOST_SIBLINGS = 50;
   const MOST_STOPS = 12;
   const MOST_WAITS = 12;
   const WAIT_MS = 80;
@@ -62,6 +63,11 @@
   }
 
   // What lies in a pane that scrolls can be brought into view, so the pane stands for it.
+  function within(span, pane, overflow) {
+    if (overflow === "visible") return span;
+    return /auto|scroll/.test(overflow) ? pane : [Math.max(span[0], pane[0]), Math.min(span[1], pane[1])];
+  }
+
   function isWithinReach(element) {
     let { left, right, top, bottom } = rectOf(element);
     let { position } = styleOf(element);
@@ -72,10 +78,8 @@
       position = style.position;
       if (/^(inline|contents)$/.test(style.display)) continue;
       const edge = around.getBoundingClientRect();
-      if (/auto|scroll/.test(style.overflowX)) ({ left, right } = edge);
-      else if (style.overflowX !== "visible") [left, right] = [Math.max(left, edge.left), Math.min(right, edge.right)];
-      if (/auto|scroll/.test(style.overflowY)) ({ top, bottom } = edge);
-      else if (style.overflowY !== "visible") [top, bottom] = [Math.max(top, edge.top), Math.min(bottom, edge.bottom)];
+      [left, right] = within([left, right], [edge.left, edge.right], style.overflowX);
+      [top, bottom] = within([top, bottom], [edge.top, edge.bottom], style.overflowY);
     }
     const isFixed = position === "fixed";
     const beyond = !isFixed && scrollsSideways() ? root.scrollWidth - root.clientWidth : 0;
@@ -106,7 +110,8 @@
       const style = styleOf(around);
       const isTinted = around !== ground && style.backgroundColor !== "rgba(0, 0, 0, 0)";
       const hasLayer = ["::before", "::after"].some((it) => getComputedStyle(around, it).position === "absolute");
-      return isTinted || hasLayer || style.backgroundImage !== "none" || (around !== ground && style.position !== "static");
+      const isLifted = around !== ground && style.position !== "static";
+      return isTinted || hasLayer || isLifted || style.backgroundImage !== "none";
     };
     const { left, right, top, bottom } = rectOf(element);
     const overlaps = (it) => it.left < right && it.right > left && it.top < bottom && it.bottom > top;
@@ -152,14 +157,16 @@
     const target = kind === "link" ? element.pathname : "";
     const steady = kind === "heading" ? name : name.replace(/\d+/g, "0");
     // A styled checkbox is drawn by its label.
-    const elements = [element, ...(element.matches("[type=checkbox],[type=radio],[type=file]") ? element.labels ?? [] : [])];
+    const labels = element.matches("input[type=checkbox],input[type=radio],input[type=file]") ? element.labels : [];
+    const elements = [element, ...labels];
     return { key: [kind, region, steady, target].join("|"), name, elements };
   }
 
-  // The longest paragraphs stand for the main text, which is hidden when most of them are.
+  // The longest paragraphs stand for the main text, which is hidden when all of them are.
   function mainText() {
     const main = document.querySelector("main,[role=main]") ?? document.querySelector("article") ?? body;
-    const ownText = (element) => [...element.childNodes].filter((node) => node.nodeType === 3).map((node) => node.data).join("").trim();
+    const ownText = ({ childNodes }) =>
+      [...childNodes].map((node) => (node.nodeType === Node.TEXT_NODE ? node.data : "")).join("").trim();
     const blocks = all("p,li,td,dd,div,blockquote,pre", main).filter((block) => !block.closest("nav,footer"));
     const texts = blocks.map((block) => [block, ownText(block).length]).filter(([, length]) => length >= 20);
     return texts.sort((one, other) => other[1] - one[1]).slice(0, 40).map(([block]) => block);
@@ -167,10 +174,17 @@
 
   const isPassing = (element) => passing.some((around) => around.contains(element));
   // On a long page, links give way to controls and headings.
-  const elements = [...new Set([...all(`${CONTROLS},${HEADINGS}`).slice(0, MOST_PARTS / 2), ...all("header a[href],nav a[href],footer a[href]").slice(0, MOST_PARTS / 4), ...all("a[href]")])];
-  const parts = elements.filter((element) => !isPassing(element)).slice(0, MOST_PARTS).map(partOf);
+  const elements = new Set([
+    ...all(`${CONTROLS},${HEADINGS}`).slice(0, MOST_PARTS / 2),
+    ...all("header a[href],nav a[href],footer a[href]").slice(0, MOST_PARTS / 4),
+    ...all("a[href]"),
+  ]);
+  const parts = [...elements].filter((element) => !isPassing(element)).slice(0, MOST_PARTS).map(partOf);
   const text = mainText().filter((element) => !isPassing(element));
-  if (text.length) parts.unshift({ key: "text", name: `${words(text[0].textContent).slice(0, 40).toWellFormed()}…`, elements: text });
+  if (text.length) {
+    const opening = words(text[0].textContent).slice(0, 40).toWellFormed();
+    parts.unshift({ key: "text", name: `${opening}…`, elements: text });
+  }
 
   function notice() {
     const cover = passing.some(isShown) ? null : curtain();
@@ -193,7 +207,8 @@
   notice();
   // Some things show only while they are in the window.
   const waiting = parts.filter((part) => !part.seen).map((part) => boxOf(part.elements[0]));
-  const screens = waiting.filter(([, y, width]) => width && y > innerHeight / 2).map(([, y]) => Math.floor((2 * y) / innerHeight));
+  const below = waiting.filter(([, y, width]) => width && y > innerHeight / 2);
+  const screens = below.map(([, y]) => Math.floor((2 * y) / innerHeight));
   for (const screen of [...new Set(screens)].slice(0, MOST_STOPS)) {
     await goTo(((screen - 0.5) * innerHeight) / 2);
     await pause(WAIT_MS * 1.5);
@@ -208,7 +223,8 @@
     const isAlike = (one, other) =>
       one.localName === other.localName &&
       (!one.classList.length || !other.classList.length || [...one.classList].some((name) => other.classList.contains(name)));
-    return hidden.flatMap((unit) => [...unit.parentElement.children].slice(0, 50).filter((other) => isAlike(unit, other) && isShown(other)));
+    const beside = (unit) => [...unit.parentElement.children].slice(0, MOST_SIBLINGS);
+    return hidden.flatMap((unit) => beside(unit).filter((other) => isAlike(unit, other) && isShown(other)));
   }
 
   function told(part) {
@@ -216,9 +232,12 @@
     if (seen || !element.isConnected) return seen && { key, name, seen: true, box: boxOf(seen), standIns: [] };
     const siblings = shownSiblings(element);
     const carousel = carousels.find((around) => around.contains(element));
-    if (carousel && (siblings.some((it) => carousel.contains(it)) || (key.startsWith("control") && isShown(carousel)))) return null;
-    const standIns = parts.filter((other) => other.seen && siblings.some((sibling) => sibling.contains(other.seen)));
-    return { key, name, seen: false, box: [0, 0, 0, 0], standIns: standIns.slice(0, MOST_STAND_INS).map((other) => other.key) };
+    // A carousel hides its other slides, and the arrow that leads past its end.
+    const isArrow = carousel && key.startsWith("control") && isShown(carousel);
+    if (isArrow || siblings.some((sibling) => carousel?.contains(sibling))) return null;
+    const keysIn = (sibling) => parts.filter((other) => sibling.contains(other.seen ?? null)).map((other) => other.key);
+    const standIns = siblings.slice(0, MOST_STAND_INS).map((sibling) => keysIn(sibling).slice(0, MOST_STAND_INS));
+    return { key, name, seen: false, box: [0, 0, 0, 0], standIns };
   }
 
   const byKey = new Map();

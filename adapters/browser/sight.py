@@ -15,10 +15,7 @@ _WIDEST = 1.5  # windows, which is enough to show that a page sticks out
 def read(seen: Any, window: Viewport) -> tuple[Sight, list[Box], dict[str, Any]]:
     """Return the facts, the places that move, and the parameters of the screenshot."""
     try:
-        parts = [
-            Part(_text(p["key"]), _text(p["name"]), bool(p["seen"]), _box(p["box"]), _texts(p))
-            for p in seen["parts"]
-        ]
+        parts = [*map(_part, seen["parts"])]
         overflow, widest = max(0, int(seen["overflow"])), seen["overflowing"]
         moving = [*map(_box, seen["moving"])]
         height = min(max(int(seen["height"]), window.height), _TALLEST)
@@ -42,5 +39,7 @@ def _text(value: Any) -> str:
     return str(value).encode(errors="replace").decode()
 
 
-def _texts(part: Any) -> list[str]:
-    return [*map(_text, part["standIns"])]
+def _part(seen: Any) -> Part:
+    stand_ins = [[*map(_text, keys)] for keys in seen["standIns"]]
+    said = _text(seen["key"]), _text(seen["name"])
+    return Part(*said, bool(seen["seen"]), _box(seen["box"]), stand_ins)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from anyio import to_thread
 
 from nitpicker.application.visual.viewing import LivePages
-from nitpicker.domain.archive.looks import Box, Look, Picture, Sight, Weight, digest_of
+from nitpicker.domain.archive.looks import Look, Picture, Sight, Weight, digest_of
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError
 from nitpicker.domain.ports.storage import LookRepository
@@ -75,8 +75,10 @@ class Looker:
             if found and not has_reason and found.share >= _SHARE_THAT_NEEDS_NO_EDIT:
                 has_reason = await self._is_steady(new, await view())
             if not (found and has_reason):
-                return Seen(look._replace(picture=last.picture), comparison.sight, None)
-            changed = Box(*found.box)
+                # What differs now is compared again, since the next update may explain it.
+                sight = comparison.sight._replace(pixels="") if found else comparison.sight
+                return Seen(look._replace(picture=last.picture), sight, None)
+            changed = found.box
         picture = Picture(digest_of(new.data), new.width, new.height)
         look = look._replace(picture=picture, changed=changed, files=comparison.files)
         return Seen(look, comparison.sight, new.data)

@@ -37,15 +37,15 @@ def from_lines(lines: str | None) -> list[Thrown]:
 class Part(NamedTuple):
     """A link, a control, a heading or the main text. `key` finds it again in a later check.
 
-    `stand_ins` are the keys of what is shown beside a hidden part in elements of its own kind,
-    as the next slide is.
+    `stand_ins` are the elements of its own kind that are shown beside a hidden part, as the next
+    slide is, each by the keys of its parts.
     """
 
     key: str
     name: str
     is_seen: bool
     box: Box
-    stand_ins: Sequence[str] = ()
+    stand_ins: Sequence[Sequence[str]] = ()
 
 
 class Sight(NamedTuple):

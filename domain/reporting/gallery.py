@@ -98,7 +98,8 @@ class Gallery:
 
 def cut_of(looks: Sequence[Look], box: Box | None) -> Cut:
     """The same part is shown of each picture, so that they can be compared."""
-    wide, tall = (max(look.picture[side] for look in looks) for side in (1, 2))
+    wide = max(look.picture.width for look in looks)
+    tall = max(look.picture.height for look in looks)
     window = looks[-1].width
     if box is None or box.y >= tall or box.x >= wide:
         return Cut(Box(0, 0, wide, min(tall, _height_for(window))), None)

@@ -1,6 +1,6 @@
 """Judges a page against its previous check. A flaw lasts until the page is seen without it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from nitpicker.domain.archive.looks import Flaw, FlawKind, Part, Sight, Thrown, Weight
@@ -108,16 +108,14 @@ class Comparison:
         for part in (part for part in self.sight.parts if not part.is_seen):
             if old := self._open.get((FlawKind.HIDDEN, part.key)):
                 yield old
-            elif part.key in seen and not self._is_not_the_sites_doing:
-                has_given_way = any(key not in seen for key in part.stand_ins)
-                if not has_given_way:
-                    yield new._replace(
-                        kind=FlawKind.HIDDEN,
-                        key=part.key,
-                        quote=part.name,
-                        files=self._styles or self._scripts,
-                        box=seen[part.key].box,
-                    )
+            elif part.key in seen and not (self._is_not_the_sites_doing or _gave_way(part, seen)):
+                yield new._replace(
+                    kind=FlawKind.HIDDEN,
+                    key=part.key,
+                    quote=part.name,
+                    files=self._styles or self._scripts,
+                    box=seen[part.key].box,
+                )
 
     def _overflow(self, new: Flaw) -> Iterator[Flaw]:
         was, now = self._before.overflow, self._now.overflow
@@ -151,6 +149,11 @@ def is_another_page(before: Sight, now: Sight) -> bool:
     keys = {part.key for part in now.parts}
     is_emptied = 2 * sum(part.key in keys for part in before.parts) < len(before.parts)
     return is_emptied and not now.errors
+
+
+def _gave_way(part: Part, seen: Container[str]) -> bool:
+    """Whether something has taken its place, most of which was not seen before."""
+    return any(2 * sum(key in seen for key in keys) < len(keys) for keys in part.stand_ins)
 
 
 def _changed(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:

@@ -39,6 +39,11 @@ HARMFUL = {
     "on-phone": (ORDER, styled("@media(max-width:500px){h1{opacity:0}}"), HIDDEN),
     "curtain": (ORDER, ORDER + CURTAIN, HIDDEN),
     "one-item": (SLIDES, styled(".item:last-child{display:none}", SLIDES), HIDDEN),
+    "beside-news": (
+        f"<div>{ORDER}</div>{SLIDES}",
+        styled("div:has(#o){display:none}", f"<div>{ORDER}</div>{SLIDES.replace('>A<', '>D<')}"),
+        HIDDEN,
+    ),
     "wide": (ORDER, styled("h1{width:600px}"), WIDE),
     "rejected": (ORDER, ORDER + "<script>Promise.reject(new Error('no cart'))</script>", THROWS),
     "syntax": (ORDER, ORDER + "<script>let let</script>", THROWS),

@@ -9,6 +9,7 @@ from jinja2 import nodes
 from nitpicker import FindingState, RunMode, Severity
 from nitpicker.domain.analysis.catalogue import PHRASES, RULES
 from nitpicker.domain.analysis.stored import MAIN_CONTENTS_COLUMNS
+from nitpicker.domain.changes.wording import HARM_MESSAGES
 from nitpicker.domain.reporting.results import NOTES
 from nitpicker.domain.reporting.tables import TABLES
 from nitpicker.domain.reporting.targets import Condition
@@ -47,7 +48,7 @@ def _of_calls(calls):
 
 def _terms():
     """The texts that are defined as data. A column that HTML names stays as it is."""
-    yield from (*PHRASES, *NOTES)
+    yield from (*PHRASES, *NOTES, *HARM_MESSAGES.values())
     for rule in RULES.values():
         yield from (*rule.messages, rule.why, rule.fix)
     for kind in (Severity, FindingState, RunMode, Condition):

@@ -114,6 +114,7 @@ def test_named_pages_are_opened_unless_they_are_excluded_or_foreign(client):
     client.viewer.opened.clear()
     client.week({"/landing": html("Landing")}, crawl='exclude = ["/b"]')
     assert set(client.viewer.opened) == {"/", "/a", "/landing"}
+    assert f"{SITE}/landing" in client.service.visual_sync(client.file).pages
     with pytest.raises(UsageError, match="own pages"):
         client.service.visual_sync(client.archive, ["https://b.test/"])
 
@@ -133,12 +134,16 @@ def test_a_picture_is_kept_only_for_a_change_of_look(client):
     client.viewer.colour = lambda: next(colours)
     assert client.week(crawl="parallels = 1").visual.pictures == 0
 
+    client.viewer.colour = "white"
+    assert client.service.visual_sync(client.archive).pictures == 0
+    assert client.week({"/a": html("a", "Edited", head=HEAD)}).visual.pictures == 2
+
     client.viewer.colour = "pink"
     result = client.week({"/s.css": file("a{color:pink}")})
     assert result.visual.pictures == 2 and not result.met
     report = report_of(client.world)
     pairs = Gallery(report).of_cause(report.causes[0])
-    assert [(pair.after.run, pair.after.width) for pair in pairs] == [(5, 1280), (5, 390)]
+    assert [(pair.after.run, pair.after.width) for pair in pairs] == [(6, 1280), (6, 390)]
 
 
 def test_prune_keeps_the_pictures_of_open_harm_and_export_drops_later_ones(client, tmp_path):
@@ -153,3 +158,12 @@ def test_prune_keeps_the_pictures_of_open_harm_and_export_drops_later_ones(clien
     pair = Gallery(report_of(client.world)).of_finding(found.id)[0]
     assert (pair.before.run, pair.after.run) == (2, 3)
     assert visual(client.week()) == [("open", "hidden-content", True)]
+
+
+def test_a_rule_can_be_turned_off_and_a_finding_accepted(client):
+    [found] = hide(client).visual.findings
+    client.service.accept(client.archive, [found.id], "on purpose")
+    assert visual(client.week()) == [("accepted", "hidden-content", True)]
+    client.viewer.rest = sight(overflow=500)
+    result = client.run('[analyze.rules]\nhorizontal-overflow = "off"')
+    assert [found.rule for found in result.visual.findings] == ["hidden-content"] and not result.met
