@@ -13,7 +13,9 @@ from nitpicker.domain.relaunch.new_site import NewSite
 from nitpicker.domain.relaunch.redirect_map import Mapped
 from nitpicker.domain.relaunch.results import CheckedUrl, Problem
 from nitpicker.domain.relaunch.sites import Stops, Trail, trail_of
+from nitpicker.domain.urls import origin_of, path_of
 
+_HOME = re.compile(r"/(?:index\.\w+)?")
 _PERMANENT = (301, 308)
 _FEWEST_FOR_A_CATCH_ALL = 3
 _NOT_FOUND = re.compile(
@@ -68,7 +70,7 @@ class Judge:
                 was.end.noindex_in_html or was.end.noindex_in_header
             ):
                 problems.append(Problem.NOINDEX)
-            if not was.end.canonical and (canonical := self._new.other_canonical(now.url)):
+            if canonical := self._new_canonical(was, now):
                 problems.append(Problem.OTHER_CANONICAL)
                 detail = canonical
         return CheckedUrl(
@@ -87,18 +89,28 @@ class Judge:
         if mapped.new is None:
             return _Verdict(None if failure is Problem.GONE else Problem.NOT_AS_MAPPED)
         meant = self._new.trail(mapped.new.url)
-        is_there = self._failure(was, meant) in (None, Problem.NOT_CHECKED)
+        is_made_up = self._is_made_up(mapped.new.url, meant)
+        is_there = self._failure(was, meant) in (None, Problem.NOT_CHECKED) and not is_made_up
         if now.url != meant.url:
             is_unknown = failure is Problem.NOT_CHECKED and not meant.end.is_served
             problem = Problem.NOT_AS_MAPPED if failure is None and is_there else failure
             suggestion = meant.url if is_there else self._best(was)
             return _Verdict(problem or Problem.NOT_AS_MAPPED, None if is_unknown else suggestion)
         verdict = self._by_content(was, now)
-        if failure or verdict.problem is None:
+        if failure or is_made_up or verdict.problem is None:
             return verdict
         if verdict.suggestion:
             return _Verdict(Problem.DOUBTFUL_MAP, verdict.suggestion)
         return _Verdict()  # someone has chosen the nearest thing to a page that is no more
+
+    def _is_made_up(self, url: str, meant: Trail) -> bool:
+        """Whether the map's target answers only because every URL does."""
+        page = self._matcher.new.pages.get(meant.url)
+        if page is None or _HOME.fullmatch(path_of(url)):
+            return False
+        if meant.hops:
+            return meant.url in self._new.homes or meant.url in self._new.for_absent_urls
+        return meant.url not in self._new.homes and self._is_like_home(page.digest)
 
     def _by_content(self, was: Trail, now: Trail) -> _Verdict:
         failure = self._failure(was, now)
@@ -164,11 +176,11 @@ class Judge:
                 " ".join((was.end.title, *(before.names if before else ())))
             )
         is_in_place = page.digest in self._error_pages and not now.hops
-        if not is_in_place or self._is_catch_all_copy(page.digest):
+        if not is_in_place or self._is_like_home(page.digest):
             return False
         return not (before and self._matcher.fit(was.url, now.url).holds)
 
-    def _is_catch_all_copy(self, digest: int) -> bool:
+    def _is_like_home(self, digest: int) -> bool:
         pages = self._matcher.new.pages
         return any(pages[home].digest == digest for home in self._new.homes if home in pages)
 
@@ -176,7 +188,7 @@ class Judge:
         """The home page, where unknown URLs go, or where several go that it does not hold."""
         matcher = self._matcher
         digest = matcher.new.pages[url].digest
-        if url in self._new.for_absent_urls or self._is_catch_all_copy(digest):
+        if url in self._new.for_absent_urls or self._is_like_home(digest):
             return True
         if digest not in self._catch_alls:
             strays = (
@@ -199,6 +211,17 @@ class Judge:
         end = self._new.trail(was.url)
         return end.url if was.hops and was.end.is_html and end.end.is_served else None
 
+    def _new_canonical(self, was: Trail, now: Trail) -> str | None:
+        """A page may name itself without its query, and a copy may go on naming its original."""
+        canonical, before = self._new.other_canonical(now.url), was.end.canonical
+        if canonical is None or (before and _place_of(before) != _place_of(was.url)):
+            return None
+        if before and canonical == origin_of(before) + _place_of(self._new.live(now.url)):
+            return None  # the site has always named itself by another host
+        pages, plain = self._matcher.new.pages, now.url.partition("?")[0]
+        is_view = self._new.asked(canonical) == plain and plain in pages and now.url in pages
+        return None if is_view and pages[plain].digest == pages[now.url].digest else canonical
+
     def _of_the_way(self, was: Trail, now: Trail) -> Iterator[Problem]:
         """A redirect that is as it always was, such as one by language, is not the relaunch's."""
         if now.url == self._new.asked(was.url) and was.hops:
@@ -209,3 +232,7 @@ class Judge:
             yield Problem.TEMPORARY
         if len(now.hops) > 1:
             yield Problem.CHAIN
+
+
+def _place_of(url: str) -> str:
+    return url.removeprefix(origin_of(url))

@@ -1,6 +1,6 @@
 """The new site as it was read, and the rules that would mend its redirects."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 
 from nitpicker.domain.relaunch.results import CheckedUrl, Problem
 from nitpicker.domain.relaunch.rules import RedirectRule
@@ -34,6 +34,9 @@ class NewSite:
     def asked(self, url: str) -> str:
         return self._staging.staged(url) if self._staging else url
 
+    def live(self, url: str) -> str:
+        return self._staging.live(url) if self._staging else url
+
     def trail(self, url: str) -> Trail:
         return trail_of(self.asked(url), self.stops)
 
@@ -59,10 +62,10 @@ class NewSite:
         self, rows: Collection[CheckedUrl], spelled: Callable[[str], str]
     ) -> Iterator[RedirectRule]:
         """The rules name the live site. `spelled` gives a URL as it is requested."""
-        live = self._staging.live if self._staging else str
+        live, in_use = self.live, {row.target for row in rows if row.redirects}
         with_query = (*(row.url for row in rows), *map(live, self.stops))
         queried = {url.partition("?")[0].rstrip("/") for url in with_query if "?" in url}
-        for row in filter(_needs_a_rule, rows):
+        for row in (row for row in rows if _needs_a_rule(row, in_use)):
             source = spelled(row.url)
             target = live(spelled(row.suggestion)) if row.suggestion else None
             if not (target and _is_same_place(source, target)):
@@ -73,11 +76,12 @@ class NewSite:
         return {trail.url for trail in map(self.trail, urls) if trail.end.is_served}
 
 
-def _needs_a_rule(row: CheckedUrl) -> bool:
+def _needs_a_rule(row: CheckedUrl, in_use: Container[str]) -> bool:
     first = row.problems[0] if row.problems else None
     if first in (None, Problem.DOUBTFUL_MAP, Problem.NOT_CHECKED):
         return False
-    is_taken = first in _OF_A_PAGE_IN_ITS_PLACE and not row.redirects
+    is_a_page = first is Problem.CATCH_ALL and row.target in in_use
+    is_taken = (is_a_page or first in _OF_A_PAGE_IN_ITS_PLACE) and not row.redirects
     return row.is_removed or (row.suggestion is not None and not is_taken)
 
 

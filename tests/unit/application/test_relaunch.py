@@ -283,6 +283,22 @@ def test_a_map_says_where_urls_lead_and_which_were_removed(world, tmp_path):
     }
 
 
+def test_a_mapped_target_that_only_a_catch_all_answers_is_not_there(world, tmp_path):
+    (tmp_path / "map.csv").write_text(f"{SCHOOL},/typo")
+    edits = {SCHOOL: moved("/typo"), "/typo": moved("/"), article("陶芸教室"): None}
+    assert faults(check(world, edits, map=tmp_path / "map.csv")) == {SCHOOL: ("catch-all", None)}
+
+
+@pytest.mark.parametrize(
+    ("named", "problems"), [(article("陶芸教室"), ()), ("/", ("other-canonical",))]
+)
+def test_a_site_that_names_itself_by_another_host_has_its_canonicals_checked(named, problems):
+    link = '<link rel="canonical" href="https://b.test{}">'.format
+    world = World(old_site() | {SCHOOL: link(SCHOOL) + old_site()[SCHOOL]}).crawl()
+    result = check(world, school(head=link(named)))
+    assert [row.problems for row in result.urls if short(row.url) == SCHOOL] == [problems]
+
+
 def test_reports_keep_crawled_text_as_text(tmp_path):
     title = '=HYPERLINK("x")<script>'
     world = World(old_site() | {SCHOOL: f"<title>{title}</title>"}).crawl()
