@@ -144,7 +144,7 @@ def test_a_wall_exits_1_and_force_saves(site, cli, tmp_path):
 def test_an_update_keeps_the_first_crawls_limit_unless_a_flag_overrides_it(serve, cli):
     site = serve({"*": lambda handler: html("Day", "", f"/{int(handler.path[1:] or 0) + 1}")})
     site.routes |= dict.fromkeys(["/robots.txt", "/sitemap.xml"], Reply(status=404))
-    cli("crawl", site.url, "-o", FILE, "--max-pages", 20)
+    cli("crawl", site.url, "-o", FILE, "--max-pages", 20, "--include", "*")
     for flags, pages in (((), 20), (("--max-pages", 50), 50), ((), 20)):
         site.seen.clear()
         assert f"--max-pages {pages}" in cli("crawl", "-U", FILE, *flags).stderr
