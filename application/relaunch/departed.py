@@ -10,11 +10,19 @@ from nitpicker.application.fetching.jobs import Job
 from nitpicker.application.relaunch.stored_sites import LastGoodTexts
 from nitpicker.domain.archive.changes import Fate
 from nitpicker.domain.archive.events import ARRIVALS
+from nitpicker.domain.archive.failure_codes import REDIRECT_LOOP
 from nitpicker.domain.archive.page import Validators
 from nitpicker.domain.changes.fates import Departure
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.extraction.dom import PageReader
-from nitpicker.domain.fetching.visits import Fetched, NotModified, Outcome, Purpose, Untouched
+from nitpicker.domain.fetching.visits import (
+    Failed,
+    Fetched,
+    NotModified,
+    Outcome,
+    Purpose,
+    Untouched,
+)
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.relaunch.main_text import Frame
 from nitpicker.domain.relaunch.matching import Matcher
@@ -51,9 +59,11 @@ async def ask_departed(
 
 
 def _departure_of(job: Job, outcome: Outcome) -> Departure | None:
-    """A failure or a refusal says nothing of the page."""
+    """A server's failure or refusal says nothing of the page."""
     if isinstance(outcome, Fetched) and outcome.answer.status in (404, 410):
         return Departure(Fate.DELETED, str(outcome.answer.status))
+    if isinstance(outcome, Failed) and job.loop:
+        return Departure(Fate.DELETED, REDIRECT_LOOP)
     is_served = isinstance(outcome, Fetched) and outcome.answer.is_success
     if not (is_served or isinstance(outcome, NotModified | Untouched)):
         return None

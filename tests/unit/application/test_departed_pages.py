@@ -62,7 +62,7 @@ def test_a_plain_update_does_not_ask(client):
 
 
 @pytest.mark.parametrize("name", ["Brewing", "How to make tea"])
-@pytest.mark.parametrize("reply", [None, moved("/")])
+@pytest.mark.parametrize("reply", [None, moved("/"), moved("/brewing")])
 def test_a_move_without_a_redirect_is_harm_until_the_redirect_exists(client, name, reply):
     edits = {"/": home("/guide"), "/guide": post(name, TEXTS["Brewing"]), "/brewing": reply}
     (harmful, summary), *renaming = told(client.week(edits))
