@@ -79,7 +79,9 @@ def status(bench: Bench, options: argparse.Namespace) -> None:
     """Each site is a copy of one that has had a crawl and a week of edits."""
     first = bench.folder / "client-0"
     first.mkdir()
-    (first / "site.toml").write_text(f'url = "{bench.origin}"\n[analyze]\naxe = false\n')
+    (first / "site.toml").write_text(
+        f'url = "{bench.origin}"\nvisual = false\n[analyze]\naxe = false\n'
+    )
     with bench.serving():
         for _week in range(2):
             measure((*NITPICKER, "run", "site.toml", "--silent", "--fail-on", "incomplete"), first)

@@ -11,7 +11,7 @@ from tests.support.server import html
 def write_sites(serve, tmp_path, *names):
     sites = {name: serve({"/": html(name, "", "/a"), "/a": html("A")}) for name in names}
     for name, site in sites.items():
-        top = f'url = "{site.url}"\nnotify = "${{HOOK}}"\narchive = "data/{name}"'
+        top = f'url = "{site.url}"\nnotify = "${{HOOK}}"\narchive = "data/{name}"\nvisual = false'
         analyze = '[analyze]\naxe = false\nrules = { missing-description = "off" }'
         (tmp_path / f"{name}.toml").write_text(
             f'{top}\nvisual = false\n{analyze}\n[crawl]\nauth = "${{AUTH}}"'

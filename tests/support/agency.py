@@ -37,7 +37,7 @@ class Agency:
         file = self.folder / f"{name}.toml"
         analyze = "[analyze]\naxe = false\nworkers = 0\ncache = false\n[crawl]\nretry = 0"
         url = f'url = "https://{name}.example/"\nnotify = {json.dumps(list(notify))}'
-        file.write_text(f"{url}\n{top}\n{analyze}")
+        file.write_text(f"{url}\nvisual = false\n{top}\n{analyze}")
         return file
 
     def edit(self, name, pages):
