@@ -13,7 +13,7 @@ from nitpicker.application.crawling.recorder import Recorder
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.results import Reporter
 from nitpicker.domain.archive.changes import Change, Difference
-from nitpicker.domain.archive.events import EventKind, RunMode
+from nitpicker.domain.archive.events import Event, EventKind, RunMode, Subject
 from nitpicker.domain.archive.file import File, FileContent
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.archive.page import Answer, Snapshot, State, is_failure
@@ -82,7 +82,7 @@ class SpotChecks:
         lies = {
             kind: url
             for url, kind in sorted(state.suspects.items(), reverse=True)
-            if any(not event.minor for event in work.log.events(state.number, url=url))
+            if any(map(_is_a_lie, work.log.events(state.number, url=url)))
         }
         if not lies:
             return
@@ -235,3 +235,8 @@ def _any_real(changes: Iterable[Change]) -> bool:
 
 def _text_of(content: FileContent | None) -> Snapshot | None:
     return content.text if content else None
+
+
+def _is_a_lie(event: Event) -> bool:
+    """A page may keep its validator over a new timing. Data that pages show may not."""
+    return not event.minor or event.subject is Subject.FILE

@@ -35,7 +35,8 @@ def diff_archives(
     """The events carry the second archive's latest run. What either ignores is left out."""
     saved = [side.properties.options() for side in (old, new)]
     contents = ContentReader(reader, saved[0].ignore_rules.with_those_of(saved[1].ignore_rules))
-    sites = StoredSite(old, contents), StoredSite(new, contents)
+    last_run = max((run.number for run in old.log.runs()), default=None)
+    sites = StoredSite(old, contents, last_run), StoredSite(new, contents)
     before: SiteState
     after: SiteState
     run, now = run_numbers(new)[-1], clock.now().replace(microsecond=0)

@@ -10,7 +10,7 @@ from nitpicker.domain.archive.harms import HarmKind
 from nitpicker.domain.archive.page import Version
 from nitpicker.domain.changes.comparison import compare
 from nitpicker.domain.changes.file_comparison import file_event, lines_of
-from nitpicker.domain.changes.minor_events import needs_its_version
+from nitpicker.domain.changes.minor_events import needs_its_version, without_minor
 from nitpicker.domain.extraction.content import ContentReader
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.ports.storage import Archive
@@ -105,7 +105,8 @@ def _of_page(old: Version, new: Version, reader: ContentReader, events: Sequence
     """What the runs in between have set aside is left out here too."""
     changes = compare(old, new, reader)
     if len(events) == 1 and events[0].kind is EventKind.CHANGED:
-        told = {side for change in events[0].items for side in change[1:3]} - {None}
+        event = events[0] if events[0].minor else without_minor(events[0])
+        told = {side for change in event.items for side in change[1:3]} - {None}
         # Format 1 has kept only an excerpt of the text.
         is_cut = any(c.field == "text" and not c.region for c in events[0].items)
         is_noise = [

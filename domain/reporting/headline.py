@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from nitpicker.domain.reporting.gaps import share_read
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.targets import Condition
-from nitpicker.domain.reporting.verdict import check_name, share_read
+from nitpicker.domain.reporting.verdict import check_name
 
 
 def remarks_of(report: Report) -> Iterator[str]:

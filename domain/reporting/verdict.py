@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
 from nitpicker.domain.archive.looks import VISUAL
-from nitpicker.domain.archive.reach import Obstacle, Reach
+from nitpicker.domain.archive.reach import Reach
+from nitpicker.domain.reporting.gaps import gaps_in
 from nitpicker.domain.text.words import Words
-from nitpicker.domain.urls import readable
 
 # These only count, or follow what an update has found. None looks for a page's faults.
 NOT_JUDGING = ("main-contents", "search", "harm")
@@ -79,32 +79,6 @@ def verdict_of(situation: Situation, _: Words) -> Verdict:
     return Verdict(Standing.OK, _("Nothing needs urgent action."))
 
 
-def gaps_in(reach: Reach, _: Words) -> Iterator[str]:
-    """Say what is unread, if that matters."""
-    if not reach.read:
-        yield _nothing_read(reach, _)
-        return
-    for url, cause in reach.starts.items():
-        if cause != Obstacle.LEFT_OUT:
-            said = {"url": readable(url), "cause": _obstacle(cause, _)}
-            yield _("The start page {url} could not be read: {cause}.", **said)
-    if reach.misses_a_real_share:
-        yield share_read(reach, _)
-
-
-def share_read(reach: Reach, _: Words) -> str:
-    causes = (
-        _("{cause}: {n}", cause=_obstacle(cause, _), n=f"{count:,}")
-        for cause, count in reach.missed.items()
-    )
-    return _(
-        "Pages read: {read} of {known} ({causes}).",
-        read=f"{reach.read:,}",
-        known=f"{reach.read + reach.unread:,}",
-        causes=_(", ").join(causes),
-    )
-
-
 def check_name(analyzer: str, _: Words) -> str:
     names = {"links": _("links"), "seo": _("SEO"), "axe": _("accessibility"), VISUAL: _("visual")}
     return names.get(analyzer, analyzer)
@@ -122,12 +96,6 @@ def _faults(situation: Situation, _: Words) -> Iterator[str]:
         yield _.plural("{n} broken URL", "{n} broken URLs", situation.broken)
 
 
-def _nothing_read(reach: Reach, _: Words) -> str:
-    causes = dict.fromkeys(reach.starts.values() or reach.missed or [Obstacle.NO_PAGE])
-    said = _(", ").join(_obstacle(cause, _) for cause in causes)
-    return _("No page of the site could be read: {cause}.", cause=said)
-
-
 def _missing_checks(situation: Situation, _: Words) -> Iterator[str]:
     expected = (name for name in situation.expected if name not in NOT_JUDGING)
     wanted = dict.fromkeys((*situation.named, *expected))
@@ -137,18 +105,3 @@ def _missing_checks(situation: Situation, _: Words) -> Iterator[str]:
         yield _("These checks did not run: {what}.", what=_(", ").join(missing))
     if in_part := [check_name(name, _) for name in situation.in_part if name in situation.ran]:
         yield _("These checks could not see all their pages: {what}.", what=_(", ").join(in_part))
-
-
-def _obstacle(cause: str, _: Words) -> str:
-    if cause.isdigit():
-        return f"HTTP {cause}"
-    words: dict[str, str] = {
-        Obstacle.ROBOTS: _("forbidden by robots.txt"),
-        Obstacle.CHALLENGE: _("a challenge for robots"),
-        Obstacle.NO_ANSWER: _("no answer"),
-        Obstacle.BEYOND_LIMIT: _("behind pages that a limit kept out"),
-        Obstacle.LEFT_OUT: _("the start URL is excluded"),
-        Obstacle.OFF_SITE: _("a redirect out of the site"),
-        Obstacle.NO_PAGE: _("the answer is no web page"),
-    }
-    return words.get(cause) or _("past the limit {name}", name=cause)

@@ -105,7 +105,7 @@ def findings(cli, *flags):
 
 def test_a_fault_that_seo_finds_too_is_one_finding(cli, serve, tmp_path):
     sound = {path: shop(path) for path in ("/", "/a", "/b")}
-    server = serve(dict(sound))
+    server = serve(sound | {"/t.png?v=1&w=2": text("picture", "image/png")})
     cli("crawl", server.url, "-o", ARCHIVE)
     assert week(cli) == []
 

@@ -43,7 +43,9 @@ def stalled(site, tmp_path):
     def start(*arguments):
         reached, page = threading.Event(), site.routes["/b"]
 
-        def hang(_):
+        def hang(handler):
+            if "If-None-Match" not in handler.headers:  # a spot check, before the visits
+                return page
             site.routes["/b"] = page
             site.closing.wait(2)  # the run commits twice a second
             reached.set()

@@ -125,6 +125,8 @@ def test_killed_and_resumed_equals_uninterrupted(seed, tmp_path, monkeypatch):
 
 
 def told(events):
+    """What is minor in one run is proved to be noise in a later one."""
+    events = (without_minor(event) for event in events if not event.minor)
     return {
         event.url: (event.kind, event.changes, event.subject, event.harmful) for event in events
     }
@@ -146,7 +148,7 @@ def test_an_update_changes_diff_and_two_exports_agree(seed, tmp_path):
         )
         assert told(service.changes(archive, run=run).events) == told(events)
         assert told(service.diff_archives(old, new).events) == told(events)
-        for event in events:
+        for event in map(without_minor, (event for event in events if not event.minor)):
             if event.kind == "changed":
                 found = service.diff(archive, event.url, to_run=run)
                 assert found.changes == {f: v for f, v in event.changes.items() if f != "text"}

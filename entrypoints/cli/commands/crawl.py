@@ -14,7 +14,7 @@ from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.changes.gate import EVENT_CONDITIONS, events_meet
 from nitpicker.domain.config.flag import chosen_from
 from nitpicker.domain.errors import UsageError
-from nitpicker.domain.reporting.verdict import gaps_in
+from nitpicker.domain.reporting.gaps import gaps_in
 from nitpicker.domain.text.words import ENGLISH
 from nitpicker.domain.urls import readable
 from nitpicker.entrypoints.cli.flags.run import (
