@@ -4,11 +4,13 @@ import argparse
 import sqlite3
 import sys
 import tarfile
+import time
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness import Bench, check, measure
+from render import cpu_seconds_of
 
 NITPICKER = (sys.executable, "-m", "nitpicker")
 TEMPLATES = "abcdefghijklmnopqrst"
@@ -37,11 +39,11 @@ def main() -> None:
             crawl = (*NITPICKER, "crawl", "--silent", "--no-fetch-external")
             for week, start in (("first", (bench.origin, "-o")), ("quiet", ("--update",))):
                 measure((*crawl, *start, archive), folder)
-                sample = measure((*NITPICKER, "visual", archive, "--silent"), folder)
+                began = time.perf_counter()
+                cpu = cpu_seconds_of([*NITPICKER, "visual", str(archive), "--silent"])
+                wall = time.perf_counter() - began
                 counts.append(pictures_in(archive))
-                print(
-                    f"{week}: {sample.wall:.1f} s, {sample.cpu:.1f} s of CPU, {counts[-1]} pictures"
-                )
+                print(f"{week}: {wall:.1f} s, {cpu:.1f} s of CPU, {counts[-1]} pictures")
         measure((*NITPICKER, "report", archive, "-o", "report.html"), folder)
         print(f"report: {(folder / 'report.html').stat().st_size / 1e6:.1f} MB")
     check(counts[0] == counts[1] > 0, "a quiet week has added a picture")
