@@ -65,6 +65,8 @@ class Comparison:
     def _is_not_the_sites_doing(self) -> bool:
         """The site's code is as it was, while the browser or another host is not."""
         before, now = self._before, self._now
+        if any(url in now.styles or url in now.scripts for url in before.failing):
+            return True  # the first check saw the page without this file
         if self._is_first or self.files:
             return False
         is_edited = before.markup != now.markup

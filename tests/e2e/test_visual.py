@@ -132,3 +132,18 @@ def test_a_rendered_crawl_records_exceptions_and_the_check_lists_them_once(serve
     assert found.message == f"{site.url}/s.js throws ReferenceError: cart is not defined"
     service.visual_sync(archive)
     assert [found.rule for found in service.findings(archive)] == [THROWS]
+
+
+@pytest.mark.slow
+def test_a_crash_that_empties_a_rendered_site_gets_its_rule(serve, cli, tmp_path):
+    paths = ["/", *(f"/{n}" for n in range(14))]
+    head = '<script defer src="/s.js"></script>'
+    site = serve({path: html(f"Tea {path}", ORDER + path, *paths, head=head) for path in paths})
+    site.routes["/s.js"] = text("", "text/javascript")
+    settings = '[crawl]\nrender = "always"\n[analyze]\naxe = false'
+    (tmp_path / "tea.toml").write_text(f'url = "{site.url}"\n{settings}')
+    cli("run", "tea.toml")
+    crash = 'document.title = document.body.textContent = "Application error"; dataLayer.push(1)'
+    site.routes["/s.js"] = text(crash, "text/javascript")
+    told = cli("run", "tea.toml", code=1).stdout
+    assert f"new: script-error: {site.url}/s.js throws ReferenceError: dataLayer" in told

@@ -62,6 +62,7 @@ def judged(*sights):
             [sight(lacking=CDN), sight(lacking=CDN, errors=["jQuery is not defined"])],
             ["harm script-error"],
         ),
+        ([sight(failing=list(V1)), sight(scripts=V1, **HIDDEN)], []),
         ([sight(), sight(errors=["TypeError: Failed to fetch"])], []),
     ],
 )
