@@ -10,10 +10,9 @@ from nitpicker.application.history.refusals import (
     is_refused_file,
     page_before_refusal,
 )
-from nitpicker.domain.analysis.crawled import is_error_page
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.file_loads import FileLoads
-from nitpicker.domain.archive.page import Page, Version
+from nitpicker.domain.archive.page import Page, Version, is_error_page
 from nitpicker.domain.extraction.content import Content, ContentReader
 from nitpicker.domain.fetching.link_health import is_refused
 from nitpicker.domain.ports.storage import Archive
@@ -91,7 +90,8 @@ class StoredSite:
 
     def _replaced(self, url: str) -> Version | None:
         version = self._archive.history.version_after(url, self._run) if self._run else None
-        if version and self._run and is_refused(version.page):
+        page = version.page if version else self._run and self._archive.pages.load([url]).get(url)
+        if page and self._run and is_refused(page):
             return page_before_refusal(self._archive, url, self._run) or version
         return version
 

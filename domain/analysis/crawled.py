@@ -7,7 +7,15 @@ from datetime import datetime
 
 from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.archive.indexing import Alternate
-from nitpicker.domain.archive.page import Link, Page, Reference, Resource, State
+from nitpicker.domain.archive.page import (
+    Link,
+    Page,
+    Reference,
+    Resource,
+    State,
+    is_error_page,
+    is_stale,
+)
 from nitpicker.domain.archive.uses import Uses
 from nitpicker.domain.fetching.link_health import Diagnosis, Health, diagnose, diagnose_page
 from nitpicker.domain.urls import readable
@@ -89,16 +97,6 @@ def is_site_html(page: Page) -> bool:
     """Whether the archive holds this page's HTML, however stale."""
     is_html = page.answer is not None and page.answer.is_html
     return is_html and page.is_target and not page.is_external and page.redirect is None
-
-
-def is_stale(page: Page) -> bool:
-    """A page that fails or refuses us now keeps the snapshot of its last good answer."""
-    has_failed = page.state is State.FAILED and page.trace.last_good_until is not None
-    return has_failed or page.is_withheld
-
-
-def is_error_page(page: Page) -> bool:
-    return not (is_stale(page) or (page.answer and page.answer.is_success))
 
 
 def remarks(site: CrawledSite) -> Iterator[str]:

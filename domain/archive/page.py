@@ -215,6 +215,16 @@ class Page(NamedTuple):
         return is_served and self.is_target and self.state is State.PRESENT
 
 
+def is_stale(page: Page) -> bool:
+    """A page that fails or refuses us now keeps the snapshot of its last good answer."""
+    has_failed = page.state is State.FAILED and page.trace.last_good_until is not None
+    return has_failed or page.is_withheld
+
+
+def is_error_page(page: Page) -> bool:
+    return not (is_stale(page) or (page.answer and page.answer.is_success))
+
+
 def state_of(scraped: bool, skipped: bool, status: int | None, redirects: bool) -> State:
     if not scraped:
         return State.UNLINKED if status is not None or redirects else State.NEW

@@ -50,6 +50,7 @@ def stalled(site, tmp_path):
             site.closing.wait(2)  # the run commits twice a second
             reached.set()
             site.closing.wait()
+            return None
 
         site.routes["/b"] = hang
         command = [*COMMAND, "crawl", "-U", FILE, *arguments]

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from nitpicker.domain.analysis.built_in import PageFinding
 from nitpicker.domain.analysis.catalogue import rule_of
-from nitpicker.domain.analysis.crawled import CrawledSite, is_error_page, is_site_html, is_stale
+from nitpicker.domain.analysis.crawled import CrawledSite, is_site_html
 from nitpicker.domain.analysis.findings.families import Families
 from nitpicker.domain.analysis.findings.grouping import FEWEST_FOR_A_TEMPLATE, grouped
 from nitpicker.domain.analysis.findings.joining import with_families
 from nitpicker.domain.archive.ledger import Analysed, Entry, Ledger, Outcome
-from nitpicker.domain.archive.page import Page, State
+from nitpicker.domain.archive.page import Page, State, is_error_page, is_stale
 from nitpicker.domain.crawling.left_out import limit_in
 from nitpicker.domain.fetching.link_health import Health
 from nitpicker.domain.fetching.robots import BLOCKED

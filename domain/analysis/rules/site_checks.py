@@ -4,9 +4,9 @@ from collections.abc import Container, Iterator
 from datetime import timedelta
 
 from nitpicker.domain.analysis.built_in import PageFinding
-from nitpicker.domain.analysis.crawled import CrawledSite, is_stale
+from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.rules import link_rules as rules
-from nitpicker.domain.archive.page import State
+from nitpicker.domain.archive.page import State, is_stale
 from nitpicker.domain.fetching.link_health import Health, is_refused
 from nitpicker.domain.urls import origin_of, readable
 
