@@ -36,6 +36,8 @@ def causes_in_the_source():
     files = (
         f for layer in ("domain", "application", "adapters") for f in (ROOT / layer).rglob("*.py")
     )
+    # The visual check only warns of its failures in the terminal.
+    files = [file for file in files if file.parent.name != "visual"]
     for node in (n for file in files for n in ast.walk(ast.parse(file.read_text("utf-8")))):
         name = isinstance(node, ast.Call) and node.args and ast.unparse(node.func)
         if name in ("Failed", "FetchError", "Skipped", "OverLimit"):
