@@ -27,6 +27,7 @@ from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.options import AnalysisOptions
 from nitpicker.domain.archive.events import EventKind, RunMode
 from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.page import is_error_page
 from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options
 from nitpicker.domain.extraction.content import ContentReader
@@ -175,7 +176,7 @@ def _plan(site: CrawledSite, chosen: Mapping[str, Chosen]) -> dict[str, Sequence
     """Return the analyzers of each page, the pages in natural order."""
     every, for_errors = list(chosen), [name for name in chosen if name in _READING_ERROR_PAGES]
     planned: dict[str, Sequence[str]] = {
-        url: for_errors if crawled.is_error_page(page) else every
+        url: for_errors if is_error_page(page) else every
         for url, page in site.pages.items()
         if crawled.is_site_html(page) and page.is_reached
     }
