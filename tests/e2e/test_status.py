@@ -13,9 +13,7 @@ def write_sites(serve, tmp_path, *names):
     for name, site in sites.items():
         top = f'url = "{site.url}"\nnotify = "${{HOOK}}"\narchive = "data/{name}"\nvisual = false'
         analyze = '[analyze]\naxe = false\nrules = { missing-description = "off" }'
-        (tmp_path / f"{name}.toml").write_text(
-            f'{top}\nvisual = false\n{analyze}\n[crawl]\nauth = "${{AUTH}}"'
-        )
+        (tmp_path / f"{name}.toml").write_text(f'{top}\n{analyze}\n[crawl]\nauth = "${{AUTH}}"')
     (tmp_path / "data").mkdir()
     return sites
 
