@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, SHARED_CHANGES, URL_LISTS, Change
-from nitpicker.domain.text.ages import AGE, may_have_age
+from nitpicker.domain.text.ages import age_pattern, may_have_age
 from nitpicker.domain.text.alignment import gaps
 from nitpicker.domain.text.code import is_random
 from nitpicker.domain.text.dates import DATE_OR_TIME
@@ -17,6 +17,7 @@ MOST_WORDS_SWAPPED = 50  # past this a text is rewritten, and lining it up is sl
 
 _RUN = r"[\w+/-]++"
 _WORD = re.compile(rf"{_RUN}(?:(?:\.|(?<=\d),(?=\d{{3}}(?!\d))){_RUN})*|\S", re.ASCII)
+_PLAIN_WORDS = re.compile(r"(?:[A-Z]?[a-z]*+ )*+[A-Z]?[a-z]*+")
 _DIGIT = re.compile(r"\d")
 _TIMELIKE = re.compile(r"\d{4}|\d:\d|令和")
 _NAME = re.compile(r"""(?<![\w.-])([\w.-]++) (?:[\\"'\]] )*[:=](?: [\\"'\[])*$""", re.ASCII)
@@ -57,14 +58,26 @@ def swaps_of(change: Change) -> tuple[Swap, ...]:
     is_renamed = is_pair and change.old[0] != change.new[0]
     if is_renamed or change.field == "digest":
         return ()
-    is_rewritten = len(set(old.split()) ^ set(new.split())) > MOST_WORDS_SWAPPED
-    return () if is_rewritten else tuple(_in_words(change, values_in(old), values_in(new)))
+    if _is_rewritten(old, new):
+        return ()
+    return tuple(_in_words(change, values_in(old), values_in(new)))
+
+
+def _is_rewritten(old: str, new: str) -> bool:
+    """A quick look, which spares a rewritten page the search for dates and the lining up."""
+    from rapidfuzz.distance import Levenshtein  # slow to import
+
+    before, after = old.split(), new.split()
+    most = min(max(len(before), len(after)) // 2, MOST_WORDS_SWAPPED)
+    if not _PLAIN_WORDS.fullmatch(f"{old} {new}") or may_have_age(new):
+        most = max(most, _FEW_WORDS)  # figures may all differ
+    return bool(Levenshtein.distance(before, after, score_cutoff=most) > most)
 
 
 def values_in(text: str) -> list[str]:
     """Its words and signs. A date, a relative date and a path are one each."""
     patterns = [DATE_OR_TIME] if _TIMELIKE.search(text) else []
-    return _split(text, [*patterns, AGE] if may_have_age(text) else patterns)
+    return _split(text, [*patterns, age_pattern()] if may_have_age(text) else patterns)
 
 
 def _split(text: str, patterns: Sequence[re.Pattern[str]]) -> list[str]:
@@ -126,7 +139,9 @@ def _first_word(words: Sequence[str]) -> tuple[str, int]:
 
 
 def _is_figure(word: str) -> bool:
-    return bool(_DIGIT.search(word) or is_random(word) or (may_have_age(word) and AGE.match(word)))
+    return bool(
+        _DIGIT.search(word) or is_random(word) or (may_have_age(word) and age_pattern().match(word))
+    )
 
 
 def _in_urls(change: Change, old: str, new: str) -> Iterator[Swap]:

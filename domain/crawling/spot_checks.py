@@ -10,7 +10,6 @@ from nitpicker.domain.fetching import headers
 from nitpicker.domain.fetching.security_headers import security_digests
 from nitpicker.domain.fetching.trust import kind_of
 from nitpicker.domain.text.alignment import gaps
-from nitpicker.domain.urls import origin_of, path_of
 
 _FEWEST = 12  # the room in each part of a sample, however small the site
 _PAGES_FOR_ONE_MORE = 200
@@ -52,8 +51,9 @@ def _policies(page: Known) -> str:
 
 
 def _folders(url: str) -> list[str]:
-    """Its origin, and then the folders that it lies in."""
-    return [origin_of(url), *path_of(url).strip("/").split("/")[:-1]]
+    """Its host, and then the folders that it lies in."""
+    host, *names = url.partition("?")[0].rstrip("/").split("/")[2:]
+    return [host, *names[:-1]]
 
 
 def validators_in(version: Page, reading_key: str | None) -> Validators:

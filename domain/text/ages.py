@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from functools import cache
 from typing import NamedTuple
 
 _SECOND, _MINUTE, _HOUR = (timedelta(seconds=60**power) for power in range(3))
@@ -19,9 +20,9 @@ _UNITS = {
 }
 _ONE = "an?|one|eine[mr]|une?|un[ao]|uma?|een|a few"
 _UNIT = "|".join(f"({names})" for names in _UNITS.values())
-_AMOUNT = re.compile(rf"(\d{{1,4}}|\b(?:{_ONE})(?= )) ?(?:{_UNIT})(?![a-zа-я])", re.IGNORECASE)
+_AMOUNT = rf"(\d{{1,4}}|\b(?:{_ONE})(?= )) ?(?:{_UNIT})(?![a-zа-я])"
 _ROUGHLY = "(?:(?:about|over|almost|less than|etwa|environ) |約|约)?"
-_SPAN = rf"{_ROUGHLY}(?<!\d){_AMOUNT.pattern}(?:(?:,| and)? ?{_AMOUNT.pattern}){{0,3}}"
+_SPAN = rf"{_ROUGHLY}(?<!\d){_AMOUNT}(?:(?:,| and)? ?{_AMOUNT}){{0,3}}"
 # "3日前までに" is a deadline, and "in 3 days" a promise. Neither moves by itself.
 _AGO = (
     r"(?:ago|fa|geleden|atrás|назад)\b|전"
@@ -37,10 +38,9 @@ _NAMED = {
     (1, _MONTH): "last month|letzten monat|先月|上个月",
     (1, _YEAR): "last year|letztes jahr|昨年|去年",
 }
-AGE = re.compile(
+_AGE = (
     rf"(?:\b(?:vor|il y a|hace|há|noch) |あと|残り){_SPAN}|{_SPAN} ?(?:{_AGO}|left|remaining|to go)"
-    rf"|(?<![a-z])(?:{'|'.join(_NAMED.values())})(?![a-z])",
-    re.IGNORECASE,
+    rf"|(?<![a-z])(?:{'|'.join(_NAMED.values())})(?![a-z])"
 )
 # Each match has one of these, and looking for them is far quicker.
 _SIGN = re.compile(
@@ -69,22 +69,28 @@ class Age(NamedTuple):
         return self.amount - (slack if self.unit == _DAY else slack / 2), self.amount + slack
 
 
+@cache
+def age_pattern() -> re.Pattern[str]:
+    """It is slow to compile, and most runs meet no age."""
+    return re.compile(_AGE, re.IGNORECASE)
+
+
 def may_have_age(text: str) -> bool:
     return _SIGN.search(text.lower()) is not None
 
 
 def without_ages(text: str) -> str:
-    return AGE.sub("\0", text) if may_have_age(text) else text
+    return age_pattern().sub("\0", text) if may_have_age(text) else text
 
 
 def age_of(written: str) -> Age | None:
-    if not AGE.fullmatch(written):
+    if not (may_have_age(written) and age_pattern().fullmatch(written)):
         return None
     for (count, unit), names in _NAMED.items():
         if re.fullmatch(names, written, re.IGNORECASE):
             return Age(count * unit, unit)
     amount = unit = timedelta()
-    for found in _AMOUNT.finditer(written):
+    for found in re.finditer(_AMOUNT, written, re.IGNORECASE):
         unit = next(unit for unit, name in zip(_UNITS, found.groups()[1:], strict=True) if name)
         amount += unit * (int(found[1]) if found[1].isdecimal() else 1)
     return Age(-amount if _LEFT.search(written) else amount, unit)
