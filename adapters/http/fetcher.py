@@ -22,6 +22,8 @@ from nitpicker.domain.fetching.headers import CERTIFICATE_EXPIRES
 from nitpicker.domain.fetching.visits import Request, Response
 from nitpicker.domain.ports.network import Destinations
 
+_NO_BODY = httpx.ByteStream(b"")
+
 
 class HttpxFetcher:
     """Cookies that servers set last as long as it does."""
@@ -71,9 +73,15 @@ class HttpxFetcher:
         }
         if cookie:
             headers[b"cookie"] = cookie
-        built = httpx.Request(
-            request.method, request.url, headers=headers, content=request.body or None
-        )
+        if request.method == "POST" or request.body:
+            built = httpx.Request(
+                request.method, request.url, headers=headers, content=request.body
+            )
+        else:  # given a stream, httpx leaves the headers as they are, in half the time
+            url = httpx.URL(request.url)
+            headers = {b"host": url.netloc} | headers
+            built = httpx.Request(request.method, url, headers=headers, stream=_NO_BODY)
+            built.read()
         if request.first_visit:
             built.extensions = {WITHHELD_COOKIES: self._cookies.withheld(request)}
         return built
