@@ -82,6 +82,7 @@ def _edits_of(
             edits[event.url] = without_implied(event.items) if event.url in files else event.items
     if any(event.kind is EventKind.ADDED for event in events):
         evidence = evidence_of(work, state, recorder.contents)
+        evidence = evidence._replace(templates=work.pages.templates())
         moves = moves_in(events, work.frontier.unreached() if state.is_complete else (), evidence)
         for url in moves:
             found = changes_on_the_way(url, moves, evidence.before, evidence.after, evidence.rules)

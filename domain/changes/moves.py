@@ -12,6 +12,7 @@ from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.config.ignore_rules import IgnoreRules
 from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.extraction.lists import is_main
+from nitpicker.domain.extraction.templates import sample_by_template
 from nitpicker.domain.text.alignment import common_start
 from nitpicker.domain.text.excerpts import one_line
 
@@ -22,7 +23,11 @@ Moves = Mapping[str, str]  # each new URL's old one
 
 
 def find_moves(
-    went: Iterable[str], came: Iterable[str], before: SiteState, after: SiteState
+    went: Iterable[str],
+    came: Iterable[str],
+    before: SiteState,
+    after: SiteState,
+    templates: Mapping[str, str | None],
 ) -> dict[str, str]:
     """By a redirect, a title that only the two have, the move of their section, or their text."""
     old_titles = _titles(went, before)
@@ -46,16 +51,19 @@ def find_moves(
                 moves[url] = old
     went, came = sorted(old_titles.keys() - moves.values()), sorted(new_titles.keys() - moves)
     if went and came and len(went) + len(came) <= _MOST_PAGES_READ:
-        moves |= _by_their_text(went, came, before, after)
+        keys, moving = {templates.get(url) for url in came}, {*old_titles, *new_titles}
+        alike = {url: key for url, key in templates.items() if key in keys and url not in moving}
+        stayed = map(after.content, sample_by_template(alike, _MOST_PAGES_READ // 4))
+        moves |= _by_their_text(went, came, before, after, set().union(*map(_prose, stayed)))
     return dict(sorted(moves.items()))
 
 
 def _by_their_text(
-    went: Sequence[str], came: Sequence[str], before: SiteState, after: SiteState
+    went: Sequence[str], came: Sequence[str], before: SiteState, after: SiteState, common: set[str]
 ) -> dict[str, str]:
-    """Pair the pages that share most of their prose, which no other of them has."""
+    """Pair the pages that share most of their prose, apart from what is `common` to others."""
     old, new = (
-        {url: _prose(site.content(url)) for url in urls}
+        {url: _prose(site.content(url)) - common for url in urls}
         for site, urls in ((before, went), (after, came))
     )
     spread = Counter(line for lines in (*old.values(), *new.values()) for line in lines)
@@ -71,7 +79,9 @@ def _by_their_text(
 
 def _prose(content: Content | None) -> set[str]:
     lines = (line for line in content.lines if is_main(line.block, content)) if content else ()
-    return {line.text for line in lines if line.unlinked.strip()}
+    return {
+        line.text for line in lines if line.unlinked.strip() and "form" not in line.block.region
+    }
 
 
 def section_of(old: str, new: str) -> tuple[str, str]:

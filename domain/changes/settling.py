@@ -53,7 +53,8 @@ def moves_in(events: Iterable[Event], unreached: Iterable[str], evidence: Eviden
     pages = [event for event in events if event.subject is Subject.PAGE]
     went = [event.url for event in pages if event.kind in (*_DEPARTURES, EventKind.REDIRECTED)]
     came = [event.url for event in pages if event.kind is EventKind.ADDED]
-    return find_moves([*went, *unreached], came, evidence.before, evidence.after) if came else {}
+    sites = evidence.before, evidence.after
+    return find_moves([*went, *unreached], came, *sites, evidence.templates) if came else {}
 
 
 def _with_moves(events: list[Event], evidence: Evidence) -> list[Event]:

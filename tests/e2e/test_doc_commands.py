@@ -24,7 +24,9 @@ def commands():
     for page in (*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))):
         for block in re.findall(r"```(?:sh|console)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
             lines = re.findall(r"^(?:\$ | *)nitpicker (.*)", block, re.MULTILINE)
-            found += (shlex.join(shlex.split(line, comments=True)) for line in lines)
+            found += (
+                shlex.join(shlex.split(line.partition(" > ")[0], comments=True)) for line in lines
+            )
     return [line for line in dict.fromkeys(found) if not any(word in line for word in ELSEWHERE)]
 
 
@@ -40,7 +42,9 @@ def prepared(tmp_path_factory):
     service.analyze(archive, AnalysisOptions(plugins=["seo"], cache=False, workers=0))
     for name in ("tea", "old", "new", "live", "stage"):
         shutil.copyfile(archive, folder / f"{name}.nitpicker")
-    service.init(site.url, folder / "client.toml")
+    (folder / "clients").mkdir()
+    for name in ("client", "site", "clients/tea"):
+        service.init(site.url, folder / f"{name}.toml")
     (folder / "pages.csv").write_text(f"{site.url}/about/\n")
     (folder / "dist").mkdir()
     (folder / "dist/index.html").write_text(html("Home"))
@@ -63,7 +67,10 @@ def test_a_command_of_the_manual_finishes(command, prepared, cli, tmp_path, requ
     site, folder, finding = prepared
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     command = command.replace("blog.example.com", site.external).replace("k3j2h7ab", finding)
-    command = re.sub(r"(https://)?example\.com|http://127\.0\.0\.1:8471", site.url, command)
+    command = command.replace("*.toml", "tea.toml")
+    command = re.sub(
+        r"(https://)?(staging\.)?example\.com|http://127\.0\.0\.1:8471", site.url, command
+    )
     command = re.sub(r"--until \d{4}", "--until 2999", command)
     if output := re.search(r"(?:--output|-o) (\S+)", command):
         for name in (output[1], f"{output[1]}.nitpicker"):

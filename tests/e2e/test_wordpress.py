@@ -110,7 +110,10 @@ def test_two_runs_behind_the_login_send_one_message(wordpress, receiver, cli, tm
     cli("run", "client.toml", env=env)
     [message] = receiver.messages
     assert message["title"] == "client: 1 change"
-    assert message["message"] == f"changed {wordpress.url}/prices/: 煎茶: ¥1,200 → ¥1,350"
+    assert message["message"].splitlines() == [
+        f"changed {wordpress.url}/prices/: 煎茶: ¥1,200 → ¥1,350",
+        "Nothing needs urgent action.",
+    ]
 
 
 def test_two_copies_differ_by_the_edit_made_to_one(site, cli):

@@ -297,3 +297,13 @@ def test_a_page_that_moves_with_a_new_title_is_known_by_its_text():
     world = World(edition("/terms", "Terms", "Refunds in 30 days")).crawl()
     edit, move = world.week(edition("/legal", "Legal", "No refunds"))
     assert "No refunds" in edit and "moved from /terms" in move
+
+
+def test_a_new_post_is_no_move_of_a_deleted_one_that_shares_its_boilerplate():
+    def edition(*names):
+        note = "<p>" + "Your address will not be published with your comment. " * 3 + "</p>"
+        posts = {f"/{name}": html(name, f"<p>On {name}.</p>{note}") for name in names}
+        return posts | {"/": html("Home", "", *posts)}
+
+    told = World(edition("sencha", "matcha")).crawl().week(edition("sencha", "bancha"))
+    assert not any("moved" in summary for summary in told) and len(told) == 2
