@@ -72,6 +72,8 @@ class PackedItems(Sequence[Change]):
 
 
 def is_long(event: Event) -> bool:
+    if event.items == (ANSWERS,):
+        return False
     return sum(len(str(change.old)) + len(str(change.new)) for change in event.items) > _LONG
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from html import escape
 
 from nitpicker.domain import urls
@@ -97,6 +98,12 @@ def link_text(link: Element, attributes: Mapping[str, str | None]) -> str:
     return " ".join((attributes.get("aria-label") or link.text()).split()) or _alt(link)
 
 
+@lru_cache(maxsize=32_768)
+def _kind_of_link(url: str) -> str | None:
+    """What a link without other attributes is. Most pages share most of their links."""
+    return None if is_protected_email(url) else "action" if link_acts(url, {}) else "page"
+
+
 class _Extraction:
     def __init__(self, root: Element, url: str, encoding: str, rules: ReadingRules) -> None:
         self._root = root
@@ -159,11 +166,13 @@ class _Extraction:
 
     def _add_link(self, element: Element, attributes: Mapping[str, str | None]) -> None:
         address = self._resolver.link(attributes.get("href") or "")
-        if address and not is_protected_email(address.url):
-            text = link_text(element, attributes)
-            self._links.append(make_link((self._url_of(address), address.fragment, text)))
-            if link_acts(address.url, attributes):
-                self._actions.append(address.url)
+        if address is None or not (kind := _kind_of_link(url := address.url)):
+            return
+        if address.request is not url:
+            self._spellings.setdefault(url, address.request)
+        self._links.append(make_link((url, address.fragment, link_text(element, attributes))))
+        if link_acts(url, attributes) if len(attributes) > 1 else kind == "action":
+            self._actions.append(url)
 
     def _buttons(self) -> Iterator[Reference]:
         """The links "Show" and "Delete" may share a URL, which is then a page."""

@@ -46,7 +46,11 @@ def answer_of(status: int, reason: str, headers: Mapping[str, str]) -> Answer:
 def storable(headers: Mapping[str, str]) -> dict[str, str]:
     """Leave cookies out, and mask the value of a header whose name says that it is a secret."""
     return {
-        name: MASK if _is_secret(name) else masked(value) if isinstance(value, str) else value
+        name: MASK
+        if _is_secret(name)
+        else masked(value)
+        if isinstance(value, str) and "@" in value
+        else value
         for name, value in headers.items()
         if name not in _NEVER_STORED
     }

@@ -41,6 +41,8 @@ RULES: tuple[Callable[[Survey, Case], str], ...] = (
 
 def judged(survey: Survey, url: str, change: Change) -> Change:
     """Give it its `noise` or its `minor`, if that holds for all of it or for each of its swaps."""
+    if _is_plainly_an_edit(survey, url, change):
+        return change
     reason = _reason(survey, url, change)
     if not isinstance(reason, Noise) and survey.evidence.rules.patterns:
         rest = without_ignored(change, survey.evidence.rules)
@@ -48,6 +50,13 @@ def judged(survey: Survey, url: str, change: Change) -> Change:
     if isinstance(reason, Minor):
         return change._replace(minor=reason)
     return change._replace(noise=reason) if reason else change
+
+
+def _is_plainly_an_edit(survey: Survey, url: str, change: Change) -> bool:
+    """A rewritten page has hundreds of these, which no rule could take."""
+    is_prose = change.field == "text" and not change.is_code and not swaps_of(change)
+    evidence = survey.evidence
+    return is_prose and not (evidence.rules.patterns or evidence.is_volatile(url, change, None))
 
 
 def _reason(survey: Survey, url: str, change: Change) -> str:
