@@ -106,14 +106,16 @@ class SpotChecks:
         rows = {
             url: known
             for url, known in pages.known(pages.urls()).items()
-            if url not in past_the_limit
-            and self._relies_on_304(known, Purpose.PAGE)
+            if (known.validators.etag or known.validators.last_modified)
+            and known.state is State.PRESENT
+            and not (known.is_external or url in past_the_limit)
             and (self._state.covers_site or self._is_within_run(known))
         }
         chosen = [root for root in plan.roots if root in rows]
         chosen += sample_of_pages([rows[u] for u in rows if u in templates], templates, turn)
         chosen += sample_of_files([url for url in rows if url not in templates], turn)
         chosen = [url for url in dict.fromkeys(chosen) if self._is_within_run(rows[url])]
+        chosen = [url for url in chosen if self._relies_on_304(rows[url], Purpose.PAGE)]
         checks = [(rows[url], Purpose.PAGE) for url in chosen]
         # A site's files may answer 304 though its pages never do.
         users = [url for url in chosen if url in templates]
