@@ -13,6 +13,8 @@ from nitpicker.domain.changes.keys import word_key
 from nitpicker.domain.changes.noise.generated import is_money
 from nitpicker.domain.changes.noise.survey import Evidence
 from nitpicker.domain.changes.swaps import Swap, swaps_of
+from nitpicker.domain.text.dates import moments_of
+from nitpicker.domain.urls.patterns import parameters_of
 
 _ENTRY = re.compile(r"(?:^|>)(?:li|td|dd)\b")
 _RESULTS = re.compile(r"\b(?:results?|pages|entries)\b|\d件", re.IGNORECASE)
@@ -75,7 +77,7 @@ def _out_of_search(events: Sequence[Event], evidence: Evidence) -> set[str]:
     before, after = evidence.before, evidence.after
     hidden = set()
     for event in events:
-        if event.subject is Subject.PAGE and not event.change("url"):
+        if event.subject is Subject.PAGE and ("?" in event.url or not event.change("url")):
             sides = (after.page(event.url), before.page(event.url))
             if sides[0] and not is_noindex(sides[0]) and sides[0].is_fine_page:
                 continue
@@ -105,9 +107,14 @@ def _hidden_page(event: Event, shared: set[Hashable]) -> Event:
 
 
 def _is_a_record(change: Change) -> bool:
-    """Whether it is an entry of a list, as in a log, or a small count that has moved a little."""
+    """Whether it is an entry of a list, as in a log, a dated link or a small count."""
     if change.edge or (change.old == change.new and change.is_listed):
         return True
+    old, new = change.urls
+    if "?" in old and "?" in new and old != new:  # as "changes since 09:15" does with the clock
+        return old.partition("?")[0] == new.partition("?")[0] and any(
+            moments_of(value) for _, value in parameters_of(new)
+        )
     is_tally = _ENTRY.search(change.region) or _RESULTS.search(change.texts[1])
     swaps = swaps_of(change) if change.field == "text" and is_tally else ()
     return bool(swaps) and not is_money(change) and all(map(_is_a_step, swaps))

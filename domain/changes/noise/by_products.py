@@ -4,10 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from itertools import islice
+from urllib.parse import unquote
 
 from nitpicker.domain.archive.changes import Change, Minor
 from nitpicker.domain.archive.events import Event, Subject
 from nitpicker.domain.archive.file import File
+from nitpicker.domain.archive.indexing import is_noindex
 from nitpicker.domain.changes.noise.generated import is_chosen, looks_generated
 from nitpicker.domain.changes.noise.survey import Case, Survey, words_in
 from nitpicker.domain.changes.swaps import swaps_of, values_in
@@ -21,6 +23,7 @@ from nitpicker.domain.text.code import (
     opening_of,
     without_short_names,
 )
+from nitpicker.domain.urls.patterns import parameters_of
 
 _PAGES_READ = 10
 _FEWEST_WORDS = 4
@@ -68,6 +71,20 @@ def is_hydration(survey: Survey, case: Case) -> str:
     has_shifted = any(other.edge and "main" in other.region for other in survey.events[url].items)
     chosen = (s for s in swaps_of(change) if s.is_figure and is_chosen(s) and not has_shifted)
     return "" if any(swap[:2] not in survey.visible_swaps for swap in chosen) else Minor.REPEATS
+
+
+def leads_to_the_same_page(survey: Survey, case: Case) -> str:
+    """A link led to a view of a page, such as a wiki's edit form, and now to the page itself."""
+    change, before = case.change, survey.evidence.before
+    if case.swap or change.field != "links" or not change.is_replacement:
+        return ""
+    (old, new), (old_text, text) = change.urls, change.texts
+    values = {unquote(value) for _, value in parameters_of(old)} if "?" in old else set()
+    if old_text != text or "?" in new or unquote(new.rpartition("/")[2]) not in values:
+        return ""
+    view, page = before.page(old), before.page(new)
+    was_a_view = not (view and view.is_fine_page) or is_noindex(view)
+    return Minor.OUT_OF_SEARCH if was_a_view and page and page.is_fine_page else ""
 
 
 def follows_the_pages(survey: Survey, case: Case) -> str:

@@ -35,6 +35,7 @@ RULES: tuple[Callable[[Survey, Case], str], ...] = (
     generated.seems_a_counter,
     by_products.is_hydration,
     by_products.repeats_an_edit,
+    by_products.leads_to_the_same_page,
     by_products.follows_the_pages,
 )
 

@@ -234,3 +234,18 @@ def test_a_table_of_module_versions_is_minor():
 
     world = World(edition([])).crawl()
     assert (world.week(edition([20])), world.minor()) == ([], ["/load"])
+
+
+def test_a_purged_wiki_mends_its_stale_links_and_moves_its_clock_without_an_entry():
+    def edition(link, time):
+        since = f'<a href="/w?from=20260302{time}00&title=Log">Changes since {time}</a>'
+        return {
+            "/": html("Home", f'<p>See <a href="{link}">Prices</a>.</p>', "/Prices", "/Log"),
+            "/Prices": html("Prices"),
+            "/Log": html("Log", since, head=NOINDEX),
+            f"/w?from=20260302{time}00&title=Log": html("Log", head=NOINDEX),
+        }
+
+    world = World(edition("/w?action=edit&title=Prices", "0900")).crawl()
+    assert world.week(edition("/Prices", "0915")) == []
+    assert len(world.week(edition("/Log", "0915"))) == 1
