@@ -1,22 +1,20 @@
 """Fills the templates. Jinja escapes every value, and `plain` cleans it."""
 
-from base64 import b64encode
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from hashlib import sha256
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 
 from nitpicker.adapters.reports.atomic_write import atomic_write
 from nitpicker.adapters.reports.html import chart, finding_grids, site_grids
 from nitpicker.adapters.reports.html.change_grids import ChangeGrids
 from nitpicker.adapters.reports.html.pictures import Pictures
+from nitpicker.adapters.reports.html.templates import new_templates, policy_hash, read_assets
 from nitpicker.domain.analysis.findings.tracked import FindingState
 from nitpicker.domain.archive.failure_wording import cause_in
 from nitpicker.domain.changes import wording
@@ -34,10 +32,9 @@ from nitpicker.domain.reporting.text import (
     shown_url,
 )
 from nitpicker.domain.reporting.trend import trend_of
-from nitpicker.domain.text.sentences import Sentence, joined, naming
+from nitpicker.domain.text.sentences import joined, naming
 from nitpicker.domain.urls import origin_of
 
-_PACKAGE = "nitpicker.adapters.reports.html"
 _STYLES = ("base.css", "overview.css", "grid.css", "pictures.css", "print.css")
 _SCRIPTS = ("query.js", "cells.js", "address.js", "grid.js", "pictures.js", "page.js", "views.js")
 
@@ -67,7 +64,7 @@ class HtmlWriter:
             "violations": partial(finding_grids.violations, report),
             "detours": partial(site_grids.detours, report),
         }
-        style, script = _joined(_STYLES), _joined(_SCRIPTS)
+        style, script = read_assets(_STYLES), read_assets(_SCRIPTS)
         page = templates.get_template("report.jinja").generate(
             verdict=report.verdict,
             caveats=list(remarks_of(report)),
@@ -79,7 +76,7 @@ class HtmlWriter:
             style=Markup(style),
             script=Markup(script),
             policy="default-src 'none'; img-src data:; "
-            f"style-src {_hash(style)}; script-src {_hash(script)}",
+            f"style-src {policy_hash(style)}; script-src {policy_hash(script)}",
         )
         with atomic_write(output) as draft, draft.open("wb") as file:
             # In binary, since a translated line end would void the policy's hashes.
@@ -87,14 +84,7 @@ class HtmlWriter:
 
 
 def _templates(report: Report) -> Environment:
-    templates = Environment(
-        loader=PackageLoader(_PACKAGE, "assets"),
-        autoescape=True,
-        finalize=lambda value: plain(value) if type(value) in (str, Sentence) else value,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    templates = new_templates()
     # With several origins, a path alone would not say which one is meant.
     origins = {shown_url(origin_of(url)) for url in report.starts}
     origin = origins.pop() if len(origins) == 1 else ""
@@ -123,11 +113,3 @@ def _templates(report: Report) -> Environment:
         },
     }
     return templates
-
-
-def _joined(names: Sequence[str]) -> str:
-    return "\n".join((files(_PACKAGE) / "assets" / name).read_text("utf-8") for name in names)
-
-
-def _hash(source: str) -> str:
-    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
