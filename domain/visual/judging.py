@@ -41,7 +41,8 @@ class Comparison:
         if now.errors and 2 * len(now.parts) < len(before.parts):
             # A crash has emptied the page. What was on it is neither mended nor forgotten.
             keys = {part.key for part in now.parts}
-            return now._replace(parts=[*now.parts, *(p for p in before.parts if p.key not in keys)])
+            parts = [*now.parts, *(part for part in before.parts if part.key not in keys)]
+            return now._replace(parts=parts, overflow=max(now.overflow, before.overflow))
         return now
 
     @cached_property
@@ -120,7 +121,7 @@ class Comparison:
                 )
 
     def _overflow(self, new: Flaw) -> Iterator[Flaw]:
-        was, now = self._before.overflow, self._now.overflow
+        was, now = self._before.overflow, self.sight.overflow
         if now <= _SLACK:
             return
         old = self._open.get((FlawKind.OVERFLOW, ""))

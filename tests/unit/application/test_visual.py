@@ -167,3 +167,10 @@ def test_a_rule_can_be_turned_off_and_a_finding_accepted(client):
     client.viewer.rest = sight(overflow=500)
     result = client.run('[analyze.rules]\nhorizontal-overflow = "off"')
     assert [found.rule for found in result.visual.findings] == ["hidden-content"] and not result.met
+
+
+def test_a_crash_that_empties_a_page_does_not_mend_its_overflow(client):
+    client.viewer.rest = sight(overflow=500)
+    client.week()
+    client.viewer.rest = sight([], errors=["TypeError: no cart"])
+    assert ("open", "horizontal-overflow") in [found[:2] for found in visual(client.week())]
