@@ -17,7 +17,7 @@ class Cookies:
 
     def take(self, url: str, set_cookie_lines: Sequence[bytes]) -> None:
         self._is_empty = False
-        self._jar.extract_cookies(cast(Any, _Response(set_cookie_lines)), UrlRequest(url))
+        self._jar.extract_cookies(cast(Any, _UrllibResponse(set_cookie_lines)), UrlRequest(url))
 
     def header_for(self, url: str) -> bytes:
         if self._is_empty:
@@ -85,14 +85,14 @@ def _given(request: Request) -> bytes:
     return request.headers.get("cookie", "").encode(errors="surrogateescape")
 
 
-class _Response:
+class _UrllibResponse:
     """As much of urllib's response as a CookieJar reads."""
 
     def __init__(self, lines: Sequence[bytes]) -> None:
         # In Latin-1, the jar would strip a last byte such as 0xA0 as white space.
         self._lines = [line.decode("ascii", "surrogateescape") for line in lines]
 
-    def info(self) -> "_Response":
+    def info(self) -> "_UrllibResponse":
         return self
 
     def get_all(self, name: str, default: list[str]) -> list[str]:

@@ -52,7 +52,7 @@ class FolderFetcher:
 
     async def fetch(self, request: Request) -> Response:
         # The build is judged by its own robots.txt and sitemap, not by those of the live site.
-        is_ours = self._holds(path_of(request.url)) or request.purpose is Purpose.FILE
+        is_ours = self._holds(path_of(request.url)) or request.purpose is Purpose.DOWNLOAD
         if host_of(request.url) != self._host or not is_ours:
             return await self._others.fetch(request)
         await anyio.lowlevel.checkpoint()
@@ -149,7 +149,7 @@ def _served(file: Path, request: Request) -> Response:
     suffix, size = file.suffix.lower(), file.stat().st_size
     kind = _MORE_TYPES.get(suffix) or _TYPES.types_map[True].get(suffix, "application/octet-stream")
     headers = {"content-type": kind, "content-length": str(size)}
-    if not (kind.endswith(("html", "html+xml")) or request.purpose is Purpose.FILE):
+    if not (kind.endswith(("html", "html+xml")) or request.purpose is Purpose.DOWNLOAD):
         return Response(
             200, "OK", headers, file.read_bytes() if size <= request.file_bytes else b""
         )

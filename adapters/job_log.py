@@ -21,7 +21,7 @@ class FileJobLog:
     def running(self, archive: Path, now: datetime) -> Iterator[RunningJob]:
         from filelock import FileLock
 
-        job = _Job(archive, now)
+        job = _LoggedJob(archive, now)
         with ExitStack() as stack:
             # The job meets the same obstacle at its archive, and says so itself.
             with suppress(OSError):
@@ -46,7 +46,7 @@ class FileJobLog:
         return jobs[-1] if jobs else None
 
 
-class _Job:
+class _LoggedJob:
     def __init__(self, archive: Path, started: datetime) -> None:
         self._archive, self._file, self._started = archive, _file_of(archive), started
         self._has_begun = False

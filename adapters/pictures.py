@@ -7,7 +7,7 @@ from io import BytesIO
 from PIL import Image, ImageChops
 
 from nitpicker.domain.archive.looks import Box
-from nitpicker.domain.visual.viewer import Compressed, Difference
+from nitpicker.domain.visual.viewer import Compressed, PictureDifference
 
 _QUALITY = 55
 _EFFORT = 2  # of 6. More takes twice the time, and saves a few percent.
@@ -16,18 +16,20 @@ _SQUARE = 4
 _LEAST_STEP = 12  # of 255
 
 
-class PillowDarkroom:
+class PillowImageProcessor:
     def compress(self, screenshot: bytes) -> Compressed:
         image, output = _opened(screenshot), BytesIO()
         image.save(output, "WEBP", quality=_QUALITY, method=_EFFORT)
         return Compressed(output.getvalue(), *image.size)
 
-    def difference(self, old: bytes, new: bytes, ignored: Sequence[Box]) -> Difference | None:
+    def difference(
+        self, old: bytes, new: bytes, ignored: Sequence[Box]
+    ) -> PictureDifference | None:
         after = _opened(new).reduce(_SQUARE)
         try:
             before = _opened(old).reduce(_SQUARE)
         except OSError:  # a damaged picture is replaced
-            return Difference(Box(0, 0, after.width * _SQUARE, after.height * _SQUARE), 1)
+            return PictureDifference(Box(0, 0, after.width * _SQUARE, after.height * _SQUARE), 1)
         common = (0, 0, min(before.width, after.width), min(before.height, after.height))
         steps = ImageChops.difference(before.crop(common), after.crop(common))
         mask = reduce(ImageChops.lighter, steps.split()).point(lambda v: 255 * (v >= _LEAST_STEP))
@@ -42,7 +44,7 @@ class PillowDarkroom:
             return None
         left, top, right, bottom = (value * _SQUARE for value in found)
         share = (mask.histogram()[255] + apart) / (width * height)
-        return Difference(Box(left, top, right - left, bottom - top), share)
+        return PictureDifference(Box(left, top, right - left, bottom - top), share)
 
 
 def _opened(data: bytes) -> Image.Image:

@@ -22,7 +22,7 @@ from nitpicker.domain.ports.reporting import (
 )
 from nitpicker.domain.ports.storage import ArchiveStore
 from nitpicker.domain.text.words import Words
-from nitpicker.domain.visual.viewer import Darkroom, Viewer
+from nitpicker.domain.visual.viewer import ImageProcessor, Viewer
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,7 +46,7 @@ class Environment:
     can_render: Callable[[Options], bool]
     can_view: Callable[[Options], bool]
     open_viewer: Callable[[Plan], AbstractAsyncContextManager[Viewer]]
-    darkroom: Callable[[], Darkroom]
+    image_processor: Callable[[], ImageProcessor]
     report_writers: Mapping[str, Callable[[], ReportWriter]]
     table_writers: Mapping[str, Callable[[], TableWriter]]
     relaunch_writer: Callable[[], RelaunchWriter]

@@ -16,6 +16,6 @@ def named_rows(
     start = pages.load([base_url]).get(base_url)
     home = start.redirect.destination if start and start.redirect else base_url
     if home != base_url and are_twins(host_of(home), host_of(base_url)):
-        at_twin, known = normalised(typed, home, drop_query), pages.known(urls)
+        at_twin, known = normalised(typed, home, drop_query), pages.summaries(urls)
         urls = [url if url in known else other for url, other in zip(urls, at_twin, strict=True)]
     return list(dict.fromkeys(urls))

@@ -85,7 +85,7 @@ class Container(containers.DeclarativeContainer):
         can_render=can_render.provider,
         can_view=can_view.provider,
         open_viewer=open_viewer.provider,
-        darkroom=providers.Object(default.darkroom),
+        image_processor=providers.Object(default.image_processor),
         report_writers=report_writers,
         table_writers=table_writers,
         relaunch_writer=providers.Object(default.relaunch_writer),

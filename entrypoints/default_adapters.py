@@ -21,7 +21,7 @@ from nitpicker.domain.ports.reporting import (
 )
 from nitpicker.domain.ports.storage import ArchiveStore
 from nitpicker.domain.text.words import Words
-from nitpicker.domain.visual.viewer import Darkroom, ViewingBrowser
+from nitpicker.domain.visual.viewer import ImageProcessor, ViewingBrowser
 
 if TYPE_CHECKING:
     import httpx
@@ -163,10 +163,10 @@ def can_view(options: Options) -> bool:
     return bool(find_spec("PIL") and find_browser(options.browser_path))
 
 
-def darkroom() -> Darkroom:
-    from nitpicker.adapters.pictures import PillowDarkroom
+def image_processor() -> ImageProcessor:
+    from nitpicker.adapters.pictures import PillowImageProcessor
 
-    return PillowDarkroom()
+    return PillowImageProcessor()
 
 
 def _required_browser(browser_path: str | None) -> str:

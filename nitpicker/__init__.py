@@ -93,8 +93,8 @@ if TYPE_CHECKING:
     from nitpicker.domain.reporting.query import Query as Query
     from nitpicker.domain.reporting.query import Record as Record
     from nitpicker.domain.reporting.table import Table as Table
-    from nitpicker.domain.reporting.verdict import Standing as Standing
     from nitpicker.domain.reporting.verdict import Verdict as Verdict
+    from nitpicker.domain.reporting.verdict import VerdictLevel as VerdictLevel
     from nitpicker.domain.sites.news import News as News
     from nitpicker.domain.sites.site_file import Destination as Destination
     from nitpicker.domain.sites.site_file import SiteFile as SiteFile

@@ -51,7 +51,7 @@ class Axe(BrowserAnalyzer):
         self._open = ExitStack()
         self._context: BrowserContext | None = None
         self._launch_error: str | None = None
-        self._tab: _Tab | None = None
+        self._tab: _AxeTab | None = None
 
     def audit(self, url: str, html: str, stylesheets: Mapping[str, bytes]) -> NotedResult:
         try:
@@ -70,12 +70,12 @@ class Axe(BrowserAnalyzer):
         with suppress(Exception):
             self._open.close()
 
-    def _open_tab(self) -> "_Tab":
+    def _open_tab(self) -> "_AxeTab":
         if self._tab is None or self._tab.audits >= _PAGES_PER_TAB:
             context = self._started()
             for page in context.pages:
                 page.close()
-            self._tab = _Tab(context, self._script, self._locale)
+            self._tab = _AxeTab(context, self._script, self._locale)
         return self._tab
 
     def _started(self) -> "BrowserContext":
@@ -98,7 +98,7 @@ class Axe(BrowserAnalyzer):
         return self._context
 
 
-class _Tab:
+class _AxeTab:
     """It keeps one window for the pages of an origin, and writes each page into it."""
 
     def __init__(self, context: "BrowserContext", script: str, locale: Any) -> None:

@@ -14,7 +14,7 @@ from nitpicker.adapters.archive.snapshots import SnapshotStore
 from nitpicker.adapters.archive.tar import DATABASE, SNAPSHOTS, MemberWriter, write_tar
 from nitpicker.adapters.archive.work_folder import WorkFolder
 from nitpicker.adapters.sqlite import foreign_writes
-from nitpicker.adapters.sqlite.contents import Contents
+from nitpicker.adapters.sqlite.contents import ContentStore
 from nitpicker.adapters.sqlite.database import Database
 from nitpicker.adapters.sqlite.event_log import SqliteEventLog
 from nitpicker.adapters.sqlite.files import SqliteFiles
@@ -119,7 +119,7 @@ class OpenArchive:
     def problems(self) -> list[str]:
         return database_problems(self._db) or [
             *self.snapshots.problems(self.pages.snapshot_names()),
-            *Contents(self._db).problems(),
+            *ContentStore(self._db).problems(),
             *self.log.problems(),
             *self.looks.problems(),
             *self._analysis_problems(),

@@ -14,7 +14,7 @@ from typing import BinaryIO
 from nitpicker.adapters.archive import zip_records
 from nitpicker.adapters.archive.byte_ranges import ByteRange
 from nitpicker.adapters.archive.io_errors import explained
-from nitpicker.adapters.archive.zip_records import Entry
+from nitpicker.adapters.archive.zip_records import ZipEntry
 from nitpicker.domain.archive.page import Snapshot
 from nitpicker.domain.errors import ArchiveError, DamagedContentError
 
@@ -25,7 +25,7 @@ _ENTRY = Struct(">QL2Q2HL")
 class _Entries:
     """The entries that lie in one file. Each reaches to the next, any data descriptor included."""
 
-    def __init__(self, file: ByteRange, entries: Iterable[tuple[str, Entry]] = ()) -> None:
+    def __init__(self, file: ByteRange, entries: Iterable[tuple[str, ZipEntry]] = ()) -> None:
         self.file = file
         self.by_name: dict[str, bytes] = {}
         offsets = array("Q")
@@ -34,10 +34,10 @@ class _Entries:
             offsets.append(entry.offset)
         self._offsets = array("Q", sorted(offsets))
 
-    def __getitem__(self, name: str) -> Entry:
-        return Entry._make(_ENTRY.unpack(self.by_name[name]))
+    def __getitem__(self, name: str) -> ZipEntry:
+        return ZipEntry._make(_ENTRY.unpack(self.by_name[name]))
 
-    def append(self, name: str, entry: Entry, end: int) -> None:
+    def append(self, name: str, entry: ZipEntry, end: int) -> None:
         self.by_name[name] = _ENTRY.pack(*entry)
         self._offsets.append(entry.offset)
         self.file = self.file._replace(size=end)
@@ -76,7 +76,7 @@ class SnapshotStore:
 
     def put(self, name: str, snapshot: Snapshot) -> None:
         assert self._spooled, "only a workspace takes snapshots"
-        entry = Entry(self.spool_size, snapshot.crc, len(snapshot.deflated), snapshot.size)
+        entry = ZipEntry(self.spool_size, snapshot.crc, len(snapshot.deflated), snapshot.size)
         spool, data = self._spooled.file.file, zip_records.local_header(name, entry)
         with explained("write the working copy of", self._name):
             if spool.tell() != entry.offset:
@@ -142,7 +142,7 @@ class SnapshotStore:
         return self._listed
 
 
-def _end_to_end(kept: dict[_Entries, list[str]]) -> Iterator[tuple[str, Entry]]:
+def _end_to_end(kept: dict[_Entries, list[str]]) -> Iterator[tuple[str, ZipEntry]]:
     offset = 0
     for holder, names in kept.items():
         for name in names:

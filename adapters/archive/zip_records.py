@@ -26,7 +26,7 @@ _FILE_MODE = 0o100644 << 16
 _FIRST_OF_1980 = (1 << 5 | 1) << 16
 
 
-class Entry(NamedTuple):
+class ZipEntry(NamedTuple):
     """`offset` is that of its local header."""
 
     offset: int
@@ -38,21 +38,21 @@ class Entry(NamedTuple):
     time: int = _FIRST_OF_1980
 
 
-def local_header(name: str, entry: Entry) -> bytes:
+def local_header(name: str, entry: ZipEntry) -> bytes:
     fields = (_VERSION, entry.flags, entry.method, entry.time, *entry[1:4], len(_raw(name)), 0)
     return _LOCAL.pack(b"PK\3\4", *fields) + _raw(name)
 
 
-def read_local_header(file: ByteRange, offset: int) -> tuple[str, Entry, int]:
+def read_local_header(file: ByteRange, offset: int) -> tuple[str, ZipEntry, int]:
     """Return the name, the entry, and where its data starts. Nonsense shows in the checksum."""
     header = file.part(offset, _LOCAL.size).read().ljust(_LOCAL.size, b"\0")
     _, _, flags, method, time, crc, deflated, size, name_length, extra = _LOCAL.unpack(header)
     name = _text(file.part(offset + _LOCAL.size, name_length).read())
-    entry = Entry(offset, crc, deflated, size, method, flags, time)
+    entry = ZipEntry(offset, crc, deflated, size, method, flags, time)
     return name, entry, offset + _LOCAL.size + name_length + extra
 
 
-def read_directory(file: ByteRange) -> tuple[int, Iterator[tuple[str, Entry]]]:
+def read_directory(file: ByteRange) -> tuple[int, Iterator[tuple[str, ZipEntry]]]:
     """Return where the directory starts, and its entries. Damage raises ValueError."""
     tail_size = _END_64.size + _LOCATOR_64.size + _END.size + _LONGEST_COMMENT
     tail = file.part(max(0, file.size - tail_size), tail_size).read()
@@ -69,7 +69,7 @@ def read_directory(file: ByteRange) -> tuple[int, Iterator[tuple[str, Entry]]]:
     return start, _entries(BytesIO(file.part(start, size).read()), count, start)
 
 
-def write_directory(entries: Iterable[tuple[str, Entry]], start: int, output: BinaryIO) -> None:
+def write_directory(entries: Iterable[tuple[str, ZipEntry]], start: int, output: BinaryIO) -> None:
     count = size = 0
     for name, entry in entries:
         wide, extra = (entry.size, entry.deflated_size, entry.offset), b""
@@ -90,7 +90,7 @@ def write_directory(entries: Iterable[tuple[str, Entry]], start: int, output: Bi
     output.write(_END.pack(b"PK\5\6", 0, 0, count, count, min(size, _FULL), min(start, _FULL), 0))
 
 
-def _entries(directory: BytesIO, count: int, start: int) -> Iterator[tuple[str, Entry]]:
+def _entries(directory: BytesIO, count: int, start: int) -> Iterator[tuple[str, ZipEntry]]:
     try:
         while header := directory.read(_CENTRAL.size):
             mark, _, _, flags, method, time, crc, deflated, size, *rest = _CENTRAL.unpack(header)
@@ -100,7 +100,7 @@ def _entries(directory: BytesIO, count: int, start: int) -> Iterator[tuple[str, 
                 size, deflated, offset = _widened([size, deflated, offset], extra)
             if mark != b"PK\1\2" or offset + deflated > start:
                 raise ValueError("its central directory has a bad entry")
-            yield _text(name), Entry(offset, crc, deflated, size, method, flags, time)
+            yield _text(name), ZipEntry(offset, crc, deflated, size, method, flags, time)
             count -= 1
         if count > 0:
             raise ValueError("its central directory lacks an entry")

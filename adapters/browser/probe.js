@@ -62,7 +62,7 @@
     lazyImages.some((image) => !image.complete);
 
   // Waits for the load event, then up to `patience` ms for timers, edits and lazy images.
-  async function settle(patience) {
+  async function untilQuiet(patience) {
     if (document.readyState !== "complete") {
       await new Promise((done) => {
         document.addEventListener("readystatechange", () => {
@@ -195,6 +195,6 @@
 
   const pause = (ms) => sleep(ms).then(nextFrame);
 
-  const probe = Object.freeze({ pause, settle, scroll, read, retire });
+  const probe = Object.freeze({ pause, untilQuiet, scroll, read, retire });
   Object.defineProperty(window, "__nitpicker", { value: probe });
 })();

@@ -171,7 +171,7 @@ class Tab:
                 await self._quiet(requests)
             if loading.cancelled_caught:
                 requests.give_up()
-                await self._evaluate("__nitpicker.settle(0)")
+                await self._evaluate("__nitpicker.untilQuiet(0)")
             if await self._evaluate("__nitpicker.scroll()"):
                 await self._quiet(requests)
 
@@ -179,7 +179,7 @@ class Tab:
         while True:
             await requests.idle()
             begun = requests.begun
-            await self._evaluate(f"__nitpicker.settle({_PATIENCE_MS})")
+            await self._evaluate(f"__nitpicker.untilQuiet({_PATIENCE_MS})")
             if requests.begun == begun:
                 return
 

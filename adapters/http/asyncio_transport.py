@@ -75,7 +75,7 @@ def _place(address: str, port: int) -> Any:
 
 class _Socket(asyncio.Protocol):
     transport: asyncio.Transport
-    response: "_Response"
+    response: "_IncomingResponse"
 
     def __init__(self, connected: socket.socket) -> None:
         self._connected = connected
@@ -101,7 +101,7 @@ class _Socket(asyncio.Protocol):
         head = b"\r\n".join(lines)
         if head.count(b"\n") >= len(lines) or not _REQUEST_HEAD.fullmatch(head):
             raise httpx.LocalProtocolError("a header is malformed")
-        self.response = response = _Response(self.transport, request.method == "HEAD")
+        self.response = response = _IncomingResponse(self.transport, request.method == "HEAD")
         self._is_awaiting = True
         self.transport.write(head + b"\r\n\r\n" + request.content)
         while (answer := response.head) is None:
@@ -154,7 +154,7 @@ class _Head:
         self.keeps_alive = self._parser.should_keep_alive()
 
 
-class _Response(httpx.AsyncByteStream):
+class _IncomingResponse(httpx.AsyncByteStream):
     """`head` is None until it has come whole."""
 
     def __init__(self, transport: asyncio.Transport, is_head: bool) -> None:

@@ -24,7 +24,7 @@ async def read_body(
 ) -> bytes:
     is_html = media_type(headers) in HTML_TYPES and request.purpose is not Purpose.RESOURCE
     is_redirect = 300 <= status < 400 and "location" in headers
-    if is_redirect or not (is_html or request.purpose is Purpose.FILE):
+    if is_redirect or not (is_html or request.purpose is Purpose.DOWNLOAD):
         stated = headers.get("content-length", "")
         length = int(stated) if stated.isdecimal() and len(stated) < 18 else None
         if request.file_bytes and status == 200 and (length or 0) <= request.file_bytes:
@@ -39,7 +39,7 @@ async def read_body(
         return decoded(start[:limit], coding, limit, whole=len(start) <= limit)[:limit]
     body = decoded(await _read(stream, limit), coding, limit)
     if len(body) > limit:
-        flag = "--max-sitemap-size" if request.purpose is Purpose.FILE else "--max-body-size"
+        flag = "--max-sitemap-size" if request.purpose is Purpose.DOWNLOAD else "--max-body-size"
         raise FetchError(f"{failure_codes.TOO_LARGE}: over {limit:,} bytes ({flag})", retry=False)
     return body
 

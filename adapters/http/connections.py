@@ -53,7 +53,7 @@ class Connections(httpx.AsyncBaseTransport):
             self._turns.release()
 
         assert isinstance(response.stream, httpx.AsyncByteStream)
-        response.stream = _Body(response.stream, give_back)
+        response.stream = _PooledBody(response.stream, give_back)
         return response
 
     async def aclose(self) -> None:
@@ -87,7 +87,7 @@ class Connections(httpx.AsyncBaseTransport):
             await connection.aclose()
 
 
-class _Body(httpx.AsyncByteStream):
+class _PooledBody(httpx.AsyncByteStream):
     def __init__(self, stream: httpx.AsyncByteStream, on_close: Callable[[], None]) -> None:
         self._stream = stream
         self._on_close = on_close

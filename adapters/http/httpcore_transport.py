@@ -42,14 +42,14 @@ class HttpcoreTransport(httpx.AsyncBaseTransport):
         with _as_httpx_errors():
             got = await self._pool.handle_async_request(sent)
         return httpx.Response(
-            got.status, headers=got.headers, stream=_Body(got), extensions=got.extensions
+            got.status, headers=got.headers, stream=_ResponseBody(got), extensions=got.extensions
         )
 
     async def aclose(self) -> None:
         await self._pool.aclose()
 
 
-class _Body(httpx.AsyncByteStream):
+class _ResponseBody(httpx.AsyncByteStream):
     def __init__(self, response: httpcore.Response) -> None:
         self._response = response
 

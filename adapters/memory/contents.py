@@ -14,13 +14,13 @@ from nitpicker.domain.archive.looks import Look, Sight
 from nitpicker.domain.archive.page import Page, Resource, Snapshot, Version
 from nitpicker.domain.config.saved_options import SavedOptions
 from nitpicker.domain.config.settings import Settings
-from nitpicker.domain.crawling.frontier import Verdict
+from nitpicker.domain.crawling.frontier import TurnResult
 from nitpicker.domain.crawling.plan import RunState
 from nitpicker.domain.fetching.visits import Purpose
 
 
 @dataclass
-class Contents:
+class MemoryTables:
     """No value in the collections is edited in place, so a shallow copy of each is a full copy."""
 
     settings: Settings
@@ -47,8 +47,8 @@ class Contents:
     looks: list[tuple[Look, Sight]] = field(default_factory=list)
     pictures: dict[str, bytes] = field(default_factory=dict)
     reached: dict[str, tuple[int, Purpose | None]] = field(default_factory=dict)
-    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    results: dict[str, TurnResult] = field(default_factory=dict)
     resources_done: dict[str, bool] = field(default_factory=dict)
 
-    def copy(self) -> "Contents":
-        return Contents(**{name: copy(value) for name, value in vars(self).items()})
+    def copy(self) -> "MemoryTables":
+        return MemoryTables(**{name: copy(value) for name, value in vars(self).items()})

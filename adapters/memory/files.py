@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from nitpicker.adapters.memory.contents import Contents
+from nitpicker.adapters.memory.contents import MemoryTables
 from nitpicker.domain.archive.file import File
 
 
 class MemoryFiles:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: MemoryTables) -> None:
         self._files = contents.files
 
     def load(self, urls: Collection[str], run: int | None = None) -> dict[str, File]:

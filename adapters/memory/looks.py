@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from nitpicker.adapters.memory.contents import Contents
+from nitpicker.adapters.memory.contents import MemoryTables
 from nitpicker.domain.archive.looks import Look, Sight
 
 
 class MemoryLooks:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
 
     def all(self) -> list[Look]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
-from nitpicker.adapters.memory.contents import Contents
+from nitpicker.adapters.memory.contents import MemoryTables
 from nitpicker.adapters.memory.files import MemoryFiles
 from nitpicker.domain.archive.page import (
     Link,
@@ -18,14 +18,14 @@ from nitpicker.domain.archive.page import (
     Version,
 )
 from nitpicker.domain.archive.uses import Listed, Referrer, Uses
-from nitpicker.domain.crawling.frontier import Known, Reached, Verdict, known_resource
+from nitpicker.domain.crawling.frontier import Reached, RowSummary, TurnResult, resource_summary
 from nitpicker.domain.fetching.visits import NotModified, Purpose
 from nitpicker.domain.ports.storage import IsExternal
 from nitpicker.domain.urls.ordering import natural_key
 
 
 class MemoryPages:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
         self._pages = contents.pages
 
@@ -59,10 +59,10 @@ class MemoryPages:
         for page in list(self._pages.values()):
             yield (page if children else _without_children(page))
 
-    def known(self, urls: Collection[str]) -> dict[str, Known]:
+    def summaries(self, urls: Collection[str]) -> dict[str, RowSummary]:
         spelled = self._contents.spellings.get
         return {
-            url: Known(
+            url: RowSummary(
                 url,
                 spelled(url, url),
                 p.state,
@@ -157,7 +157,7 @@ class MemoryPages:
 
 
 class MemoryResources:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: MemoryTables) -> None:
         self._resources = contents.resources
         self._pages = contents.pages
 
@@ -182,10 +182,10 @@ class MemoryResources:
 
 
 class MemoryFrontier:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
         self._reached = contents.reached
-        self._verdicts = contents.verdicts
+        self._results = contents.results
         self._resources_done = contents.resources_done
 
     def open(self) -> None:
@@ -203,60 +203,60 @@ class MemoryFrontier:
         self._reached.update(new)
         return self._waiting_pages(new)
 
-    def follow_resources(self, urls: Collection[str]) -> list[Known]:
+    def follow_resources(self, urls: Collection[str]) -> list[RowSummary]:
         loaded = (resource for url in urls for resource in self._contents.pages[url].resources)
         return self._add_resources(loaded)
 
-    def add_resources(self, urls: Collection[str], is_external: IsExternal) -> list[Known]:
+    def add_resources(self, urls: Collection[str], is_external: IsExternal) -> list[RowSummary]:
         for url in urls:
             self._contents.resources.setdefault(url, Resource(url, is_external(url)))
         return self._add_resources(urls)
 
-    def _add_resources(self, urls: Iterable[str]) -> list[Known]:
+    def _add_resources(self, urls: Iterable[str]) -> list[RowSummary]:
         new = {url: False for url in urls if url not in self._resources_done}
         self._resources_done.update(new)
-        return self._known_resources(new)
+        return self._resource_summaries(new)
 
-    def finish(self, verdicts: Mapping[str, Verdict], at: datetime) -> None:
-        self._verdicts.update(verdicts)
-        for url, verdict in verdicts.items():
-            self._contents.visited[url] = None if verdict is Verdict.FAILED else at
+    def finish(self, results: Mapping[str, TurnResult], at: datetime) -> None:
+        self._results.update(results)
+        for url, result in results.items():
+            self._contents.visited[url] = None if result is TurnResult.FAILED else at
 
     def finish_resources(self, urls: Collection[str]) -> None:
         self._resources_done.update(dict.fromkeys(urls, True))
 
-    def waiting(self) -> tuple[list[Reached], list[Known]]:
+    def waiting(self) -> tuple[list[Reached], list[RowSummary]]:
         resources = [url for url, done in self._resources_done.items() if not done]
-        return self._waiting_pages(self._reached), self._known_resources(resources)
+        return self._waiting_pages(self._reached), self._resource_summaries(resources)
 
-    def verdicts(self) -> dict[str, Verdict]:
-        return dict(self._verdicts)
+    def results(self) -> dict[str, TurnResult]:
+        return dict(self._results)
 
     def unreached(self) -> list[str]:
         pages = self._contents.pages
-        return [url for url in pages if pages[url].scraped and url not in self._verdicts]
+        return [url for url in pages if pages[url].scraped and url not in self._results]
 
     def close(self) -> None:
-        for table in (self._reached, self._verdicts, self._resources_done):
+        for table in (self._reached, self._results, self._resources_done):
             table.clear()
 
     def index_links(self) -> None:
         pass
 
     def _waiting_pages(self, urls: Collection[str]) -> list[Reached]:
-        known = MemoryPages(self._contents).known(
-            [url for url in urls if url not in self._verdicts]
+        summary = MemoryPages(self._contents).summaries(
+            [url for url in urls if url not in self._results]
         )
-        return [Reached(known[url], *self._reached[url]) for url in known]
+        return [Reached(summary[url], *self._reached[url]) for url in summary]
 
-    def _known_resources(self, urls: Collection[str]) -> list[Known]:
+    def _resource_summaries(self, urls: Collection[str]) -> list[RowSummary]:
         resources, spellings = self._contents.resources, self._contents.spellings
         digests = {url: file.digest for url, file in MemoryFiles(self._contents).load(urls).items()}
         found = (
-            known_resource(url, spellings.get(url), resources[url].answer, digests.get(url))
+            resource_summary(url, spellings.get(url), resources[url].answer, digests.get(url))
             for url in urls
         )
-        return [known for known in found if known]
+        return [summary for summary in found if summary]
 
 
 def _links_and_references(page: Page) -> list[Link]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import deepcopy
 
-from nitpicker.adapters.memory.contents import Contents
+from nitpicker.adapters.memory.contents import MemoryTables
 from nitpicker.adapters.memory.files import MemoryFiles
 from nitpicker.domain.archive.deliveries import Deliveries
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run
@@ -17,7 +17,7 @@ from nitpicker.domain.crawling.sitemaps import SitemapEntry
 
 
 class MemoryEventLog:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
 
     def append(self, events: Sequence[Event]) -> None:
@@ -61,7 +61,7 @@ class MemoryEventLog:
 
 
 class MemoryHistory:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
         self._versions = contents.versions
         self._row_numbers: dict[str, int] = {}
@@ -126,7 +126,7 @@ class MemoryHistory:
 
 
 class MemorySitemap:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: MemoryTables) -> None:
         self._lastmods = contents.sitemap
         self._alternates = contents.alternates
         self._visited = contents.visited
@@ -152,7 +152,7 @@ class MemorySitemap:
 
 
 class MemoryLedger:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
 
     def load(self) -> Ledger:
@@ -165,7 +165,7 @@ class MemoryLedger:
 class MemoryProperties:
     """Its values can be edited, so each is copied on the way in and out."""
 
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
 
     def options(self) -> SavedOptions:

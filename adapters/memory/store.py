@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
-from nitpicker.adapters.memory.contents import Contents
+from nitpicker.adapters.memory.contents import MemoryTables
 from nitpicker.adapters.memory.files import MemoryFiles
 from nitpicker.adapters.memory.looks import MemoryLooks
 from nitpicker.adapters.memory.pages import MemoryFrontier, MemoryPages, MemoryResources
@@ -20,7 +20,9 @@ from nitpicker.domain.errors import ArchiveError, ArchiveLockedError, NotFoundEr
 
 
 class MemoryWorkspace:
-    def __init__(self, store: "MemoryArchiveStore | None", path: Path, contents: Contents) -> None:
+    def __init__(
+        self, store: "MemoryArchiveStore | None", path: Path, contents: MemoryTables
+    ) -> None:
         self.path = path
         self.settings = contents.settings
         self.notices: list[str] = []
@@ -75,8 +77,8 @@ Opened = AbstractContextManager[MemoryWorkspace]
 
 class MemoryArchiveStore:
     def __init__(self) -> None:
-        self.archives: dict[Path, Contents] = {}
-        self.unfinished: dict[Path, Contents] = {}
+        self.archives: dict[Path, MemoryTables] = {}
+        self.unfinished: dict[Path, MemoryTables] = {}
         self._locked: set[Path] = set()
 
     def read(self, path: Path, max_size: int = 0) -> Opened:
@@ -86,7 +88,7 @@ class MemoryArchiveStore:
 
     def create(self, path: Path, settings: Settings, overwrite: bool) -> Opened:
         self._refuse_existing(path, overwrite)
-        return self._writing(path, Contents(settings), restart=True)
+        return self._writing(path, MemoryTables(settings), restart=True)
 
     def edit(self, path: Path, max_size: int = 0, restart: bool = False) -> Opened:
         return self._writing(path, self._stored(path), restart)
@@ -101,7 +103,9 @@ class MemoryArchiveStore:
         return self._holding_lock(MemoryWorkspace(self, path, self.unfinished[path].copy()))
 
     @contextmanager
-    def _writing(self, path: Path, contents: Contents, restart: bool) -> Iterator[MemoryWorkspace]:
+    def _writing(
+        self, path: Path, contents: MemoryTables, restart: bool
+    ) -> Iterator[MemoryWorkspace]:
         with self._holding_lock(MemoryWorkspace(self, path, contents)) as work:
             if path in self.unfinished:
                 if not restart:
@@ -120,7 +124,7 @@ class MemoryArchiveStore:
         finally:
             self._locked.remove(work.path)
 
-    def _stored(self, path: Path) -> Contents:
+    def _stored(self, path: Path) -> MemoryTables:
         if path not in self.archives:
             raise NotFoundError(f"cannot open {path}: no such archive")
         return self.archives[path].copy()

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from nitpicker.adapters.reports.atomic_write import atomic_write
-from nitpicker.domain.reporting.ci_cases import Case, cases_of
+from nitpicker.domain.reporting.ci_cases import CiCase, cases_of
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.text import plain
 
@@ -32,7 +32,7 @@ class JunitWriter:
             ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)
 
 
-def _counts(cases: Sequence[Case]) -> dict[str, str]:
+def _counts(cases: Sequence[CiCase]) -> dict[str, str]:
     verdicts = [case.verdict for case in cases]
     counts = {"failures": verdicts.count("failure"), "skipped": verdicts.count("skipped")}
     return {name: str(n) for name, n in {"tests": len(cases), "errors": 0, **counts}.items()}

@@ -12,7 +12,7 @@ from gspread.exceptions import APIError
 from gspread.http_client import HTTPClient
 
 from nitpicker.adapters.sheets.access import credentials_from, how_to_renew
-from nitpicker.adapters.sheets.tabs import Replacement, Request, Tab, batches, deleting
+from nitpicker.adapters.sheets.tabs import Request, SheetTab, TabReplacement, batches, deleting
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.reporting.table import Table
 
@@ -31,7 +31,7 @@ class GoogleSheets:
 
     def write(self, tables: Sequence[Table], url: str, credentials: Path | None) -> None:
         sheet = _Spreadsheet(_key_of(url), credentials)
-        replacement = Replacement(tables, sheet.tabs())
+        replacement = TabReplacement(tables, sheet.tabs())
         drafts = [draft.id for draft in replacement.drafts]
         try:
             sheet.change(replacement.preparing(), lambda ids: drafts[0] in ids)
@@ -55,10 +55,10 @@ class _Spreadsheet:
         self._client = HTTPClient(credentials_from(credentials))
         self._client.set_timeout(_SECONDS_FOR_A_REQUEST)
 
-    def tabs(self) -> list[Tab]:
+    def tabs(self) -> list[SheetTab]:
         fields = "sheets(properties,developerMetadata,basicFilter)"
         answer = self.send("get", "", params={"fields": fields})
-        return [Tab.of(sheet) for sheet in answer.get("sheets", ())]
+        return [SheetTab.of(sheet) for sheet in answer.get("sheets", ())]
 
     def change(self, requests: list[Request], has_worked: Callable[[set[int]], bool]) -> None:
         """A batch may have worked though its answer was lost. Its repeat is then refused."""

@@ -17,7 +17,7 @@ _TABLE = "table"  # followed by a colon and the tab's title, except from the fir
 Request = dict[str, Any]
 
 
-class Tab(NamedTuple):
+class SheetTab(NamedTuple):
     """`mark` is None for a tab that is not ours. One that somebody has renamed is theirs."""
 
     id: int
@@ -27,7 +27,7 @@ class Tab(NamedTuple):
     filter: Mapping[str, Any] | None
 
     @classmethod
-    def of(cls, sheet: Mapping[str, Any]) -> "Tab":
+    def of(cls, sheet: Mapping[str, Any]) -> "SheetTab":
         properties, notes = sheet["properties"], sheet.get("developerMetadata", ())
         grid = properties.get("gridProperties", {})
         marks = (note.get("metadataValue") for note in notes if note.get("metadataKey") == _MARK)
@@ -53,10 +53,10 @@ class Draft(NamedTuple):
         return {"rowCount": max(2, len(self.rows)), "columnCount": len(self.rows[0])}
 
 
-class Replacement:
+class TabReplacement:
     """Making one refuses what would pass the cell limit, or overwrite somebody's own tab."""
 
-    def __init__(self, tables: Sequence[Table], tabs: Sequence[Tab]) -> None:
+    def __init__(self, tables: Sequence[Table], tabs: Sequence[SheetTab]) -> None:
         self._by_title = {tab.title.casefold(): tab for tab in tabs if tab.mark != _DRAFT}
         self._left_over = [tab.id for tab in tabs if tab.mark == _DRAFT]
         self._free_ids = count(1)

@@ -16,7 +16,7 @@ from nitpicker.domain.archive.deliveries import Deliveries, Reminder, Told
 from nitpicker.domain.archive.events import Counts, Run, RunMode
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.harms import Harm
-from nitpicker.domain.archive.ledger import Analysed, Entry
+from nitpicker.domain.archive.ledger import Analysed, LedgerEntry
 from nitpicker.domain.archive.page import (
     Answer,
     Dependency,
@@ -101,7 +101,7 @@ RUN = Layout(Run, "id=number mode started finished complete overrides counts bro
 REACH = Layout(Reach, "read missed starts")
 ANALYSED = Layout(Analysed, "run analyzer current=is_current")
 ENTRY = Layout(
-    Entry,
+    LedgerEntry,
     "id firstRun=first_run lastRun=last_run closedIn=closed_in outcome baseline=is_baseline"
     " analyzer rule subject severity message code urls unchecked harmSince=harm_since family",
 )
@@ -131,7 +131,8 @@ COUNTS = Layout(
 SAVED_OPTIONS = Layout(
     SavedOptions,
     "starts render ignore_selectors twins by_original limits ignore_text tokens volatile"
-    " certificates distrusted from_sitemap folder standing streaks includes left_out unredirected",
+    " certificates distrusted from_sitemap folder standing=file_options streaks includes"
+    " left_out unredirected",
 )
 REMINDER = Layout(Reminder, "day text kind harmful")
 TOLD = Layout(Told, "run findings reminders")
@@ -139,7 +140,8 @@ DELIVERIES = Layout(Deliveries, "gate destinations site_file lang")
 RUN_STATE = Layout(
     RunState,
     "number mode started overrides starts scope render ignore_selectors twins narrowed cut_short"
-    " needs_credentials start_was_fine pages_taken reads_more was_narrowed fine_roots down_roots"
+    " needs_credentials start_was_fine pages_taken reads_more=has_newer_rules"
+    " was_narrowed fine_roots down_roots"
     " has_found_orphans has_cookies is_spot_checked distrusted suspects"
     " includes samples endless asks_unlinked",
 )

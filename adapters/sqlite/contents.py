@@ -8,7 +8,7 @@ from nitpicker.domain.archive.page import Snapshot
 from nitpicker.domain.errors import DamagedContentError
 
 
-class Contents:
+class ContentStore:
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from nitpicker.adapters.sqlite.codec import COUNTS, REACH, RUN, decode_change, encode_change
-from nitpicker.adapters.sqlite.contents import Contents
+from nitpicker.adapters.sqlite.contents import ContentStore
 from nitpicker.adapters.sqlite.database import EACH, Database, Row, as_json, each, from_json
 from nitpicker.adapters.sqlite.event_rows import (
     Details,
@@ -34,7 +34,7 @@ class SqliteEventLog:
     def __init__(self, db: Database, page_ids: RowIds) -> None:
         self._db = db
         self._page_ids = page_ids
-        self._contents = Contents(db)
+        self._contents = ContentStore(db)
 
     def append(self, events: Sequence[Event]) -> None:
         self._page_ids.of(event.url for event in events)

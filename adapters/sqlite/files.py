@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from nitpicker.adapters.sqlite.codec import ANSWER, FILE
-from nitpicker.adapters.sqlite.contents import Contents
+from nitpicker.adapters.sqlite.contents import ContentStore
 from nitpicker.adapters.sqlite.database import EACH, Database, as_json, each, from_json
 from nitpicker.domain.archive.file import File, FileContent
 
@@ -11,7 +11,7 @@ from nitpicker.domain.archive.file import File, FileContent
 class SqliteFiles:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._contents = Contents(db)
+        self._contents = ContentStore(db)
 
     def load(self, urls: Collection[str], run: int | None = None) -> dict[str, File]:
         # With max(), SQLite takes the other columns from the same row.

@@ -6,19 +6,19 @@ from datetime import datetime
 from nitpicker.adapters.sqlite.codec import ANSWER
 from nitpicker.adapters.sqlite.database import EACH, Database, each
 from nitpicker.adapters.sqlite.page_rows import (
-    KNOWN_COLUMNS,
-    KNOWN_JOINS,
+    SUMMARY_COLUMNS,
+    SUMMARY_JOINS,
     answer_from,
-    known_from,
+    summary_from,
 )
 from nitpicker.adapters.sqlite.row_ids import RowIds
-from nitpicker.domain.crawling.frontier import Known, Reached, Verdict, known_resource
+from nitpicker.domain.crawling.frontier import Reached, RowSummary, TurnResult, resource_summary
 from nitpicker.domain.fetching.visits import Purpose
 from nitpicker.domain.ports.storage import IsExternal
 
 _SELECT_PAGES = f"""
-    SELECT {KNOWN_COLUMNS}, f.depth, f.purpose
-    FROM frontier_pages f JOIN pages p ON p.id = f.pageId {KNOWN_JOINS} WHERE f.verdict IS NULL
+    SELECT {SUMMARY_COLUMNS}, f.depth, f.purpose
+    FROM frontier_pages f JOIN pages p ON p.id = f.pageId {SUMMARY_JOINS} WHERE f.verdict IS NULL
 """
 _SELECT_RESOURCES = f"""
     SELECT r.url, s.request,
@@ -70,7 +70,7 @@ class SqliteFrontier:
         )
         return self._pages(f"AND f.pageId IN {EACH}", each(new)) if new else []
 
-    def follow_resources(self, urls: Collection[str]) -> list[Known]:
+    def follow_resources(self, urls: Collection[str]) -> list[RowSummary]:
         new = self._db.column(
             "INSERT OR IGNORE INTO frontier_resources (resourceId) SELECT resourceId"
             f' FROM "resources-referrers" WHERE pageId IN {EACH} RETURNING resourceId',
@@ -78,7 +78,7 @@ class SqliteFrontier:
         )
         return self._resources(f"AND f.resourceId IN {EACH}", each(new)) if new else []
 
-    def add_resources(self, urls: Collection[str], is_external: IsExternal) -> list[Known]:
+    def add_resources(self, urls: Collection[str], is_external: IsExternal) -> list[RowSummary]:
         self._resource_ids.ensure(urls, is_external)
         new = self._db.column(
             "INSERT OR IGNORE INTO frontier_resources (resourceId)"
@@ -87,17 +87,17 @@ class SqliteFrontier:
         )
         return self._resources(f"AND f.resourceId IN {EACH}", each(new)) if new else []
 
-    def finish(self, verdicts: Mapping[str, Verdict], at: datetime) -> None:
-        for verdict in set(verdicts.values()):
-            ids = each(self._page_ids.of(url for url in verdicts if verdicts[url] is verdict))
+    def finish(self, results: Mapping[str, TurnResult], at: datetime) -> None:
+        for result in set(results.values()):
+            ids = each(self._page_ids.of(url for url in results if results[url] is result))
             self._db.run(
                 "INSERT OR REPLACE INTO frontier_pages (pageId, depth, verdict)"
                 " SELECT value, 0, ? FROM json_each(?)",
-                verdict.value,
+                result.value,
                 ids,
             )
             # A visit that failed has seen nothing of the page.
-            seen = None if verdict is Verdict.FAILED else int(at.timestamp())
+            seen = None if result is TurnResult.FAILED else int(at.timestamp())
             self._db.run(
                 "INSERT OR REPLACE INTO page_visits SELECT value, ? FROM json_each(?)", seen, ids
             )
@@ -107,12 +107,12 @@ class SqliteFrontier:
             sql = f"UPDATE frontier_resources SET done = 1 WHERE resourceId IN {EACH}"
             self._db.run(sql, each(self._resource_ids.of(urls)))
 
-    def waiting(self) -> tuple[list[Reached], list[Known]]:
+    def waiting(self) -> tuple[list[Reached], list[RowSummary]]:
         return self._pages("ORDER BY f.depth, f.pageId"), self._resources("")
 
-    def verdicts(self) -> dict[str, Verdict]:
+    def results(self) -> dict[str, TurnResult]:
         sql = "SELECT url, verdict FROM frontier_pages JOIN pages ON id = pageId WHERE verdict > ''"
-        return {url: Verdict(verdict) for url, verdict in self._db.stream(sql)}
+        return {url: TurnResult(result) for url, result in self._db.stream(sql)}
 
     def unreached(self) -> list[str]:
         return self._db.column(
@@ -130,11 +130,11 @@ class SqliteFrontier:
 
     def _pages(self, condition: str, *parameters: str) -> list[Reached]:
         return [
-            Reached(known_from(row), row[-2], row[-1] and Purpose(row[-1]))
+            Reached(summary_from(row), row[-2], row[-1] and Purpose(row[-1]))
             for row in self._db.rows(f"{_SELECT_PAGES} {condition}", *parameters)
         ]
 
-    def _resources(self, condition: str, *parameters: str) -> list[Known]:
+    def _resources(self, condition: str, *parameters: str) -> list[RowSummary]:
         rows = self._db.rows(f"{_SELECT_RESOURCES} {condition}", *parameters)
-        found = (known_resource(row[0], row[1], answer_from(row[3:]), row[2]) for row in rows)
-        return [known for known in found if known]
+        found = (resource_summary(row[0], row[1], answer_from(row[3:]), row[2]) for row in rows)
+        return [summary for summary in found if summary]

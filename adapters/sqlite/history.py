@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from itertools import repeat
 
 from nitpicker.adapters.sqlite import codec
-from nitpicker.adapters.sqlite.contents import Contents
+from nitpicker.adapters.sqlite.contents import ContentStore
 from nitpicker.adapters.sqlite.database import EACH, Database, as_json, each
 from nitpicker.adapters.sqlite.page_children import CHILD_TABLES
 from nitpicker.adapters.sqlite.row_ids import RowIds
@@ -21,7 +21,7 @@ class SqliteHistory:
     def __init__(self, db: Database, page_ids: RowIds) -> None:
         self._db = db
         self._page_ids = page_ids
-        self._contents = Contents(db)
+        self._contents = ContentStore(db)
 
     def keep(self, run: int, versions: Sequence[Version]) -> None:
         # A placeholder made in this very run has no past.

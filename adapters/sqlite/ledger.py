@@ -8,7 +8,7 @@ from typing import Any
 from nitpicker.adapters.sqlite.codec import ANALYSED, ENTRY, HARM, decode_harm
 from nitpicker.adapters.sqlite.database import Database, as_json
 from nitpicker.domain.archive.harms import FollowedHarm
-from nitpicker.domain.archive.ledger import Absence, Acceptance, Entry, Ledger, Outcome
+from nitpicker.domain.archive.ledger import Absence, Acceptance, Ledger, LedgerEntry, Outcome
 
 
 class SqliteLedger:
@@ -55,7 +55,7 @@ class SqliteLedger:
                 table.insert_many(rows[name])
 
 
-def _row(entry: Entry) -> dict[str, Any]:
+def _row(entry: LedgerEntry) -> dict[str, Any]:
     row = ENTRY.to_object(entry) | {
         "urls": as_json(entry.urls),
         "unchecked": as_json(entry.unchecked),
@@ -65,7 +65,7 @@ def _row(entry: Entry) -> dict[str, Any]:
     }
 
 
-def _entry(row: Mapping[str, Any]) -> Entry:
+def _entry(row: Mapping[str, Any]) -> LedgerEntry:
     return ENTRY.from_object(
         row,
         outcome=Outcome(row["outcome"]),

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from nitpicker.adapters.sqlite.contents import Contents
+from nitpicker.adapters.sqlite.contents import ContentStore
 from nitpicker.adapters.sqlite.database import EACH, Database, as_json, each
 from nitpicker.domain.archive.looks import (
     Box,
@@ -24,7 +24,7 @@ _KEY = "checkId = ? AND url = ? AND width = ?"
 class SqliteLooks:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._contents = Contents(db)
+        self._contents = ContentStore(db)
 
     def all(self) -> list[Look]:
         with self._db.records("looks", "ORDER BY checkId, rowid") as rows:

@@ -16,7 +16,7 @@ from nitpicker.domain.archive.page import (
     Validators,
     state_of,
 )
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.fetching.headers import storable
 from nitpicker.domain.urls import origin_of
 
@@ -46,11 +46,11 @@ IS_DOCUMENT = f"""(
     AND lower(p.contentType) IN {HTML_TYPES}
 )"""
 IS_FINE = f"({IS_DOCUMENT} AND p.status BETWEEN 200 AND 299)"
-KNOWN_COLUMNS = f"""
+SUMMARY_COLUMNS = f"""
     p.url, s.request, p.scraped, p.isSkipped, p.status, p.redirectDestId != p.id, p.isTarget,
     p.isExternal, {_listed("t", *VALIDATORS.keys)}, {IS_FINE}
 """
-KNOWN_JOINS = "LEFT JOIN page_traces t ON t.pageId = p.id LEFT JOIN spellings s ON s.url = p.url"
+SUMMARY_JOINS = "LEFT JOIN page_traces t ON t.pageId = p.id LEFT JOIN spellings s ON s.url = p.url"
 UPDATE_PAGE = f"UPDATE pages SET {' = ?, '.join(PAGE_COLUMNS)} = ? WHERE id = ?"
 REPLACE_TRACE = f"""
     INSERT OR REPLACE INTO page_traces
@@ -91,12 +91,12 @@ def page_from(row: Row) -> Page:
     return page._replace(trace=_trace_of_original(page)) if is_the_originals else page
 
 
-def known_from(row: Row) -> Known:
+def summary_from(row: Row) -> RowSummary:
     url, request, scraped, skipped, status, redirects, is_target, is_external = row[:8]
     state = state_of(scraped, skipped, status, redirects)
     validators = _validators_from(row[8:15])
     flags = bool(is_target), bool(is_external)
-    return Known(url, request or url, state, *flags, validators, bool(row[15]))
+    return RowSummary(url, request or url, state, *flags, validators, bool(row[15]))
 
 
 def answer_from(values: Row) -> Answer | None:

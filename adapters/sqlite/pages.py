@@ -8,12 +8,12 @@ from nitpicker.adapters.sqlite import page_rows
 from nitpicker.adapters.sqlite.codec import VALIDATORS
 from nitpicker.adapters.sqlite.database import EACH, Database, Row, as_json, each
 from nitpicker.adapters.sqlite.page_children import PageChildren
-from nitpicker.adapters.sqlite.page_rows import KNOWN_COLUMNS, KNOWN_JOINS, SELECT_PAGES
+from nitpicker.adapters.sqlite.page_rows import SELECT_PAGES, SUMMARY_COLUMNS, SUMMARY_JOINS
 from nitpicker.adapters.sqlite.row_ids import RowIds
 from nitpicker.adapters.sqlite.uses import read_links_to, read_references, read_uses
 from nitpicker.domain.archive.page import Link, Page, Redirect, Reference, Snapshot, State, Version
 from nitpicker.domain.archive.uses import Listed, Referrer, Uses
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.fetching.visits import NotModified
 from nitpicker.domain.ports.storage import IsExternal
 from nitpicker.domain.urls import origin_of
@@ -65,9 +65,9 @@ class SqlitePages:
     def references(self) -> dict[str, list[Reference]]:
         return read_references(self._db)
 
-    def known(self, urls: Collection[str]) -> dict[str, Known]:
-        sql = f"SELECT {KNOWN_COLUMNS} FROM pages p {KNOWN_JOINS} WHERE p.url IN {EACH}"
-        return {row[0]: page_rows.known_from(row) for row in self._db.rows(sql, each(urls))}
+    def summaries(self, urls: Collection[str]) -> dict[str, RowSummary]:
+        sql = f"SELECT {SUMMARY_COLUMNS} FROM pages p {SUMMARY_JOINS} WHERE p.url IN {EACH}"
+        return {row[0]: page_rows.summary_from(row) for row in self._db.rows(sql, each(urls))}
 
     def urls(self, prefix: str = "") -> list[str]:
         sql = "SELECT url FROM pages WHERE url >= ? AND url < ?"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from nitpicker.adapters.sqlite.contents import Contents
+from nitpicker.adapters.sqlite.contents import ContentStore
 from nitpicker.adapters.sqlite.database import Database
 from nitpicker.domain.fetching.headers import storable
 from nitpicker.domain.reporting.text import plain
@@ -23,7 +23,7 @@ def remove_secrets(db: Database) -> None:
     for table, column in db.rows(_TEXT_COLUMNS):
         # A start URL loses its user too, or an update would log in with the mask.
         changed |= _rewrite(db, table, column, plain if table == "info" else _cleaned_text)
-    contents = Contents(db)
+    contents = ContentStore(db)
     for digest in db.column("SELECT DISTINCT record FROM page_versions"):
         record = contents.load(digest).data().decode()
         if (cleaned := _cleaned_text(record)) != record:

@@ -36,7 +36,7 @@ BUILT_IN = (*_ON_DOCUMENTS, "axe")
 _ORIGINALS_OWN = ("markuplint", "textlint", "lighthouse")  # its settings files name these
 
 
-class Chosen(NamedTuple):
+class ChosenAnalyzer(NamedTuple):
     """`identity` changes whenever the analyzer's results may."""
 
     analyzer: Analyzer | TreeAnalyzer | BrowserAnalyzer
@@ -47,7 +47,7 @@ class Chosen(NamedTuple):
 @dataclass(slots=True)
 class Choice:
     rules: RuleSettings
-    chosen: dict[str, Chosen] = field(default_factory=dict)
+    chosen: dict[str, ChosenAnalyzer] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     absent: dict[str, Absence] = field(default_factory=dict)
@@ -140,7 +140,7 @@ def _find_axe(
     )
 
 
-def _prepared(name: str, recipe: Recipe, release: str) -> Chosen:
+def _prepared(name: str, recipe: Recipe, release: str) -> ChosenAnalyzer:
     analyzer = recipe.factory(recipe.options)
     if not isinstance(analyzer, Analyzer | TreeAnalyzer | BrowserAnalyzer):
         raise TypeError(f"{type(analyzer).__name__} is not a subclass of nitpicker.Analyzer")
@@ -149,4 +149,4 @@ def _prepared(name: str, recipe: Recipe, release: str) -> Chosen:
     if isinstance(analyzer, TreeAnalyzer | Search):
         recipe = recipe._replace(may_hang=isinstance(analyzer, Search) and analyzer.has_regex)
     identity = [name, release, str(analyzer.version), recipe.options]
-    return Chosen(analyzer, recipe, json.dumps(identity, sort_keys=True))
+    return ChosenAnalyzer(analyzer, recipe, json.dumps(identity, sort_keys=True))

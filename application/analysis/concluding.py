@@ -21,7 +21,7 @@ from nitpicker.domain.analysis.built_in import (
 )
 from nitpicker.domain.analysis.catalogue import ANALYSIS_FAILED
 from nitpicker.domain.analysis.crawled import CrawledSite
-from nitpicker.domain.analysis.findings.recording import Coverage, record
+from nitpicker.domain.analysis.findings.recording import AnalyzerCoverage, record
 from nitpicker.domain.analysis.findings.tracked import current_findings
 from nitpicker.domain.analysis.harm.entering import enter
 from nitpicker.domain.analysis.harm.following import HARM, first_run_to_take_up, follow
@@ -80,10 +80,10 @@ def conclude(
             run,
             name,
             found,
-            Coverage(site, results, has_run, partial(_is_off, choice, name)),
+            AnalyzerCoverage(site, results, has_run, partial(_is_off, choice, name)),
         )
         if isinstance(analyzer, Expect):
-            ledger.entries = [analyzer.settled(entry, run) for entry in ledger.entries]
+            ledger.entries = [analyzer.adjusted(entry, run) for entry in ledger.entries]
     absences = ledger.absences | choice.absent | dict.fromkeys(failed, Absence.FAILED)
     ledger.absences = {name: why for name, why in absences.items() if name not in saved}
     events = work.log.events(first_run_to_take_up(ledger, run))

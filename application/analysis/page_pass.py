@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from nitpicker.application.analysis.choosing import Chosen
+from nitpicker.application.analysis.choosing import ChosenAnalyzer
 from nitpicker.application.analysis.stylesheets import Stylesheets
 from nitpicker.application.results import Reporter
 from nitpicker.domain.analysis.built_in import NotedResult
@@ -19,7 +19,7 @@ class PagePass:
     def __init__(
         self,
         pages: PageRepository,
-        chosen: Mapping[str, Chosen],
+        chosen: Mapping[str, ChosenAnalyzer],
         stylesheets: Stylesheets | None,
         cache: ResultCache | None,
         reporter: Reporter,

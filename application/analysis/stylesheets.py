@@ -86,7 +86,7 @@ class _Source:
         if not plan.site.is_twin(url) or plan.skip_reason(url) or origin in self._silent:
             return None
         await anyio.sleep(plan.settings.interval / 1000)
-        request = plan.request(url, Purpose.FILE)
+        request = plan.request(url, Purpose.DOWNLOAD)
         try:
             return await self._fetcher.fetch(
                 request._replace(max_bytes=in_bytes(plan.limits.max_body_size))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from anyio.from_thread import start_blocking_portal
 
-from nitpicker.application.analysis.choosing import Chosen, choose
+from nitpicker.application.analysis.choosing import ChosenAnalyzer, choose
 from nitpicker.application.analysis.concluding import conclude
 from nitpicker.application.analysis.page_pass import PagePass
 from nitpicker.application.analysis.results import AnalysisResult
@@ -42,7 +42,7 @@ _log = logging.getLogger(__name__)
 _READING_ERROR_PAGES = ("main-contents", "search")
 
 
-class _Survey(NamedTuple):
+class _AnalysisPlan(NamedTuple):
     """`planned` has each page's analyzers. `stylesheets` is None unless axe is among them."""
 
     site: CrawledSite
@@ -93,11 +93,11 @@ class Analysis:
     def _edit(self, path: Path) -> AbstractContextManager[Workspace]:
         return self._environment.store.edit(path, in_bytes(self._options.limits.max_archive_size))
 
-    def _survey(self, archive: Archive) -> _Survey:
+    def _survey(self, archive: Archive) -> _AnalysisPlan:
         site = _site_of(archive)
         planned = _plan(site, self._choice.chosen)
         in_browser = [url for url, names in planned.items() if "axe" in names]
-        return _Survey(site, planned, Stylesheets(site, in_browser) if in_browser else None)
+        return _AnalysisPlan(site, planned, Stylesheets(site, in_browser) if in_browser else None)
 
     async def _fetch(self, archive: Archive, stylesheets: Stylesheets) -> None:
         plan = plan_outside_a_run(archive, self._options, self._environment)
@@ -105,7 +105,7 @@ class Analysis:
             await stylesheets.fetch(fetcher, plan)
 
     def _analyze(
-        self, work: Workspace, survey: _Survey, listener: ProgressListener | None
+        self, work: Workspace, survey: _AnalysisPlan, listener: ProgressListener | None
     ) -> AnalysisResult:
         tools, analysis = self._environment.analysis_tools(), self._analysis
         chosen, reporter = self._choice.chosen, Reporter(listener)
@@ -172,7 +172,7 @@ def _source_of(archive: Archive, url: str) -> str:
     return snapshot.html() if snapshot else ""
 
 
-def _plan(site: CrawledSite, chosen: Mapping[str, Chosen]) -> dict[str, Sequence[str]]:
+def _plan(site: CrawledSite, chosen: Mapping[str, ChosenAnalyzer]) -> dict[str, Sequence[str]]:
     """Return the analyzers of each page, the pages in natural order."""
     every, for_errors = list(chosen), [name for name in chosen if name in _READING_ERROR_PAGES]
     planned: dict[str, Sequence[str]] = {

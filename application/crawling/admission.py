@@ -7,7 +7,7 @@ from math import inf
 from nitpicker.application.fetching.jobs import Job
 from nitpicker.domain.archive.events import RunMode
 from nitpicker.domain.archive.page import State
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.fetching.visits import OverLimit, Purpose
 
@@ -23,30 +23,32 @@ class Admission:
     - Without recursion, titles come last, so that none precedes a full visit of the same URL.
     """
 
-    def __init__(self, plan: Plan, load: Callable[[Collection[str]], Mapping[str, Known]]) -> None:
+    def __init__(
+        self, plan: Plan, load: Callable[[Collection[str]], Mapping[str, RowSummary]]
+    ) -> None:
         self._plan = plan
         self._load = load
-        self._held: dict[float, deque[tuple[Known | str, Purpose, int]]] = defaultdict(deque)
+        self._held: dict[float, deque[tuple[RowSummary | str, Purpose, int]]] = defaultdict(deque)
         self._wave = 0.0
         self._pages_taken = plan.state.pages_taken
         self._stored_first = plan.state.mode is RunMode.FULL and "max_pages" in plan.limits.given()
 
-    def hold(self, known: Known, purpose: Purpose, depth: int) -> None:
+    def hold(self, summary: RowSummary, purpose: Purpose, depth: int) -> None:
         plan = self._plan
         wave = 0.0
         if purpose is Purpose.TITLE:
             wave = 0 if plan.settings.recursive else inf
         elif plan.limits.max_depth is not None:
             wave = depth
-        if self._stored_first and known.state in (State.NEW, State.SKIPPED):
+        if self._stored_first and summary.state in (State.NEW, State.SKIPPED):
             wave += 0.5
         held = self._held[wave]
-        held.append((known if len(held) < _MOST_ROWS_HELD else known.url, purpose, depth))
+        held.append((summary if len(held) < _MOST_ROWS_HELD else summary.url, purpose, depth))
 
-    def release(self, pages_under_way: bool, most: int) -> list[tuple[Known, Purpose, int]]:
+    def release(self, pages_under_way: bool, most: int) -> list[tuple[RowSummary, Purpose, int]]:
         if self._held and not pages_under_way:
             self._wave = max(self._wave, min(self._held))
-        taken: list[tuple[Known | str, Purpose, int]] = []
+        taken: list[tuple[RowSummary | str, Purpose, int]] = []
         for wave in sorted(wave for wave in self._held if wave <= self._wave):
             held = self._held[wave]
             taken += [held.popleft() for _ in range(min(len(held), most - len(taken)))]

@@ -3,12 +3,12 @@
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.events import Counts, EventKind, Run, RunMode, new_event, subject_of
 from nitpicker.domain.archive.page import State
-from nitpicker.domain.crawling.frontier import Verdict
+from nitpicker.domain.crawling.frontier import TurnResult
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.ports.clock import Clock
 from nitpicker.domain.ports.storage import Workspace
 
-_VERDICTS = {State.FAILED: Verdict.FAILED, State.SKIPPED: Verdict.NOT_REQUESTED}
+_RESULTS = {State.FAILED: TurnResult.FAILED, State.SKIPPED: TurnResult.NOT_REQUESTED}
 
 
 def ensure_baseline(work: Workspace, clock: Clock) -> None:
@@ -42,6 +42,6 @@ def adopt_interrupted(work: Workspace, plan: Plan) -> None:
             if page.trace.fetched
         ]
     )
-    verdicts = {page.url: _VERDICTS.get(page.state, Verdict.DIFFERENT) for page in done}
-    work.frontier.finish(verdicts, state.started)
+    results = {page.url: _RESULTS.get(page.state, TurnResult.DIFFERENT) for page in done}
+    work.frontier.finish(results, state.started)
     work.frontier.follow_links([page.url for page in done if page.is_target], depth=1)

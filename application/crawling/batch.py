@@ -13,20 +13,20 @@ from nitpicker.domain.fetching.stand_ins import is_page_for_a_file
 from nitpicker.domain.fetching.visits import (
     Failed,
     Fetched,
+    NotFollowed,
     NotModified,
     Outcome,
     Purpose,
-    Untouched,
 )
 from nitpicker.domain.urls.site import Site
 
 
 @dataclass(slots=True)
 class Batch:
-    """`settled` is shared by all batches of a run, so that each URL is written once."""
+    """`finished` is shared by all batches of a run, so that each URL is written once."""
 
     site: Site
-    settled: set[str]
+    finished: set[str]
     load: Callable[[str], Page | None]
     observations: dict[str, Observation] = field(default_factory=dict)
     confirmations: dict[str, NotModified] = field(default_factory=dict)
@@ -48,34 +48,34 @@ class Batch:
             self.loaded.append(File(url, answer, error=outcome.error))
         elif isinstance(outcome, Fetched) and job.hops:
             answer = outcome.answer._replace(headers=without_validators(outcome.answer.headers))
-            moved = (job.known.url, job.hops[0].status) if answer.is_success else (None, None)
+            moved = (job.current.url, job.hops[0].status) if answer.is_success else (None, None)
             self.loaded.append(File(url, answer, outcome.content, *moved))
         elif isinstance(outcome, Fetched):
             self.loaded.append(File(url, outcome.answer, outcome.content))
 
     def add_page(self, job: Job, outcome: Outcome) -> None:
         self.size += 1
-        end = job.known.url
+        end = job.current.url
         hops = redirects.straightened(job.hops, end) if job.hops else ()
-        joins = [at for at, hop in enumerate(hops) if hop.url in self.settled]
+        joins = [at for at, hop in enumerate(hops) if hop.url in self.finished]
         if joins:
             hops, end = hops[: joins[0]], hops[joins[0]].url
-        if end not in self.settled and not isinstance(outcome, Untouched):
-            self._settle(job, outcome)
+        if end not in self.finished and not isinstance(outcome, NotFollowed):
+            self._take(job, outcome)
         if hops:
             destination = self._destination_of(end)
             for url, redirect in redirects.rows_of_chain(hops, end, destination):
-                self.settled.add(url)
+                self.finished.add(url)
                 self.observations[url] = Observation(
                     url, redirect, self.site.is_external(destination)
                 )
 
-    def _settle(self, job: Job, outcome: Outcome) -> None:
-        assert not isinstance(outcome, Untouched)
-        for url in job.loop or (job.known.url,):
-            if url in self.settled:
+    def _take(self, job: Job, outcome: Outcome) -> None:
+        assert not isinstance(outcome, NotFollowed)
+        for url in job.loop or (job.current.url,):
+            if url in self.finished:
                 continue
-            self.settled.add(url)
+            self.finished.add(url)
             self.jobs[url] = job
             if isinstance(outcome, Fetched) and outcome.content:
                 self.linked.append(File(url, outcome.answer, outcome.content))

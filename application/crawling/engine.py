@@ -11,7 +11,7 @@ import anyio
 from nitpicker.application.crawling.admission import Admission
 from nitpicker.application.crawling.batch import Batch
 from nitpicker.application.crawling.guard import Guard
-from nitpicker.application.crawling.recorder import Recorder, verdict_of
+from nitpicker.application.crawling.recorder import Recorder, turn_result_of
 from nitpicker.application.crawling.stand_ins import StandIns
 from nitpicker.application.crawling.start_check import check_start
 from nitpicker.application.crawling.token_probe import TokenProbe
@@ -24,15 +24,15 @@ from nitpicker.application.fetching.sitemap_reader import SitemapReader
 from nitpicker.application.results import Reporter
 from nitpicker.domain.archive.page import Relation, State
 from nitpicker.domain.config.credentials import HOW_TO_AUTHENTICATE
-from nitpicker.domain.crawling.frontier import Known, Reached, Verdict
+from nitpicker.domain.crawling.frontier import Reached, RowSummary, TurnResult
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.fetching.visits import (
     Fetched,
+    NotFollowed,
     Outcome,
     OverLimit,
     Purpose,
     Skipped,
-    Untouched,
 )
 from nitpicker.domain.ports.network import Visitor
 from nitpicker.domain.ports.storage import Workspace
@@ -66,8 +66,8 @@ class Engine:
         self._plan = plan
         self._recorder = recorder
         self._reporter = reporter
-        self._admission = Admission(plan, work.pages.known)
-        self._settled: set[str] = set()
+        self._admission = Admission(plan, work.pages.summaries)
+        self._finished: set[str] = set()
         self._batch = self._new_batch()
         self._under_way = 0
         self._pages_under_way: set[str] = set()
@@ -75,27 +75,27 @@ class Engine:
         self._ready_to_write = anyio.Event()
         addresses = AddressGuard(plan, environment.resolver)
         self.dispatcher = Dispatcher(
-            plan, visitor, addresses, environment.clock, reporter, self._settled, recorder.stored
+            plan, visitor, addresses, environment.clock, reporter, self._finished, recorder.stored
         )
         self._stand_ins = StandIns(work, plan, recorder.reader, self.dispatcher, self._arrived)
         self.probe = TokenProbe(plan, recorder, self.dispatcher, self._stand_ins.arrived)
         self.sitemaps = SitemapReader(plan, self.dispatcher, reporter)
         self.traps = Traps(
-            work, plan, self._settled, recorder.contents, self.dispatcher, self.sitemaps
+            work, plan, self._finished, recorder.contents, self.dispatcher, self.sitemaps
         )
         self.guard = Guard(
-            work, plan, self.dispatcher, self._settled, recorder.replacement, is_resumed
+            work, plan, self.dispatcher, self._finished, recorder.replacement, is_resumed
         )
 
     async def drain(self) -> None:
         """Visit all that waits in the frontier, and all that it leads to."""
-        self._settled.update(self._work.frontier.verdicts())
+        self._finished.update(self._work.frontier.results())
         self.guard.start()
         await self.traps.start()
-        self._reporter.done = self._reporter.total = len(self._settled)
+        self._reporter.done = self._reporter.total = len(self._finished)
         await self.visit(*self._work.frontier.waiting())
 
-    async def visit(self, pages: Iterable[Reached], resources: Iterable[Known] = ()) -> None:
+    async def visit(self, pages: Iterable[Reached], resources: Iterable[RowSummary] = ()) -> None:
         self._take_on(pages, resources)
         commit_at = anyio.current_time() + _SECONDS_PER_COMMIT
         while self._under_way or self._batch.size or self._is_holding:
@@ -121,7 +121,7 @@ class Engine:
 
     def close(self) -> None:
         """What it has kept of each page makes room for the run's events."""
-        self._settled.clear()
+        self._finished.clear()
 
     def _commit(self) -> None:
         self._recorder.stored.save()
@@ -149,43 +149,43 @@ class Engine:
         enough = _OBSERVATIONS_PER_WRITE_IN_A_BACKLOG if is_behind else _OBSERVATIONS_PER_WRITE
         return len(batch.observations) >= enough or batch.size >= _OUTCOMES_PER_WRITE
 
-    def _take_on(self, pages: Iterable[Reached], resources: Iterable[Known] = ()) -> None:
+    def _take_on(self, pages: Iterable[Reached], resources: Iterable[RowSummary] = ()) -> None:
         plan, pages = self._plan, list(pages)
-        self.traps.note_reached(page.known.url for page in pages)
-        for known, depth, chosen_for in pages:
-            purpose = chosen_for or plan.purpose_of_link(known)
-            if purpose and known.url not in self._settled:
+        self.traps.note_reached(page.summary.url for page in pages)
+        for summary, depth, chosen_for in pages:
+            purpose = chosen_for or plan.purpose_of_link(summary)
+            if purpose and summary.url not in self._finished:
                 self._reporter.total += 1
-                if not self.traps.holds(known, purpose, depth, is_chosen=chosen_for is not None):
-                    self._admission.hold(known, purpose, depth)
-        for known in resources:
-            if plan.may_request(known.url):
+                if not self.traps.holds(summary, purpose, depth, is_chosen=chosen_for is not None):
+                    self._admission.hold(summary, purpose, depth)
+        for summary in resources:
+            if plan.may_request(summary.url):
                 self._reporter.total += 1
                 self._under_way += 1
-                self.dispatcher.submit(Job(known, Purpose.RESOURCE, self._stand_ins.arrived))
+                self.dispatcher.submit(Job(summary, Purpose.RESOURCE, self._stand_ins.arrived))
 
     async def _take_back_from_traps(self) -> None:
-        for (known, purpose, depth), reason in await self.traps.release(
+        for (summary, purpose, depth), reason in await self.traps.release(
             is_last=not self._admission.holding
         ):
             if reason is None:
-                self._admission.hold(known, purpose, depth)
+                self._admission.hold(summary, purpose, depth)
             else:
                 self._under_way += 1
-                self._arrived(Job(known, purpose, self._arrived, depth), Skipped(reason))
+                self._arrived(Job(summary, purpose, self._arrived, depth), Skipped(reason))
 
     def _start_admitted(self) -> None:
         is_busy = self._is_busy or self._admission.has_ready
         room = _MOST_PAGES_UNDER_WAY - len(self._pages_under_way)
-        for known, purpose, depth in self._admission.release(is_busy, room):
+        for summary, purpose, depth in self._admission.release(is_busy, room):
             is_start = depth == 0 and self._plan.state.follows_links
-            known = self._recorder.stored.to_request(known)
-            job = Job(known, purpose, self.probe.arrived, depth, is_start)
+            summary = self._recorder.stored.to_request(summary)
+            job = Job(summary, purpose, self.probe.arrived, depth, is_start)
             self._under_way += 1
             if job.purpose is Purpose.PAGE:
                 self._pages_under_way.add(job.source)
-            if job.source in self._settled:
-                self._arrived(job, Untouched())
+            if job.source in self._finished:
+                self._arrived(job, NotFollowed())
             elif refusal := self._admission.refusal(job):
                 self._plan.state.cut_short = True
                 self._arrived(job, refusal)
@@ -208,23 +208,23 @@ class Engine:
         self._pages_under_way.discard(job.source)
         if isinstance(outcome, OverLimit):
             outcome = self._over_limit(job, outcome)
-        elif job.purpose is Purpose.PAGE and not isinstance(outcome, Untouched):
+        elif job.purpose is Purpose.PAGE and not isinstance(outcome, NotFollowed):
             self._plan.state.pages_taken += 1
             if isinstance(outcome, Fetched) and outcome.answer.status == 401:
-                url = readable(job.known.url)
+                url = readable(job.current.url)
                 self._reporter.warn(f"{url} answers 401; {HOW_TO_AUTHENTICATE}", topic="401")
         return self._batch.add_page(job, outcome)
 
     def _over_limit(self, job: Job, outcome: OverLimit) -> Outcome:
-        url = readable(job.known.url)[:200]
+        url = readable(job.current.url)[:200]
         self._reporter.warn(
             f"not requested: {url} and any like it: {outcome.reason}", outcome.reason
         )
-        if job.known.state in (State.NEW, State.SKIPPED):
+        if job.current.state in (State.NEW, State.SKIPPED):
             return outcome
         # A limit says nothing of the site, so a stored page stays as it is.
         self._plan.state.cut_short = True
-        return Untouched()
+        return NotFollowed()
 
     def _write(self) -> None:
         """Write a batch whole: its rows, its events and the URLs that it leads to."""
@@ -234,14 +234,14 @@ class Engine:
         work.frontier.finish_resources(batch.checked_resources)
         work.pages.refresh(batch.confirmations)
         transitions = self._recorder.record(list(batch.observations.values()))
-        verdicts = dict.fromkeys(batch.confirmations, Verdict.SAME)
-        verdicts |= {url: verdict_of(step) for url, step in transitions.items()}
-        work.frontier.finish(verdicts, plan.state.started)
+        results = dict.fromkeys(batch.confirmations, TurnResult.SAME)
+        results |= {url: turn_result_of(step) for url, step in transitions.items()}
+        work.frontier.finish(results, plan.state.started)
         self.traps.note_reached(url for url, job in batch.jobs.items() if job.hops)
         for step in transitions.values():
             self.traps.note_links(step.page.references)
         if plan.state.follows_links and not plan.settings.from_list:
-            for root in filter(verdicts.__contains__, plan.roots):
+            for root in filter(results.__contains__, plan.roots):
                 check_start(work.pages, plan, root, self._reporter)
 
         read_in_full = {url: job for url, job in batch.jobs.items() if job.purpose is Purpose.PAGE}
@@ -262,23 +262,27 @@ class Engine:
             resources = self._without_frames(resources, read_in_full)
         self._take_on(reached, resources)
 
-    def _without_frames(self, resources: list[Known], pages: Collection[str]) -> list[Known]:
+    def _without_frames(
+        self, resources: list[RowSummary], pages: Collection[str]
+    ) -> list[RowSummary]:
         """Keep back those that this run visits as pages."""
-        rows = self._work.pages.known([known.url for known in resources]) if resources else {}
+        rows = (
+            self._work.pages.summaries([summary.url for summary in resources]) if resources else {}
+        )
         visited = {url for url, row in rows.items() if self._plan.purpose_of_link(row)}
         if visited:
             named = (r for page in self._work.pages.load(pages).values() for r in page.references)
             self._framed |= visited.intersection(
                 r.url for r in named if r.relation is Relation.FRAME
             )
-        return [known for known in resources if known.url not in self._framed]
+        return [summary for summary in resources if summary.url not in self._framed]
 
     def _follow_failed_redirect(self, job: Job, next_url: str) -> list[Reached]:
         """A redirect's last good link is its target, which must not look unlinked."""
-        known = self._recorder.stored.known(next_url)
-        purpose = known and self._plan.purpose_of_hop(known, job.purpose, job.is_start)
+        summary = self._recorder.stored.summary(next_url)
+        purpose = summary and self._plan.purpose_of_hop(summary, job.purpose, job.is_start)
         return self._work.frontier.choose({next_url: purpose}, job.depth) if purpose else []
 
     def _new_batch(self) -> Batch:
         pages = self._work.pages
-        return Batch(self._plan.site, self._settled, lambda url: pages.load([url]).get(url))
+        return Batch(self._plan.site, self._finished, lambda url: pages.load([url]).get(url))

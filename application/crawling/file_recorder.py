@@ -12,7 +12,7 @@ from nitpicker.domain.changes.file_comparison import (
     is_new_version,
     next_record,
 )
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.extraction.file_loads import loads_of
 from nitpicker.domain.fetching.headers import CERTIFICATE_EXPIRES
@@ -44,10 +44,10 @@ class FileRecorder:
         is_external = self._plan.site.is_external
         work.resources.save([Resource(f.url, is_external(f.url), f.answer) for f in loaded])
 
-    def follow_loads(self, checked: Collection[str]) -> list[Known]:
+    def follow_loads(self, checked: Collection[str]) -> list[RowSummary]:
         """Add to the frontier what these stylesheets and manifests load."""
         work, is_external = self._work, self._plan.site.is_external
-        if self._plan.state.reads_more:
+        if self._plan.state.has_newer_rules:
             self._read_again(checked)
         requests = (url for file in work.files.load(checked).values() for url in file.loads)
         spellings = {a.url: a.request for a in map(urls.parse, requests) if a}

@@ -13,10 +13,10 @@ from nitpicker.application.history.site_state import StoredSite
 from nitpicker.application.results import Reporter
 from nitpicker.domain.archive.events import Counts, Event, EventKind, Run, RunMode
 from nitpicker.domain.archive.page import Page
-from nitpicker.domain.changes.fates import Departure
+from nitpicker.domain.changes.fates import UnlinkedAnswer
 from nitpicker.domain.changes.noise.volatility import Volatility
 from nitpicker.domain.changes.reconcile import Observation, Unlinked
-from nitpicker.domain.crawling.frontier import Verdict
+from nitpicker.domain.crawling.frontier import TurnResult
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.walls import Tally
 from nitpicker.domain.fetching.link_health import (
@@ -41,7 +41,7 @@ def finish_run(
     recorder: Recorder,
     tallies: Mapping[str, Tally],
     volatility: Volatility,
-    departures: Mapping[str, Departure],
+    departures: Mapping[str, UnlinkedAnswer],
     clock: Clock,
     reporter: Reporter,
 ) -> None:
@@ -63,11 +63,11 @@ def finish_run(
         )
     recorder.repoint(repointed(work.pages.redirects()))
     work.pages.number_in_order()
-    verdicts = work.frontier.verdicts()
+    results = work.frontier.results()
     is_cut = state.cut_short and state.covers_site
     unvisited = frozenset(work.frontier.unreached() if is_cut else ())
     work.frontier.close()
-    events = settle_run(work, state, recorder.contents, volatility, verdicts, departures)
+    events = settle_run(work, state, recorder.contents, volatility, results, departures)
     if state.cut_short and state.mode is RunMode.FULL:
         reporter.warn("a limit cut the run short, so nothing is marked unlinked")
     if routes := [url for url in work.pages.routes() if plan.site.in_scope(url.partition("#")[0])]:
@@ -86,7 +86,7 @@ def finish_run(
         finished=clock.now().replace(microsecond=0),
         complete=state.is_complete,
         overrides=state.overrides,
-        counts=_counts(verdicts, events),
+        counts=_counts(results, events),
         broken=_count_broken(work, recorder, state.number, state.mode),
         reach=measure_reach(work, unvisited),
     )
@@ -132,18 +132,19 @@ def _count_broken(work: Workspace, recorder: Recorder, run: int, mode: RunMode) 
     return len(broken.union(StoredSite(work, recorder.contents).users(if_used)))
 
 
-def _counts(verdicts: Mapping[str, Verdict], events: list[Event]) -> Counts:
+def _counts(results: Mapping[str, TurnResult], events: list[Event]) -> Counts:
     """A URL has at most one event."""
     kinds, urls = (
         Counter("minor" if e.minor else e.kind.value for e in events),
-        Counter(verdicts.values()),
+        Counter(results.values()),
     )
-    quiet = urls - Counter(verdicts[event.url] for event in events if event.url in verdicts)
+    quiet = urls - Counter(results[event.url] for event in events if event.url in results)
     failed = {event.url for event in events if event.kind is EventKind.FAILED}
     return Counts(
-        pages=urls.total() - urls[Verdict.NOT_REQUESTED],
-        unchanged=quiet[Verdict.SAME] + quiet[Verdict.DIFFERENT],
-        failed=urls[Verdict.FAILED] + sum(verdicts.get(u) is not Verdict.FAILED for u in failed),
+        pages=urls.total() - urls[TurnResult.NOT_REQUESTED],
+        unchanged=quiet[TurnResult.SAME] + quiet[TurnResult.DIFFERENT],
+        failed=urls[TurnResult.FAILED]
+        + sum(results.get(u) is not TurnResult.FAILED for u in failed),
         newly_failed=kinds.pop(EventKind.FAILED, 0),
         **kinds,
     )

@@ -17,11 +17,11 @@ from nitpicker.application.fetching.jobs import Job
 from nitpicker.domain.archive.events import RunMode
 from nitpicker.domain.archive.page import State
 from nitpicker.domain.changes.replacement import Replacement
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.sightings import Sightings
 from nitpicker.domain.crawling.walls import Sighting, Symptom, Tally, describe
-from nitpicker.domain.fetching.visits import Outcome, OverLimit, Purpose, Skipped, Untouched
+from nitpicker.domain.fetching.visits import NotFollowed, Outcome, OverLimit, Purpose, Skipped
 from nitpicker.domain.ports.storage import Workspace
 
 _log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ _SUSPECTS_FOR_A_FIRST_SAMPLE = 20
 _MOST_SUSPECTS = 500
 _SUSPECTS_FOR_A_LAST_SAMPLE = 3
 # A replaced page waits this long for another that shows the same thing.
-_MOST_AWAITING_A_TWIN = 64
+_MOST_AWAITING_A_MATCH = 64
 
 
 class Held(NamedTuple):
@@ -42,21 +42,21 @@ class Held(NamedTuple):
 
 
 class Guard:
-    """`settled` holds the pages that the run has an outcome for."""
+    """`finished` holds the pages that the run has an outcome for."""
 
     def __init__(
         self,
         work: Workspace,
         plan: Plan,
         dispatcher: Dispatcher,
-        settled: Container[str],
+        finished: Container[str],
         replacement: Callable[[Job, Outcome], Replacement | None],
         is_resumed: bool,
     ) -> None:
         self._work = work
         self._plan = plan
         self._dispatcher = dispatcher
-        self._settled = settled
+        self._finished = finished
         self._replacement = replacement
         self._is_resumed = is_resumed
         is_first_try = plan.state.mode is RunMode.CRAWL and not is_resumed
@@ -73,11 +73,11 @@ class Guard:
     def start(self) -> None:
         """Call this once the frontier is filled."""
         frontier = self._work.frontier
-        finished = frontier.verdicts()
+        finished = frontier.results()
         for url in finished:
             self._tally_of(url).pages += 1
         if not self._plan.state.follows_links:
-            self._chosen = {*finished, *(page.known.url for page in frontier.waiting()[0])}
+            self._chosen = {*finished, *(page.summary.url for page in frontier.waiting()[0])}
 
     def holds(self, job: Job, outcome: Outcome) -> bool:
         """Take note of an outcome, and say whether it is held back."""
@@ -89,9 +89,11 @@ class Guard:
         )
         if sighting and sighting.symptom is Symptom.FAILS and root in self._plan.state.down_roots:
             return False
-        if job.was_fine and (sighting or not isinstance(outcome, Skipped | OverLimit | Untouched)):
+        if job.was_fine and (
+            sighting or not isinstance(outcome, Skipped | OverLimit | NotFollowed)
+        ):
             self.tallies[root].add(sighting)
-        elif sighting and not self._is_telling(job, sighting):
+        elif sighting and not self._may_show_a_wall(job, sighting):
             return False
         if sighting:
             self.held.append(Held(job, outcome, sighting))
@@ -100,8 +102,10 @@ class Guard:
 
     @property
     def is_due(self) -> bool:
-        awaiting_a_twin = len(self.held) - self._suspects
-        return self._suspects >= self._next_sample_at or awaiting_a_twin > 2 * _MOST_AWAITING_A_TWIN
+        awaiting_a_match = len(self.held) - self._suspects
+        return (
+            self._suspects >= self._next_sample_at or awaiting_a_match > 2 * _MOST_AWAITING_A_MATCH
+        )
 
     async def release(self, is_idle: bool) -> list[Held]:
         """Return the held outcomes that can be believed, or raise RunRefusedError."""
@@ -111,8 +115,8 @@ class Guard:
             await self._sample(unvisited_too=True)
         elif not is_idle:
             alone = [held for held in self.held if not self._is_walled(held.sighting)]
-            self.held, self._suspects = [*suspects, *alone[-_MOST_AWAITING_A_TWIN:]], len(suspects)
-            return alone[:-_MOST_AWAITING_A_TWIN]
+            self.held, self._suspects = [*suspects, *alone[-_MOST_AWAITING_A_MATCH:]], len(suspects)
+            return alone[:-_MOST_AWAITING_A_MATCH]
         else:
             self._unexplained += sum(s.sighting.symptom is not Symptom.MISSING for s in suspects)
             # A resumed run may have only one page left.
@@ -130,13 +134,13 @@ class Guard:
     def _sighting(self, job: Job, outcome: Outcome) -> Sighting | None:
         url = job.was_fine or job.source
         replacement = self._replacement(job, outcome) if job.was_fine else None
-        return self._sightings.of(url, job.known.url, outcome, replacement)
+        return self._sightings.of(url, job.current.url, outcome, replacement)
 
-    def _is_telling(self, job: Job, sighting: Sighting) -> bool:
+    def _may_show_a_wall(self, job: Job, sighting: Sighting) -> bool:
         """Whether a file or a new page may be showing a wall, though it has no vote."""
         if sighting.symptom is Symptom.FAILS and self._is_resumed:
-            return job.known.state is not State.FAILED
-        was_served = job.purpose is Purpose.RESOURCE and job.known.state is State.PRESENT
+            return job.current.state is not State.FAILED
+        was_served = job.purpose is Purpose.RESOURCE and job.current.state is State.PRESENT
         return was_served and sighting.symptom is not Symptom.REPLACED
 
     async def _sample(self, unvisited_too: bool) -> None:
@@ -156,29 +160,29 @@ class Guard:
             seen = describe(len(walled), len(sample), walled[0])
             raise refusal(f"a wall or an outage has come up: in a sample, {seen}")
 
-    def _draw(self, unvisited_too: bool) -> list[Known]:
+    def _draw(self, unvisited_too: bool) -> list[RowSummary]:
         held = {held.sighting.url for held in self.held}
         urls = [
             url
             for url in self._work.pages.fine_pages()
             if url not in held
             and self._plan.root_of(url) not in self._plan.state.down_roots
-            and (unvisited_too or url in self._settled)
+            and (unvisited_too or url in self._finished)
             and (self._chosen is None or url in self._chosen)
         ]
         # A cache in front of a site is likeliest to hold its start page.
         urls = [url for url in urls if url not in self._plan.roots] or urls
         drawn = Random(self._next_sample_at).sample(urls, min(len(urls), _SAMPLE))
-        return list(self._work.pages.known(drawn).values())
+        return list(self._work.pages.summaries(drawn).values())
 
-    async def _ask_again(self, pages: list[Known]) -> list[Sighting]:
+    async def _ask_again(self, pages: list[RowSummary]) -> list[Sighting]:
         sightings: list[Sighting | None] = []
 
-        async def ask(known: Known) -> None:
-            sightings.append(self._sighting(*await self._dispatcher.check(known)))
+        async def ask(summary: RowSummary) -> None:
+            sightings.append(self._sighting(*await self._dispatcher.check(summary)))
 
         with self._dispatcher.site_paused():
             async with anyio.create_task_group() as tasks:
-                for known in pages:
-                    tasks.start_soon(ask, known)
+                for summary in pages:
+                    tasks.start_soon(ask, summary)
         return [sighting for sighting in sightings if sighting]

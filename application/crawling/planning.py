@@ -14,7 +14,7 @@ from nitpicker.domain.archive.events import RunMode
 from nitpicker.domain.config.credentials import auth_in
 from nitpicker.domain.config.saved_options import SavedOptions
 from nitpicker.domain.config.settings import Options, RenderMode, Settings
-from nitpicker.domain.config.standing import take_standing
+from nitpicker.domain.config.standing import apply_file_options
 from nitpicker.domain.crawling.plan import Plan, RunState, narrows
 from nitpicker.domain.crawling.start_page import why_not_a_page
 from nitpicker.domain.crawling.targets import recover_list
@@ -35,17 +35,17 @@ def plan_new_run(
     options: Options,
     environment: Environment,
     reporter: Reporter,
-    standing: Options | None = None,
+    file_options: Options | None = None,
     was_cut: bool = False,
 ) -> Plan:
-    """`standing` are a site file's options, which hold for later runs too.
+    """`file_options` are a site file's options, which hold for later runs too.
 
     The run `was_cut` if the file no longer names one of the archive's start URLs.
     """
     saved = work.properties.options()
     earlier = saved.settings_over(work.settings)
-    if standing:
-        options = take_standing(saved, standing, options, is_first=mode is RunMode.CRAWL)
+    if file_options:
+        options = apply_file_options(saved, file_options, options, is_first=mode is RunMode.CRAWL)
     stored = saved.settings_over(work.settings)
     saved.starts = starts = saved.starts or _starts_of_original(work)
     was_cut |= saved.from_sitemap and options.from_sitemap is False
@@ -81,7 +81,7 @@ def plan_new_run(
         narrowed=narrows(stored, stored.overridden_by(options), site, Site(starts, scope)),
         was_narrowed=narrows(earlier, stored, Site(starts, _scope_of(earlier, saved)), site)
         or was_cut,
-        asks_unlinked=standing is not None and mode is RunMode.FULL,
+        asks_unlinked=file_options is not None and mode is RunMode.FULL,
         needs_credentials=bool(options.credentials),
     )
     if mode is RunMode.FULL and stored.recursive:

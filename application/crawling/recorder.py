@@ -11,7 +11,7 @@ from nitpicker.domain.archive.page import Page, Redirect, State, Trace, Version
 from nitpicker.domain.changes.comparison import compare_snapshots
 from nitpicker.domain.changes.reconcile import EarlierVersions, Observation, Transition, reconcile
 from nitpicker.domain.changes.replacement import Replacement, bare_title, replacement_of
-from nitpicker.domain.crawling.frontier import Verdict
+from nitpicker.domain.crawling.frontier import TurnResult
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.extraction.content import ContentReader
 from nitpicker.domain.extraction.dom import PageReader
@@ -53,7 +53,7 @@ class Recorder:
                 reading = self.stored.with_stored_urls(url, outcome.reading)
                 observation = observation._replace(outcome=outcome._replace(reading=reading))
                 spellings.update(reading.spellings)
-            self._plan.state.reads_more |= self._plan.was_read_by_older_rules(before)
+            self._plan.state.has_newer_rules |= self._plan.was_read_by_older_rules(before)
             step = reconcile(before, observation, self._run, self._earlier, self.contents)
             transitions[url] = step
             if step.supersedes and url in stored and self._run > 1:
@@ -93,9 +93,9 @@ class Recorder:
 
     def compared(self, job: Job, outcome: Outcome) -> Outcome:
         """Compare a page with its stored snapshot, unless that was done as it was read."""
-        if isinstance(outcome, Fetched) and not outcome.difference and job.known.is_fine_page:
-            found = self.difference(job.known.url, outcome)
-            if found and found.seems_replaced and self.stored.may_hold_another(job.known.url):
+        if isinstance(outcome, Fetched) and not outcome.difference and job.current.is_fine_page:
+            found = self.difference(job.current.url, outcome)
+            if found and found.seems_replaced and self.stored.may_hold_another(job.current.url):
                 found = Difference()  # the snapshot is of another page
             return outcome._replace(difference=found)
         return outcome
@@ -104,7 +104,7 @@ class Recorder:
         """Compare what a job found with the fine page that it set out for."""
         if not (job.was_fine and isinstance(outcome, Fetched) and outcome.snapshot):
             return None
-        if job.was_fine == job.known.url and outcome.difference:
+        if job.was_fine == job.current.url and outcome.difference:
             if not outcome.difference.seems_replaced:
                 return None
             # Reading both pages whole is slow, and a wall shows the same title again and again.
@@ -114,7 +114,7 @@ class Recorder:
             if is_first and len(seen) > _TITLES_ALWAYS_READ:
                 return None
         stored = self._version_of(self._work.pages.load([job.was_fine])[job.was_fine])
-        now = Version(Page(job.known.url, answer=outcome.answer), outcome.snapshot)
+        now = Version(Page(job.current.url, answer=outcome.answer), outcome.snapshot)
         old, new = self.contents.read(stored), self.contents.read(now)
         return replacement_of(old, new, job.was_fine) if old and new else None
 
@@ -132,10 +132,10 @@ class Recorder:
         return Version(page, self._work.pages.snapshot(page.url) if page.has_snapshot else None)
 
 
-def verdict_of(step: Transition) -> Verdict:
+def turn_result_of(step: Transition) -> TurnResult:
     page = step.page
     if page.state is State.FAILED:
-        return Verdict.FAILED
+        return TurnResult.FAILED
     if step.kind:
-        return Verdict.DIFFERENT
-    return Verdict.NOT_REQUESTED if page.state is State.SKIPPED else Verdict.SAME
+        return TurnResult.DIFFERENT
+    return TurnResult.NOT_REQUESTED if page.state is State.SKIPPED else TurnResult.SAME

@@ -16,7 +16,7 @@ from nitpicker.application.environment import Environment
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.results import Reporter, RunResult
 from nitpicker.application.threads import in_thread
-from nitpicker.domain.changes.fates import Departure
+from nitpicker.domain.changes.fates import UnlinkedAnswer
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.sitemaps import left_urls
 from nitpicker.domain.errors import RunRefusedError
@@ -99,7 +99,7 @@ async def _run(
 ) -> bool:
     state, clock = plan.state, environment.clock
     recorder = Recorder(work, plan, environment.reader_for(plan.options.parser), clock)
-    finished = work.frontier.verdicts()
+    finished = work.frontier.results()
     try:
         async with environment.open_visitor(plan) as visitor, anyio.create_task_group() as tasks:
             engine = Engine(work, plan, visitor, recorder, environment, reporter, is_resumed)
@@ -122,7 +122,7 @@ async def _run(
                 left_out = LeftOut(work, plan, engine.traps, recorder)
                 left_out.withdraw_events()
                 left_out.tell(reporter)
-            departures: Mapping[str, Departure] = {}
+            departures: Mapping[str, UnlinkedAnswer] = {}
             if state.asks_unlinked and state.is_complete:
                 from nitpicker.application.relaunch.departed import ask_departed
 

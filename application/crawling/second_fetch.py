@@ -18,7 +18,7 @@ from nitpicker.domain.changes.noise.copies import is_another_page
 from nitpicker.domain.changes.noise.second_fetches import SecondFetches
 from nitpicker.domain.changes.noise.volatility import Volatility
 from nitpicker.domain.changes.settling import moves_in
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import RunState
 from nitpicker.domain.fetching.visits import Fetched, Purpose
 from nitpicker.domain.ports.storage import Workspace
@@ -37,27 +37,31 @@ async def find_volatility(
     has_sessions = dispatcher.site_has_set_cookies
 
     def is_static(url: str) -> bool:
-        known = recorder.stored.known(url)
-        return url in files or bool(known and known.validators.last_modified and not has_sessions)
+        summary = recorder.stored.summary(url)
+        return url in files or bool(
+            summary and summary.validators.last_modified and not has_sessions
+        )
 
     fetches = SecondFetches(volatility, is_static, finished, fewest=1 + has_sessions)
 
     async def fetch_again(url: str) -> None:
-        known = recorder.stored.known(url) or Known(url, url)
+        summary = recorder.stored.summary(url) or RowSummary(url, url)
         first_visit = has_sessions and fetches.copies[url] % 2 == 0
         changes: Sequence[Change] = ()
-        if known.is_fine_page:
+        if summary.is_fine_page:
             other = has_sessions and not first_visit and fetches.page_to_visit_first(url)
-            if other and (on_the_way := recorder.stored.known(other)):
+            if other and (on_the_way := recorder.stored.summary(other)):
                 await dispatcher.check(_in_full(on_the_way))
-            changes = await _of_page(known, first_visit, work, dispatcher, recorder)
-        elif known.state is State.REDIRECTING:
-            job, _ = await dispatcher.check(known)
+            changes = await _of_page(summary, first_visit, work, dispatcher, recorder)
+        elif summary.state is State.REDIRECTING:
+            job, _ = await dispatcher.check(summary)
             redirect = work.pages.load([url])[url].redirect
             if redirect and job.hops:
-                changes = differing({"redirect": redirect.destination}, {"redirect": job.known.url})
+                changes = differing(
+                    {"redirect": redirect.destination}, {"redirect": job.current.url}
+                )
         elif url in files:
-            _, outcome = await dispatcher.check(Known(url, known.request), Purpose.RESOURCE)
+            _, outcome = await dispatcher.check(RowSummary(url, summary.request), Purpose.RESOURCE)
             if isinstance(outcome, Fetched):
                 again = File(url, outcome.answer, outcome.content)
                 changes = without_implied(compare_files(work.files.load([url])[url], again))
@@ -91,17 +95,21 @@ def _edits_of(
 
 
 async def _of_page(
-    known: Known, first_visit: bool, work: Workspace, dispatcher: Dispatcher, recorder: Recorder
+    summary: RowSummary,
+    first_visit: bool,
+    work: Workspace,
+    dispatcher: Dispatcher,
+    recorder: Recorder,
 ) -> Sequence[Change]:
-    job, outcome = await dispatcher.check(_in_full(known), first_visit=first_visit)
+    job, outcome = await dispatcher.check(_in_full(summary), first_visit=first_visit)
     if not (isinstance(outcome, Fetched) and outcome.answer.is_success) or job.hops:
         return ()
-    page = work.pages.load([known.url])[known.url]
-    found = outcome.difference or recorder.difference(known.url, outcome)
+    page = work.pages.load([summary.url])[summary.url]
+    found = outcome.difference or recorder.difference(summary.url, outcome)
     changes = with_answers(page, page._replace(answer=outcome.answer), found)
     return () if found and is_another_page(found, first_visit) else changes
 
 
-def _in_full(known: Known) -> Known:
+def _in_full(summary: RowSummary) -> RowSummary:
     """Without validators, but read as the run has read it."""
-    return known._replace(validators=Validators(reading_key=known.validators.reading_key))
+    return summary._replace(validators=Validators(reading_key=summary.validators.reading_key))

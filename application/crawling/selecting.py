@@ -34,7 +34,7 @@ async def seed_selection(
     for text in sorted(set(selection.urls).difference(typed)):
         reporter.warn(f"{without_password(text)!r} is not in the archive: it is not a URL")
     given = named_rows(pages, typed, starts[0], plan.rules.drop_query)
-    chosen, unknown = targets.choose_targets(starts, given, pages.known(given))
+    chosen, unknown = targets.choose_targets(starts, given, pages.summaries(given))
     for warning in missing_url_warnings(unknown, pages.urls() if unknown else ()):
         reporter.warn(warning)
     if selection.match:
@@ -46,7 +46,7 @@ async def seed_selection(
 
     purposes = {}
     listed = set(starts)
-    for url, known in pages.known(chosen).items():
+    for url, known in pages.summaries(chosen).items():
         if purpose := targets.purpose_of_selected(known, plan, listed):
             purposes[url] = purpose
         elif url in given:
@@ -78,7 +78,7 @@ async def _by_sitemap(
 def ensure_rows(
     work: Workspace, plan: Plan, urls: Sequence[str], spellings: Mapping[str, str] | None = None
 ) -> None:
-    known = work.pages.known(urls)
+    known = work.pages.summaries(urls)
     placeholders = [
         Version(Page(url, plan.site.is_external(url))) for url in urls if url not in known
     ]

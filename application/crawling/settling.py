@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping, Sequence
 from nitpicker.application.history.site_state import StoredSite
 from nitpicker.domain.archive.changes import Noise
 from nitpicker.domain.archive.events import Event, EventKind, Subject
-from nitpicker.domain.changes.fates import Departure, still_unredirected, with_fates
+from nitpicker.domain.changes.fates import UnlinkedAnswer, still_unredirected, with_fates
 from nitpicker.domain.changes.minor_events import needs_its_version
 from nitpicker.domain.changes.noise.survey import Evidence
 from nitpicker.domain.changes.noise.volatility import Volatility
@@ -24,7 +24,7 @@ def settle_run(
     reader: ContentReader,
     volatility: Volatility,
     visited: Container[str],
-    departures: Mapping[str, Departure],
+    departures: Mapping[str, UnlinkedAnswer],
 ) -> list[Event]:
     """Return the events that stand."""
     run, found, saved = state.number, work.log.events(state.number), work.properties.options()
@@ -67,7 +67,7 @@ def evidence_of(work: Workspace, state: RunState, reader: ContentReader) -> Evid
         last_run=runs[-1].started if runs else None,
         run=state.number,
         at=state.started,
-        reads_more=state.reads_more,
+        has_newer_rules=state.has_newer_rules,
     )
 
 
@@ -75,9 +75,9 @@ def _differences(
     found: Sequence[Event], settled: Sequence[Event]
 ) -> tuple[list[Event], list[Event]]:
     """Return the events to take out of the log, and those to put in. It removes by URL."""
-    standing = {event.url: event for event in settled}
-    stale = {event.url for event in found if standing.get(event.url) is not event}
+    by_url = {event.url: event for event in settled}
+    stale = {event.url for event in found if by_url.get(event.url) is not event}
     for event in found:
         if event.url not in stale:
-            del standing[event.url]
-    return [event for event in found if event.url in stale], list(standing.values())
+            del by_url[event.url]
+    return [event for event in found if event.url in stale], list(by_url.values())

@@ -19,7 +19,7 @@ from nitpicker.domain.archive.file_loads import FileLoads
 from nitpicker.domain.archive.page import Answer, Snapshot, State, is_failure
 from nitpicker.domain.changes.comparison import with_answers
 from nitpicker.domain.changes.file_comparison import compare_files
-from nitpicker.domain.crawling.frontier import Known, known_resource
+from nitpicker.domain.crawling.frontier import RowSummary, resource_summary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.spot_checks import (
     sample_of_files,
@@ -37,7 +37,7 @@ _MOST_FAILURES = 3  # after these the site is taken to be down, which is the gua
 _MOST_FETCHES_AGAIN = 3  # a timing can come out the same twice
 _USERS = 12  # the pages whose files are sampled
 
-_Check = tuple[Known, Purpose]
+_Check = tuple[RowSummary, Purpose]
 
 
 class SpotChecks:
@@ -67,13 +67,13 @@ class SpotChecks:
         if state.follows_links:
             return
         changed = [event.url for event in work.log.events(state.number, kinds=[EventKind.CHANGED])]
-        rows, checks = work.pages.known(changed), []
+        rows, checks = work.pages.summaries(changed), []
         for url in sample_of_files(rows, state.number):
-            known, version = rows[url], work.history.version_after(url, state.number - 1)
+            summary, version = rows[url], work.history.version_after(url, state.number - 1)
             # With the same digest, it is what a rendered page loads that has changed.
-            if version and version.page.validators.digest != known.validators.digest:
-                earlier = validators_in(version.page, known.validators.reading_key)
-                checks.append((known._replace(validators=earlier), Purpose.PAGE))
+            if version and version.page.validators.digest != summary.validators.digest:
+                earlier = validators_in(version.page, summary.validators.reading_key)
+                checks.append((summary._replace(validators=earlier), Purpose.PAGE))
         await self._each([check for check in checks if self._relies_on_304(*check)], self._accuse)
 
     def conclude(self, reporter: Reporter) -> None:
@@ -98,18 +98,18 @@ class SpotChecks:
     def _sample(self) -> list[_Check]:
         plan, pages, turn = self._plan, self._work.pages, self._state.number
         if not self._state.follows_links:
-            named = dict.fromkeys(page.known.url for page in self._work.frontier.waiting()[0])
+            named = dict.fromkeys(page.summary.url for page in self._work.frontier.waiting()[0])
             return self._files_of(sample_by_template(named, _USERS, turn))
         templates = pages.templates()
         # A run takes pages in about the order in which they were first found.
         past_the_limit = set(islice(templates, plan.limits.max_pages, None))
         rows = {
-            url: known
-            for url, known in pages.known(pages.urls()).items()
-            if (known.validators.etag or known.validators.last_modified)
-            and known.state is State.PRESENT
-            and not (known.is_external or url in past_the_limit)
-            and (self._state.covers_site or self._is_within_run(known))
+            url: summary
+            for url, summary in pages.summaries(pages.urls()).items()
+            if (summary.validators.etag or summary.validators.last_modified)
+            and summary.state is State.PRESENT
+            and not (summary.is_external or url in past_the_limit)
+            and (self._state.covers_site or self._is_within_run(summary))
         }
         chosen = [root for root in plan.roots if root in rows]
         chosen += sample_of_pages([rows[u] for u in rows if u in templates], templates, turn)
@@ -128,23 +128,23 @@ class SpotChecks:
         chosen = sample_of_files([url for url in used if not is_external(url)], self._state.number)
         rows = work.resources.load(chosen)
         found = (
-            known_resource(url, None, rows[url].answer, file.digest)
+            resource_summary(url, None, rows[url].answer, file.digest)
             for url, file in work.files.load(rows).items()
         )
-        checks = [(known, Purpose.RESOURCE) for known in found if known]
+        checks = [(summary, Purpose.RESOURCE) for summary in found if summary]
         return [check for check in checks if self._relies_on_304(*check)]
 
-    def _is_within_run(self, known: Known) -> bool:
-        is_followed = self._plan.purpose_of_link(known) is Purpose.PAGE
-        return is_followed or known.url in self._state.starts
+    def _is_within_run(self, summary: RowSummary) -> bool:
+        is_followed = self._plan.purpose_of_link(summary) is Purpose.PAGE
+        return is_followed or summary.url in self._state.starts
 
-    def _relies_on_304(self, known: Known, purpose: Purpose) -> bool:
-        validators = self._plan.usable_validators(known, purpose)
-        is_own = known.state is State.PRESENT and not known.is_external
+    def _relies_on_304(self, summary: RowSummary, purpose: Purpose) -> bool:
+        validators = self._plan.usable_validators(summary, purpose)
+        is_own = summary.state is State.PRESENT and not summary.is_external
         return is_own and bool(validators.etag or validators.last_modified)
 
     async def _each(
-        self, checks: Iterable[_Check], do: Callable[[Known, Purpose], Awaitable[None]]
+        self, checks: Iterable[_Check], do: Callable[[RowSummary, Purpose], Awaitable[None]]
     ) -> None:
         waiting = iter(checks)
 
@@ -156,48 +156,50 @@ class SpotChecks:
             for _ in range(self._plan.settings.senders):
                 tasks.start_soon(take_turns)
 
-    async def _check(self, known: Known, purpose: Purpose) -> None:
-        in_full = known._replace(validators=unconditional(known.validators))
+    async def _check(self, summary: RowSummary, purpose: Purpose) -> None:
+        in_full = summary._replace(validators=unconditional(summary.validators))
         job, outcome = await self._dispatcher.check(in_full, purpose)
         is_failing = isinstance(outcome, Fetched) and is_failure(outcome.answer.status)
         if is_failing or isinstance(outcome, Failed):
             self._failures += 1
         elif job.hops and purpose is Purpose.PAGE:
-            await self._accuse(known, purpose)
+            await self._accuse(summary, purpose)
         elif isinstance(outcome, Fetched):
-            if self._head_differs(known, purpose, outcome.answer):
-                await self._accuse(known, purpose, whole_origin=True)
+            if self._head_differs(summary, purpose, outcome.answer):
+                await self._accuse(summary, purpose, whole_origin=True)
             elif (
-                self._body_differs(known.url, outcome)
-                and await self._answers_304(known, purpose)
+                self._body_differs(summary.url, outcome)
+                and await self._answers_304(summary, purpose)
                 and await self._differs_steadily(in_full, purpose, outcome)
             ):
-                self._suspect(known)
+                self._suspect(summary)
 
-    async def _accuse(self, known: Known, purpose: Purpose, whole_origin: bool = False) -> None:
+    async def _accuse(
+        self, summary: RowSummary, purpose: Purpose, whole_origin: bool = False
+    ) -> None:
         """A setting that gives one kind of URL a header may give it to any other."""
-        if await self._answers_304(known, purpose):
-            self._suspect(known)
+        if await self._answers_304(summary, purpose):
+            self._suspect(summary)
             if whole_origin:
-                self._distrust(origin_of(known.url))
+                self._distrust(origin_of(summary.url))
 
-    def _suspect(self, known: Known) -> None:
-        self._state.suspects[known.url] = kind = kind_of(known.url, known.is_fine_page)
+    def _suspect(self, summary: RowSummary) -> None:
+        self._state.suspects[summary.url] = kind = kind_of(summary.url, summary.is_fine_page)
         self._distrust(kind)
 
     def _distrust(self, kind: str) -> None:
         if kind not in self._state.distrusted:
             self._state.distrusted.append(kind)
 
-    async def _answers_304(self, known: Known, purpose: Purpose) -> bool:
+    async def _answers_304(self, summary: RowSummary, purpose: Purpose) -> bool:
         """It is asked after the full fetch, so an edit in between cannot pass for a lie."""
-        job, outcome = await self._dispatcher.check(known, purpose, with_validators=True)
+        job, outcome = await self._dispatcher.check(summary, purpose, with_validators=True)
         return isinstance(outcome, NotModified) and outcome.answer.status == 304 and not job.hops
 
-    def _head_differs(self, known: Known, purpose: Purpose, answer: Answer) -> bool:
+    def _head_differs(self, summary: RowSummary, purpose: Purpose, answer: Answer) -> bool:
         if purpose is Purpose.RESOURCE:
             return not answer.is_success
-        page = self._work.pages.load([known.url], children=False)[known.url]
+        page = self._work.pages.load([summary.url], children=False)[summary.url]
         return _any_real(with_answers(page, page._replace(answer=answer), Difference()))
 
     def _body_differs(self, url: str, outcome: Fetched) -> bool:
@@ -208,9 +210,11 @@ class SpotChecks:
         now = File(url, outcome.answer, outcome.content)
         return stored is not None and _any_real(compare_files(stored, now))
 
-    async def _differs_steadily(self, known: Known, purpose: Purpose, first: Fetched) -> bool:
+    async def _differs_steadily(
+        self, summary: RowSummary, purpose: Purpose, first: Fetched
+    ) -> bool:
         """Whether a difference is left without what differs from one fetch to the next."""
-        url, work = known.url, self._work
+        url, work = summary.url, self._work
         if first.snapshot:
             stored = work.pages.snapshot(url)
         else:
@@ -218,7 +222,7 @@ class SpotChecks:
         now = first.snapshot or _text_of(first.content)
         texts: list[str] = []
         while stored and now and len(texts) < _MOST_FETCHES_AGAIN:
-            _, again = await self._dispatcher.check(known, purpose)
+            _, again = await self._dispatcher.check(summary, purpose)
             if not (isinstance(again, Fetched) and again.answer.is_success):
                 break
             if not (text := again.snapshot or _text_of(again.content)):

@@ -10,13 +10,13 @@ from functools import lru_cache, partial
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.fetching.jobs import Job
 from nitpicker.domain.archive.page import State
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.extraction.embedding import Embedding, embeddings_in
 from nitpicker.domain.extraction.reading import parse_document, read_title
 from nitpicker.domain.fetching import stand_ins
-from nitpicker.domain.fetching.visits import Fetched, NotModified, Outcome, Purpose, Untouched
+from nitpicker.domain.fetching.visits import Fetched, NotFollowed, NotModified, Outcome, Purpose
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls import origin_of
 
@@ -45,7 +45,7 @@ class StandIns:
 
     def arrived(self, job: Job, outcome: Outcome) -> None:
         url = job.source
-        is_plain_page = job.purpose is Purpose.PAGE and job.known.is_fine_page and not job.hops
+        is_plain_page = job.purpose is Purpose.PAGE and job.current.is_fine_page and not job.hops
         is_plain_page |= not self._plan.finds_stand_ins
         if is_plain_page or job.purpose is Purpose.TITLE or self._plan.site.is_external(url):
             self._on_arrival(job, outcome)
@@ -54,7 +54,7 @@ class StandIns:
         elif job.hops:
             is_lost = self._leads_home(job) and self._is_file(url) and not self._led_home(url)
             self._pass_on(job, outcome, is_lost and _is_served(outcome))
-        elif isinstance(outcome, Fetched) and outcome.snapshot and self._may_be_file(job.known):
+        elif isinstance(outcome, Fetched) and outcome.snapshot and self._may_be_file(job.current):
             self._of_document(job, outcome)
         else:
             self._on_arrival(job, outcome)
@@ -66,7 +66,7 @@ class StandIns:
         is_file = self._is_file(url)
         if embedding is not Embedding.FRAME:
             # A placeholder such as src="#" names a page of the site.
-            is_needed = embedding is Embedding.FILE and not self._work.pages.known([url])
+            is_needed = embedding is Embedding.FILE and not self._work.pages.summaries([url])
             return self._pass_on(job, outcome, is_file or is_needed)
         if is_file and not job.hops:
             return self._of_document(job, outcome)
@@ -86,7 +86,9 @@ class StandIns:
         waiting.append((job, outcome))
         if len(waiting) == 1:
             then = partial(self._probed, absent)
-            self._dispatcher.submit(Job(Known(absent, absent), Purpose.PAGE, then, is_check=True))
+            self._dispatcher.submit(
+                Job(RowSummary(absent, absent), Purpose.PAGE, then, is_check=True)
+            )
         return None
 
     def _probed(self, absent: str, probe: Job, shown: Outcome) -> None:
@@ -99,19 +101,19 @@ class StandIns:
         if is_stand_in:
             url, status = job.source, job.hops[0].status if job.hops else 200
             if job.hops and job.purpose is Purpose.PAGE:
-                job.known = self._work.pages.known([url])[url]
+                job.current = self._work.pages.summaries([url])[url]
                 job.hops, job.was_fine = (), None
             outcome = stand_ins.page_for_a_file(status)
         self._on_arrival(job, outcome)
 
-    def _may_be_file(self, known: Known) -> bool:
+    def _may_be_file(self, summary: RowSummary) -> bool:
         """It spares each new page a look-up."""
-        if known.state is State.NEW:
-            return stand_ins.is_named_as_file(known.url)
-        return self._is_file(known.url)
+        if summary.state is State.NEW:
+            return stand_ins.is_named_as_file(summary.url)
+        return self._is_file(summary.url)
 
     def _is_file(self, url: str) -> bool:
-        row = self._work.pages.known([url]).get(url)
+        row = self._work.pages.summaries([url]).get(url)
         is_page = row is not None and row.is_fine_page
         return not is_page and (stand_ins.is_named_as_file(url) or self._was_file(url))
 
@@ -123,7 +125,7 @@ class StandIns:
         )
 
     def _leads_home(self, job: Job) -> bool:
-        way = [*(hop.url for hop in job.hops[1:]), job.known.url]
+        way = [*(hop.url for hop in job.hops[1:]), job.current.url]
         return not self._homes(job.source).isdisjoint(way)
 
     def _led_home(self, url: str) -> bool:
@@ -145,7 +147,7 @@ class StandIns:
     def _read_embeddings(self, page: str) -> dict[str, Embedding]:
         snapshot = self._work.pages.snapshot(page)
         root = parse_document(self._reader, snapshot.html() if snapshot else "")
-        return embeddings_in(root, self._work.pages.known([page])[page].request)
+        return embeddings_in(root, self._work.pages.summaries([page])[page].request)
 
     def _title_of(self, outcome: Outcome) -> str:
         return read_title(
@@ -156,4 +158,4 @@ class StandIns:
 def _is_served(outcome: Outcome) -> bool:
     if isinstance(outcome, Fetched):
         return outcome.answer.is_html and outcome.answer.is_success
-    return isinstance(outcome, NotModified | Untouched)  # the run may have the home page already
+    return isinstance(outcome, NotModified | NotFollowed)  # the run may have the home page already

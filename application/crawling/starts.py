@@ -21,14 +21,14 @@ _ADDRESS_OF_A_FOLDER = "http://site.localhost/"
 class Starts(NamedTuple):
     """`typed` are roots, or one folder, or a list of pages. `inventory` is what the server holds.
 
-    `standing` are a site file's options. Its starts then replace those of an archive.
+    `file_options` are a site file's options. Its starts then replace those of an archive.
     `claim` lets that file refuse the archive, or mark it as its own, before any request.
     """
 
     typed: Sequence[str] = ()
     is_list: bool = False
     inventory: Sequence[str] | None = None
-    standing: Options | None = None
+    file_options: Options | None = None
     claim: Callable[[Workspace], None] = lambda _: None
 
 
@@ -65,7 +65,7 @@ def restart_from(
     known, saved = starts_of(work), work.properties.options()
     if starts.typed and is_folder(starts.typed[0]):
         options = replace(options, base_url=options.base_url or known[0])
-    job = None if starts.standing else work.properties.deliveries().site_file
+    job = None if starts.file_options else work.properties.deliveries().site_file
     if job and (masked := next((url for url in known if MASK in url), None)):
         raise UsageError(
             f"the secret in {readable(masked)} is not stored; use `nitpicker run` with {job}"
@@ -75,7 +75,7 @@ def restart_from(
     if starts.is_list != work.settings.from_list:
         made = "a list of pages" if work.settings.from_list else "a start URL"
         raise UsageError(f"{work.path} was crawled from {made}, and cannot change to the other")
-    if starts.standing is None:
+    if starts.file_options is None:
         typed = starts._replace(typed=[known[0], *starts.typed])
         spellings, options = resolved(typed, options)
         del spellings[known[0]]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from nitpicker.domain import urls
 from nitpicker.domain.archive.page import Link, Page, State, Validators
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.fetching.visits import Baseline, Reading
 from nitpicker.domain.ports.storage import Workspace
@@ -29,8 +29,8 @@ class StoredPages:
         self._bare = lru_cache(maxsize=2**16)(lambda url: without_tokens(url, self.proofs))
         self._spellings: defaultdict[str, dict[str, None]] = defaultdict(dict)
         rows = [url for url in work.pages.urls() if "=" in url and possible_tokens(url)]
-        known = work.pages.known([*rows, *map(stem_of, rows)])
-        self._reached = {u for u in known if known[u].state not in (State.NEW, State.UNLINKED)}
+        summary = work.pages.summaries([*rows, *map(stem_of, rows)])
+        self._reached = {u for u in summary if summary[u].state not in (State.NEW, State.UNLINKED)}
         for url in filter(self._reached.__contains__, rows):
             self.note_spelling(url)
 
@@ -45,14 +45,14 @@ class StoredPages:
         page = self.page(url)
         return one_line(page.meta.title) if page and page.is_fine_page else None
 
-    def known(self, url: str) -> Known | None:
-        return self._work.pages.known([url]).get(url)
+    def summary(self, url: str) -> RowSummary | None:
+        return self._work.pages.summaries([url]).get(url)
 
-    def baseline(self, known: Known) -> Baseline | None:
+    def baseline(self, summary: RowSummary) -> Baseline | None:
         """Only a page that was read as this run reads it can be compared by its snapshot alone."""
-        is_alike = known.is_fine_page and known.validators.reading_key == self._plan.rules.key
+        is_alike = summary.is_fine_page and summary.validators.reading_key == self._plan.rules.key
         is_alike &= len(self.proofs) <= _MOST_PROOFS_SENT
-        snapshot = self._work.pages.snapshot(known.url) if is_alike else None
+        snapshot = self._work.pages.snapshot(summary.url) if is_alike else None
         return snapshot and Baseline(snapshot, self.rules)
 
     def was_reached(self, url: str) -> bool:
@@ -86,15 +86,15 @@ class StoredPages:
             self._work.properties.save_options(saved)
             self._is_saved = True
 
-    def to_request(self, known: Known) -> Known:
+    def to_request(self, summary: RowSummary) -> RowSummary:
         """Format 2 may have pointed a row at another page, on a guess. That ends here."""
-        if known.request == known.url or "=" not in known.request:
-            return known
-        address = urls.parse(known.request)
-        if not address or known.url in (address.url, self.row_of(address.url)):
-            return known
-        self._misled.add(known.url)
-        return known._replace(request=known.url, validators=Validators())
+        if summary.request == summary.url or "=" not in summary.request:
+            return summary
+        address = urls.parse(summary.request)
+        if not address or summary.url in (address.url, self.row_of(address.url)):
+            return summary
+        self._misled.add(summary.url)
+        return summary._replace(request=summary.url, validators=Validators())
 
     def may_hold_another(self, url: str) -> bool:
         """Whether a row with a value of its own was last filled from a URL with another."""

@@ -12,7 +12,7 @@ from nitpicker.application.crawling.token_trial import Trial
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.fetching.jobs import Job
 from nitpicker.domain.archive.page import Page, Reference, Relation
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.likeness import Shown
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.suspects import PageLinks, Suspect, Suspicions, renewals
@@ -34,7 +34,7 @@ _MOST_SIBLINGS_TRIED = 5
 _REDIRECT = "\0"  # the text of the link that a redirect amounts to
 
 
-class _Case(NamedTuple):
+class _PageOnTrial(NamedTuple):
     """One page's links on trial. `pending` has the proofs that other links may yet vouch for."""
 
     reading: Reading
@@ -76,16 +76,16 @@ class TokenProbe:
 
     async def _probe(self, job: Job, outcome: Fetched, page: PageLinks) -> None:
         async with self._turn:
-            await self._judge_links(job, _Case(outcome.reading, job.depth, page, []))
-        if job.hops and (row := self._stored.row_of(job.known.url)) != job.known.url:
-            known = self._stored.known(row) or Known(row, "")
-            job.known = known._replace(request=job.known.request)
+            await self._judge_links(job, _PageOnTrial(outcome.reading, job.depth, page, []))
+        if job.hops and (row := self._stored.row_of(job.current.url)) != job.current.url:
+            summary = self._stored.summary(row) or RowSummary(row, "")
+            job.current = summary._replace(request=job.current.request)
             outcome = outcome._replace(difference=None)
         elif outcome.difference and outcome.difference.changes and self._stored.rules.tokens:
             outcome = outcome._replace(difference=None)  # it was compared before the proofs
         self._on_arrival(job, outcome)
 
-    async def _judge_links(self, job: Job, case: _Case) -> None:
+    async def _judge_links(self, job: Job, case: _PageOnTrial) -> None:
         page, suspicions = case.page, self._suspicions
         found = list(dict.fromkeys(url for url, _ in page.links if self._is_open(url)))
         doubts = [url for url in found if not self._is_trusted(url, page)]
@@ -93,8 +93,8 @@ class TokenProbe:
             return
         if sum(suspicions.wants_second_copy(url, bool(self._proof(url))) for url in doubts):
             suspicions.took_second_copy()
-            known = self._stored.known(job.source) if job.hops else job.known
-            source = Known(job.source, known.request if known else job.source)
+            summary = self._stored.summary(job.source) if job.hops else job.current
+            source = RowSummary(job.source, summary.request if summary else job.source)
             page.fresh = renewals(page.links, self._links(*await self._dispatcher.check(source)))
             doubts = found
         page.new = renewals(page.links, self._stored_links(job))
@@ -112,7 +112,7 @@ class TokenProbe:
             if suspicions.is_enough(suspect, shown):
                 self._accept(suspect.url, proofs)
 
-    async def _judge(self, url: str, case: _Case, passed_over: list[str] | None) -> None:
+    async def _judge(self, url: str, case: _PageOnTrial, passed_over: list[str] | None) -> None:
         if proof := self._proof(url):
             if self._is_trusted(url, case.page):
                 return
@@ -133,7 +133,7 @@ class TokenProbe:
             self._stored.note_spelling(url)
         self._judged.add((url, proof))
 
-    async def _prove(self, suspect: Suspect, case: _Case) -> bool:
+    async def _prove(self, suspect: Suspect, case: _PageOnTrial) -> bool:
         """Return whether the spellings are alike, even if that is not yet proof."""
         url, tokens, other = suspect[:3]
         trial, pattern = self._trial(url, tokens, case), pattern_of(url, tokens)
@@ -199,7 +199,7 @@ class TokenProbe:
         is_read = copy.shown in (Shown.PAGE, Shown.NOTICE, Shown.REDIRECT)
         return is_read and is_as_stored and not await trial.is_like(url)
 
-    async def _check(self, url: str, proof: Proof, case: _Case) -> None:
+    async def _check(self, url: str, proof: Proof, case: _PageOnTrial) -> None:
         """A proved pattern has new values. They must show what the others of this run show."""
         first = self._first.get(proof.pattern, url)
         fresh = case.page.fresh.get(url)
@@ -239,9 +239,9 @@ class TokenProbe:
     def _proof(self, url: str) -> Proof | None:
         return proof_for(url, self._stored.proofs)
 
-    def _trial(self, url: str, tokens: Parameters, case: _Case) -> Trial:
+    def _trial(self, url: str, tokens: Parameters, case: _PageOnTrial) -> Trial:
         plan, reading = self._plan, case.reading
-        link = Known(url, reading.spellings.get(url, url))
+        link = RowSummary(url, reading.spellings.get(url, url))
         purpose = Purpose.RESOURCE if url in reading.resources else None
         if plan.site.in_scope(url) or (not purpose and plan.purpose_of_link(link)):
             purpose = Purpose.PAGE
@@ -260,7 +260,7 @@ class TokenProbe:
     def _links(self, job: Job, outcome: Outcome) -> list[tuple[str, str]]:
         if not isinstance(outcome, Fetched):
             return []
-        end = job.known.url if job.hops else ""
+        end = job.current.url if job.hops else ""
         if "=" not in end and not has_parameters(outcome.reading):
             return []
         return self._own(outcome.reading, end)
@@ -268,7 +268,7 @@ class TokenProbe:
     def _stored_links(self, job: Job) -> list[tuple[str, str]]:
         source = self._stored.page(job.source)
         end = source.redirect.destination if source and source.redirect else ""
-        page = self._stored.page(end or job.known.url) if job.hops else source
+        page = self._stored.page(end or job.current.url) if job.hops else source
         return self._own(page, end) if page else []
 
     def _own(self, page: Reading | Page, end: str) -> list[tuple[str, str]]:

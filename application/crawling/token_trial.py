@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.domain.archive.page import Page, Version
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.likeness import Copy, Shown, are_alike, copy_of
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.extraction.content import ContentReader
@@ -21,7 +21,7 @@ class Trial:
         plan: Plan,
         dispatcher: Dispatcher,
         contents: ContentReader,
-        link: Known,
+        link: RowSummary,
         purpose: Purpose | None,
         tokens: Parameters,
         is_over_limit: bool,
@@ -75,12 +75,12 @@ class Trial:
         if self._is_over_limit:
             return Copy(Shown.NO_ANSWER)
         address = parse(url)
-        known = link if url == link.url or not address else Known(url, address.request)
-        job, outcome = await self._dispatcher.check(known, self._purpose, self._without_cookies)
+        summary = link if url == link.url or not address else RowSummary(url, address.request)
+        job, outcome = await self._dispatcher.check(summary, self._purpose, self._without_cookies)
         content = None
         if isinstance(outcome, Fetched) and outcome.snapshot:
-            page = Page(job.known.url, answer=outcome.answer)
+            page = Page(job.current.url, answer=outcome.answer)
             content = self._contents.read(Version(page, outcome.snapshot), outcome.encoding)
         names = {token.name for token in self._tokens}
         tokens = {*self._tokens, *(one for one in possible_tokens(url) if one.name in names)}
-        return copy_of(url, job.known.url, outcome, content, tokens)
+        return copy_of(url, job.current.url, outcome, content, tokens)

@@ -9,7 +9,7 @@ from nitpicker.application.results import Reporter
 from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind
 from nitpicker.domain.archive.page import Page, Version
 from nitpicker.domain.changes.reconcile import Observation, Unlinked
-from nitpicker.domain.crawling.frontier import Verdict
+from nitpicker.domain.crawling.frontier import TurnResult
 from nitpicker.domain.crawling.left_out import Why, notices, why_left_out
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.ports.storage import Workspace
@@ -27,7 +27,7 @@ class LeftOut:
         self._traps = traps
         self._recorder = recorder
         self._run = plan.state.number
-        skipped = [u for u, v in work.frontier.verdicts().items() if v is Verdict.NOT_REQUESTED]
+        skipped = [u for u, v in work.frontier.results().items() if v is TurnResult.NOT_REQUESTED]
         skipped += [event.url for event in work.log.events(self._run, kinds=[EventKind.SKIPPED])]
         rows = work.pages.load(skipped, children=False)
         self._rows = {url: page for url, page in rows.items() if why_left_out(page)}
@@ -52,7 +52,7 @@ class LeftOut:
         for start in range(0, len(lost) if state.is_complete else 0, _PAGES_AT_A_TIME):
             some = lost[start : start + _PAGES_AT_A_TIME]
             self._recorder.record([Observation(url, Unlinked(), False) for url in some])
-        work.frontier.finish(dict.fromkeys((*out, *lost), Verdict.NOT_REQUESTED), state.started)
+        work.frontier.finish(dict.fromkeys((*out, *lost), TurnResult.NOT_REQUESTED), state.started)
         work.log.remove(run, [*out, *lost, *self._new_samples(events)])
 
     def _new_samples(self, events: Iterable[Event]) -> set[str]:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.fetching.sitemap_reader import SitemapReader
 from nitpicker.domain.archive.page import Page, Reference, Relation, State, Version
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.left_out import Why, why_left_out
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.read_so_far import Ruling
@@ -22,7 +22,7 @@ from nitpicker.domain.urls import parse
 from nitpicker.domain.urls.actions import action_pattern
 from nitpicker.domain.urls.view_names import last_segment, may_be_a_view
 
-Waiting = tuple[Known, Purpose, int]
+Waiting = tuple[RowSummary, Purpose, int]
 
 _PAGES_REMEMBERED = 1024
 
@@ -30,18 +30,18 @@ _PAGES_REMEMBERED = 1024
 class RunSoFar:
     """The ReadSoFar of a run, on its workspace."""
 
-    def __init__(self, work: Workspace, settled: Collection[str], reader: ContentReader) -> None:
+    def __init__(self, work: Workspace, finished: Collection[str], reader: ContentReader) -> None:
         self._pages = work.pages
-        self._settled = settled
+        self._finished = finished
         self._reader = reader
         self._load = lru_cache(_PAGES_REMEMBERED)(lambda url: work.pages.load([url]).get(url))
         self._sources: dict[str, dict[str, str]] = {}
 
     def has(self, url: str) -> bool:
-        return url in self._settled
+        return url in self._finished
 
     def page(self, url: str) -> Page | None:
-        return self._load(url) if url in self._settled else None
+        return self._load(url) if url in self._finished else None
 
     def content(self, url: str) -> Content | None:
         page = self.page(url)
@@ -78,18 +78,18 @@ class Traps:
         self,
         work: Workspace,
         plan: Plan,
-        settled: Collection[str],
+        finished: Collection[str],
         reader: ContentReader,
         dispatcher: Dispatcher,
         sitemaps: SitemapReader,
     ) -> None:
         self._work = work
         self._plan = plan
-        self._settled = settled
+        self._finished = finished
         self._reader = reader
         self._dispatcher = dispatcher
         self._sitemaps = sitemaps
-        self.site = RunSoFar(work, settled, reader)
+        self.site = RunSoFar(work, finished, reader)
         self.views = Views(self.site, plan.roots[0], plan.state.samples)
         self.series = Series(self.site, plan.state.started.year)
         self._buttons: set[str] = set()  # what any link that acts leads to
@@ -105,10 +105,10 @@ class Traps:
         """Take up what the archive, and the run before an interruption, have found."""
         for references in self._work.pages.references().values():
             self.note_links(references)
-        self.note_reached(self._settled)
+        self.note_reached(self._finished)
         for far in self._plan.state.endless:
             self.series.learn(series_of(far), far, await self._probe(far))
-        for url in self._settled:
+        for url in self._finished:
             if is_dated(url) or self.series.is_endless(url):
                 self._add_to_series(url)
 
@@ -126,10 +126,10 @@ class Traps:
     def holding(self) -> bool:
         return bool(self._held or self._ruled_out)
 
-    def holds(self, known: Known, purpose: Purpose, depth: int, is_chosen: bool) -> bool:
-        plan, url = self._plan, known.url
+    def holds(self, summary: RowSummary, purpose: Purpose, depth: int, is_chosen: bool) -> bool:
+        plan, url = self._plan, summary.url
         if not plan.state.follows_links:
-            is_doubtful = known.state is State.SKIPPED or url in self._buttons
+            is_doubtful = summary.state is State.SKIPPED or url in self._buttons
         elif is_chosen or url in self._buttons:
             is_doubtful = not is_chosen
         elif purpose is not Purpose.PAGE:
@@ -138,11 +138,11 @@ class Traps:
             if (depth > LONGEST_GAP or is_dated(url)) and not self.series.ends(url):
                 self._add_to_series(url)
             # Once views have been sampled, any URL may have come from one.
-            may_be = plan.state.samples or may_be_a_view(url, self._depths, self._settled)
+            may_be = plan.state.samples or may_be_a_view(url, self._depths, self._finished)
             is_doubtful = url in self._in_series or bool(may_be and not self.views.is_ordinary(url))
         if not is_doubtful or url in self._sampled or plan.includes(url) or plan.skip_reason(url):
             return False
-        self._held[url] = (known, purpose, depth)
+        self._held[url] = (summary, purpose, depth)
         return True
 
     async def release(self, is_last: bool) -> list[tuple[Waiting, str | None]]:
@@ -167,8 +167,8 @@ class Traps:
     ) -> list[tuple[Waiting, str | None]]:
         self._work.frontier.index_links()
         self.site.refresh(held)
-        ruling = await self._rule([url for url in held if url not in self._settled])
-        to_read = {*ruling.to_read, *(url for url in held if url in self._settled)}
+        ruling = await self._rule([url for url in held if url not in self._finished])
+        to_read = {*ruling.to_read, *(url for url in held if url in self._finished)}
         if ruling.reasons:
             to_read |= (await self._in_sitemaps()).intersection(ruling.reasons)
         self._ruled_out |= {url: held.pop(url) for url in ruling.reasons if url not in to_read}
@@ -178,7 +178,7 @@ class Traps:
 
     async def _rule(self, held: list[str]) -> Ruling:
         stored = self._work.pages.load(held, children=False)
-        reasons = {url: why for url in held if (why := self._standing_reason(stored[url]))}
+        reasons = {url: why for url in held if (why := self._reason_without_sample(stored[url]))}
         rest = [url for url in held if url not in reasons]
         if not self._plan.state.follows_links:
             return Ruling(rest, reasons)
@@ -201,7 +201,7 @@ class Traps:
             reasons |= ruling.reasons
         return Ruling(to_read, reasons)
 
-    def _standing_reason(self, stored: Page) -> str | None:
+    def _reason_without_sample(self, stored: Page) -> str | None:
         """The reasons that take no sample."""
         url, why = stored.url, why_left_out(stored)
         if not self._plan.state.follows_links:
@@ -226,7 +226,7 @@ class Traps:
     async def _probe(self, url: str) -> Content | None:
         address = parse(url)
         assert address
-        job, outcome = await self._dispatcher.check(Known(address.url, address.request))
+        job, outcome = await self._dispatcher.check(RowSummary(address.url, address.request))
         if not (isinstance(outcome, Fetched) and outcome.answer.is_success) or job.hops:
             return None
         page = Page(url, answer=outcome.answer)

@@ -56,7 +56,7 @@ def served_orphans(archive: Archive) -> list[str]:
 def _orphans(work: Workspace, plan: Plan) -> list[str]:
     inventory = work.properties.inventory()
     if inventory and not plan.state.has_found_orphans and plan.state.is_complete:
-        reached = work.frontier.verdicts().keys()
+        reached = work.frontier.results().keys()
         users = work.resources.referrers([row.url for row in work.resources.resources()])
         loaded = [url for url in users if not reached.isdisjoint(users[url])]
         loaded += FileLoads(work.files.loads()).loaded_by(loaded)

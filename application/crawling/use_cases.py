@@ -56,7 +56,7 @@ async def crawl(
             SavedOptions(starts=starts, render="never", by_original=False, limits=limits)
         )
         start.claim(work)
-        plan = plan_new_run(work, RunMode.CRAWL, options, environment, reporter, start.standing)
+        plan = plan_new_run(work, RunMode.CRAWL, options, environment, reporter, start.file_options)
         take_inventory(work, plan, start.inventory, reporter)
         work.frontier.open()
         seed_starts(work, plan, spellings)
@@ -74,7 +74,7 @@ async def update(
 ) -> RunResult:
     if (
         selection is not None
-        and not start.standing
+        and not start.file_options
         and (start.typed or start.inventory is not None)
     ):
         raise UsageError("--append and --inventory need an update of the whole site")
@@ -92,7 +92,7 @@ async def update(
             base_url = typed_address(work.settings.base_url).url
             options = with_auth_from(selection.urls, base_url, options)
         mode = RunMode.FULL if selection is None else RunMode.SELECTED
-        plan = plan_new_run(work, mode, options, environment, reporter, start.standing, was_cut)
+        plan = plan_new_run(work, mode, options, environment, reporter, start.file_options, was_cut)
         take_inventory(work, plan, start.inventory, reporter)
         work.frontier.open()
         seed = None

@@ -18,7 +18,7 @@ from nitpicker.application.results import Reporter
 from nitpicker.domain import urls
 from nitpicker.domain.archive import failure_codes
 from nitpicker.domain.archive.page import State, is_failure
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.fetching import headers, redirects
 from nitpicker.domain.fetching.robots import PRIVATE_ADDRESS
@@ -27,6 +27,7 @@ from nitpicker.domain.fetching.visits import (
     Baseline,
     Failed,
     Fetched,
+    NotFollowed,
     NotModified,
     Outcome,
     OverLimit,
@@ -34,7 +35,6 @@ from nitpicker.domain.fetching.visits import (
     Redirected,
     Skipped,
     Unread,
-    Untouched,
     VisitResult,
 )
 from nitpicker.domain.ports.clock import Clock
@@ -48,17 +48,17 @@ _FEWEST_EXTERNAL_SENDERS = 16
 _SILENCES_OF_A_DEAD_HOST = 10
 
 
-class StoredPages(Protocol):
+class PageLookup(Protocol):
     def row_of(self, url: str) -> str:
         """Return the URL under which a page is stored, whatever tokens it carries."""
 
-    def known(self, url: str) -> Known | None: ...
+    def summary(self, url: str) -> RowSummary | None: ...
 
-    def baseline(self, known: Known) -> Baseline | None: ...
+    def baseline(self, summary: RowSummary) -> Baseline | None: ...
 
 
 class Dispatcher:
-    """`settled` holds the pages that the run has an outcome for."""
+    """`finished` holds the pages that the run has an outcome for."""
 
     def __init__(
         self,
@@ -67,15 +67,15 @@ class Dispatcher:
         guard: AddressGuard,
         clock: Clock,
         reporter: Reporter,
-        settled: Container[str],
-        stored: StoredPages,
+        finished: Container[str],
+        stored: PageLookup,
     ) -> None:
         self._plan = plan
         self._visitor = visitor
         self._guard = guard
         self._clock = clock
         self._reporter = reporter
-        self._settled = settled
+        self._finished = finished
         self._stored = stored
         self._silences: Counter[str] = Counter()
         self._given_up: dict[str, Failed] = {}  # the hosts that are not asked again
@@ -93,9 +93,9 @@ class Dispatcher:
 
     def submit(self, job: Job) -> None:
         """Queue a job. Its `on_arrival` is called exactly once."""
-        plan, url = self._plan, job.known.url
-        is_file = job.purpose is Purpose.FILE
-        if job.was_fine is None and job.known.is_fine_page and job.purpose is Purpose.PAGE:
+        plan, url = self._plan, job.current.url
+        is_file = job.purpose is Purpose.DOWNLOAD
+        if job.was_fine is None and job.current.is_fine_page and job.purpose is Purpose.PAGE:
             job.was_fine = url
         if not is_file and (reason := plan.skip_reason(url)):
             job.on_arrival(job, Skipped(reason))
@@ -108,11 +108,11 @@ class Dispatcher:
             pool.wake()
 
     async def fetch_file(self, url: str) -> Outcome:
-        return (await self.check(Known(url, url), Purpose.FILE))[1]
+        return (await self.check(RowSummary(url, url), Purpose.DOWNLOAD))[1]
 
     async def check(
         self,
-        known: Known,
+        summary: RowSummary,
         purpose: Purpose = Purpose.PAGE,
         first_visit: bool = False,
         with_validators: bool = False,
@@ -128,7 +128,7 @@ class Dispatcher:
             outcomes.append(outcome)
             arrived.set()
 
-        job = Job(known, purpose, receive, is_check=True)
+        job = Job(summary, purpose, receive, is_check=True)
         job.first_visit, job.with_validators = first_visit, with_validators
         self.submit(job)
         await arrived.wait()
@@ -150,7 +150,7 @@ class Dispatcher:
             self.site_pool.wake()
 
     async def _send(self, job: Job, pool: RequestPool) -> None:
-        host = urls.host_of(job.known.url)
+        host = urls.host_of(job.current.url)
         result = await self._request(job, host, pool is self._external_pool)
         status = result.answer.status if isinstance(result, Fetched) else None
         pool.schedule.release(host, overloaded=status in (429, 503))
@@ -160,11 +160,11 @@ class Dispatcher:
             self._deliver(job, result, pool)
 
     async def _read(self, job: Job, page: Unread, pool: RequestPool) -> None:
-        self._deliver(job, await page.read(self._stored.baseline(job.known)), pool)
+        self._deliver(job, await page.read(self._stored.baseline(job.current)), pool)
 
-    def _deliver(self, job: Job, result: VisitResult | Untouched, pool: RequestPool) -> None:
+    def _deliver(self, job: Job, result: VisitResult | NotFollowed, pool: RequestPool) -> None:
         if _log.isEnabledFor(logging.DEBUG):
-            _log.debug("%s", without_query_values(f"{job.known.url} {_summary(result)}"))
+            _log.debug("%s", without_query_values(f"{job.current.url} {_summary(result)}"))
         if isinstance(result, Fetched | NotModified) and result.has_cookies:
             self._plan.state.has_cookies |= pool is self.site_pool
         if isinstance(result, Redirected):
@@ -174,20 +174,20 @@ class Dispatcher:
 
     async def _request(
         self, job: Job, host: str, external: bool
-    ) -> VisitResult | Unread | Untouched:
-        known = job.known
+    ) -> VisitResult | Unread | NotFollowed:
+        summary = job.current
         is_page = job.purpose in (Purpose.PAGE, Purpose.TITLE)
-        if is_page and known.url in self._settled and not job.is_check:
-            return Untouched(is_known=True)
+        if is_page and summary.url in self._finished and not job.is_check:
+            return NotFollowed(is_known=True)
         if host in self._given_up:
             return self._given_up[host]
         if external and self._silences[host] >= _SILENCES_OF_A_DEAD_HOST:
             return Failed(f"{host} {failure_codes.HOST_IS_SILENT}")
-        if external and not await self._guard.allows(known.url):
+        if external and not await self._guard.allows(summary.url):
             return Skipped(PRIVATE_ADDRESS)
-        visit = self._plan.visit(known, job.purpose)
+        visit = self._plan.visit(summary, job.purpose)
         if job.with_validators:
-            visit = visit._replace(validators=known.validators)
+            visit = visit._replace(validators=summary.validators)
         if job.first_visit:
             visit = visit._replace(request=visit.request._replace(first_visit=True))
         result = await self._visitor.visit(visit)
@@ -195,18 +195,18 @@ class Dispatcher:
             self._silences[host] = 0
         elif external and job.attempt == 0:
             self._silences[host] += 1
-        if isinstance(result, NotModified) and known.state not in (State.PRESENT, State.GONE):
+        if isinstance(result, NotModified) and summary.state not in (State.PRESENT, State.GONE):
             return Failed("304 Not Modified, though we hold no copy")
         return result
 
     def _retry(self, job: Job, result: Outcome, pool: RequestPool) -> bool:
-        host, wait = urls.host_of(job.known.url), retry_wait(job.attempt)
+        host, wait = urls.host_of(job.current.url), retry_wait(job.attempt)
         if isinstance(result, Fetched) and is_failure(result.answer.status):
             asked = headers.retry_after(result.answer.headers, self._clock.now())
             if asked is not None:
                 if asked > self._plan.limits.max_wait:
                     if result.answer.status == 429:  # a 503 may speak for its own page alone
-                        self._give_up_on(job.known.url, asked)
+                        self._give_up_on(job.current.url, asked)
                     return False
                 wait = max(wait, asked)
                 pool.schedule.pause(host, anyio.current_time() + asked)
@@ -214,7 +214,7 @@ class Dispatcher:
             return False
         retries = self._plan.settings.retry
         if pool is self._external_pool and isinstance(result, Failed):
-            retries = external_retries(retries, result.error, job.known.state is State.PRESENT)
+            retries = external_retries(retries, result.error, job.current.state is State.PRESENT)
         if job.attempt >= retries:
             return False
         job.attempt += 1
@@ -234,31 +234,31 @@ class Dispatcher:
         target = urls.parse(redirect.location, None, is_page and plan.rules.drop_query)
         assert target, "a visitor returns only HTTP locations"
         target = target._replace(url=self._stored.row_of(target.url))
-        hops = (*job.hops, redirects.Hop(job.known.url, redirect.status, redirect.fragment))
+        hops = (*job.hops, redirects.Hop(job.current.url, redirect.status, redirect.fragment))
         if redirects.is_loop(hops, target.url):
             job.hops, job.loop = redirects.split_loop(hops, target.url)
-            job.known = Known(target.url, target.request)
+            job.current = RowSummary(target.url, target.request)
             chain = " -> ".join(map(urls.readable, (*job.loop, target.url)))
             return job.on_arrival(job, Failed(f"{failure_codes.REDIRECT_LOOP}: {chain}"))
         if len(hops) > plan.limits.max_redirects:
-            job.known, job.hops = Known(job.source, job.source), ()
+            job.current, job.hops = RowSummary(job.source, job.source), ()
             chain = redirects.describe(hops, target.url)
             cause = f"{failure_codes.TOO_MANY_REDIRECTS} --max-redirects: {chain}"
             return job.on_arrival(job, Failed(cause))
 
         if job.is_start:
             plan.adopt_twin(target.url)
-        stored = self._stored.known(target.url) if is_page else None
+        stored = self._stored.summary(target.url) if is_page else None
         # The server asked for this very spelling, query and all.
-        job.known = (stored or Known(target.url, ""))._replace(request=redirect.location)
+        job.current = (stored or RowSummary(target.url, ""))._replace(request=redirect.location)
         job.hops, job.attempt = hops, 0
         if is_page:
-            purpose = plan.purpose_of_hop(job.known, job.purpose, job.is_start)
+            purpose = plan.purpose_of_hop(job.current, job.purpose, job.is_start)
         else:
-            is_own_file = job.purpose is Purpose.FILE and plan.site.is_twin(target.url)
+            is_own_file = job.purpose is Purpose.DOWNLOAD and plan.site.is_twin(target.url)
             purpose = job.purpose if is_own_file or plan.may_request(target.url) else None
         if purpose is None:
-            return job.on_arrival(job, Untouched())
+            return job.on_arrival(job, NotFollowed())
         job.purpose = purpose
         return self.submit(job)
 
@@ -272,7 +272,7 @@ class Dispatcher:
         return self._external_pool if self._plan.site.is_external(url) else self.site_pool
 
 
-def _summary(result: VisitResult | Untouched) -> str:
+def _summary(result: VisitResult | NotFollowed) -> str:
     """For the log. Headers are left out: they may hold secrets."""
     match result:
         case Fetched(answer) | NotModified(answer):

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.fetching.redirects import Hop
 from nitpicker.domain.fetching.visits import Outcome, Purpose
 
 
 @dataclass(slots=True)
 class Job:
-    """One URL on its way. Each redirect moves `known` on and leaves a hop behind."""
+    """One URL on its way. Each redirect moves `current` on and leaves a hop behind."""
 
-    known: Known
+    current: RowSummary
     purpose: Purpose
     on_arrival: Callable[["Job", Outcome], None]
     depth: int = 0
@@ -27,4 +27,4 @@ class Job:
 
     @property
     def source(self) -> str:
-        return self.hops[0].url if self.hops else self.known.url
+        return self.hops[0].url if self.hops else self.current.url

@@ -6,7 +6,7 @@ import anyio
 
 from nitpicker.application.fetching.jobs import Job
 from nitpicker.domain import urls
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.fetching.robots import Robots
 from nitpicker.domain.fetching.visits import Outcome, Purpose
@@ -30,12 +30,12 @@ class RobotsGate:
         """If not, the job has had its outcome, or will be submitted again."""
         if self._plan.settings.ignore_robots:
             return True
-        origin = urls.origin_of(job.known.url)
+        origin = urls.origin_of(job.current.url)
         robots = self._robots.get(origin)
         if robots is None:
             self._when_read(origin, lambda: self._submit(job))
             return False
-        refusal = robots.refusal(job.known.request)
+        refusal = robots.refusal(job.current.request)
         if refusal:
             job.on_arrival(job, refusal)
         return refusal is None
@@ -53,7 +53,9 @@ class RobotsGate:
             return
         self._waiting[origin] = [then]
         url = f"{origin}/robots.txt"
-        self._submit(Job(Known(url, url), Purpose.FILE, lambda _, got: self._read(origin, got)))
+        self._submit(
+            Job(RowSummary(url, url), Purpose.DOWNLOAD, lambda _, got: self._read(origin, got))
+        )
 
     def _read(self, origin: str, outcome: Outcome) -> None:
         settings = self._plan.settings

@@ -80,7 +80,7 @@ class SitemapReader:
             raise ValueError("the sitemaps list more than --max-pages")
         match await self._dispatcher.fetch_file(url):
             case Fetched(answer=answer, body=body) if answer.is_success:
-                return parse_sitemap(body, plan.request(url, Purpose.FILE).max_bytes)
+                return parse_sitemap(body, plan.request(url, Purpose.DOWNLOAD).max_bytes)
             case Fetched(answer=answer):
                 raise ValueError(f"HTTP {answer.status}")
             case Failed(reason) | Skipped(reason) | OverLimit(reason):

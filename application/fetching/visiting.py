@@ -83,10 +83,10 @@ async def _fetch_for_reading(fetcher: Fetcher, visit: Visit) -> Response | Visit
         response = await revalidate(fetcher, visit.request, visit.validators)
     except FetchError as error:
         return Failed(str(error), error.retry)
-    return settle_unread(visit, response) or response
+    return result_without_parsing(visit, response) or response
 
 
-def settle_unread(visit: Visit, response: Response) -> VisitResult | None:
+def result_without_parsing(visit: Visit, response: Response) -> VisitResult | None:
     """Return the result if it takes no parsing: a redirect, no change, or no HTML."""
     request, stored = visit.request, visit.validators
     status, received = response.status, response.headers
@@ -101,7 +101,7 @@ def settle_unread(visit: Visit, response: Response) -> VisitResult | None:
             return Failed("redirect to a malformed URL")
     answer = headers.answer_of(status, response.reason, received)
     fetched = partial(Fetched, answer, has_cookies=response.has_cookies)
-    if request.purpose is Purpose.FILE:
+    if request.purpose is Purpose.DOWNLOAD:
         return fetched(body=response.body)
     is_compared = request.file_bytes and answer.is_success and not answer.is_html
     body = response.body if len(response.body) <= request.file_bytes else b""

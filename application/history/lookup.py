@@ -61,7 +61,7 @@ def stored_url(archive: Archive, text: str) -> str:
     asset = typed_address(text, base_url).url  # it keeps its query
     if archive.files.load([asset]) or archive.resources.load([asset]):
         return asset
-    if not archive.pages.known([url]):
+    if not archive.pages.summaries([url]):
         raise NitpickerError(not_in_archive(url, archive.pages.urls()))
     return url
 

@@ -9,7 +9,7 @@ from nitpicker.domain.archive.latest_changes import LatestChanges
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.text.words import Words
-from nitpicker.domain.visual.album import Album
+from nitpicker.domain.visual.album import LookHistory
 
 _PAGES_AT_A_TIME = 256
 
@@ -52,7 +52,7 @@ def prune(work: Workspace, keep: int, words_in: Callable[[str], Words]) -> int:
         ledger = work.ledger.load()
         keep_harms(ledger, work.log.events(2, dropped[-1]), run_numbers(work)[-1])
         work.history.drop_before(dropped[-1] + 1)
-        work.looks.keep_only(Album(work.looks.all()).needed_from(dropped[-1] + 1))
+        work.looks.keep_only(LookHistory(work.looks.all()).needed_from(dropped[-1] + 1))
         ledger.drop_before(dropped[-1] + 1)
         work.ledger.save(ledger)
         work.compact()

@@ -12,20 +12,20 @@ from nitpicker.domain.archive.changes import Fate
 from nitpicker.domain.archive.events import ARRIVALS
 from nitpicker.domain.archive.failure_codes import REDIRECT_LOOP
 from nitpicker.domain.archive.page import Validators
-from nitpicker.domain.changes.fates import Departure
+from nitpicker.domain.changes.fates import UnlinkedAnswer
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.fetching.visits import (
     Failed,
     Fetched,
+    NotFollowed,
     NotModified,
     Outcome,
     Purpose,
-    Untouched,
 )
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.relaunch.main_text import Frame
-from nitpicker.domain.relaunch.matching import Matcher
+from nitpicker.domain.relaunch.matching import PageMatcher
 from nitpicker.domain.text.excerpts import one_line
 
 _URLS_AT_A_TIME = 256
@@ -34,11 +34,11 @@ _MOST_NAMESAKES = 8
 
 async def ask_departed(
     work: Workspace, plan: Plan, dispatcher: Dispatcher, reader: PageReader
-) -> dict[str, Departure]:
+) -> dict[str, UnlinkedAnswer]:
     """Those that had moved without a redirect are asked again. No row is changed."""
     earlier = work.properties.options().unredirected
     urls = [url for url in {*work.frontier.unreached(), *earlier} if plan.site.in_scope(url)]
-    found: dict[str, Departure] = {}
+    found: dict[str, UnlinkedAnswer] = {}
 
     async def ask(known_url: str) -> None:
         known = rows[known_url]._replace(validators=Validators())
@@ -46,7 +46,7 @@ async def ask_departed(
             found[known_url] = departure
 
     for start in range(0, len(urls), _URLS_AT_A_TIME):
-        rows = work.pages.known(urls[start : start + _URLS_AT_A_TIME])
+        rows = work.pages.summaries(urls[start : start + _URLS_AT_A_TIME])
         async with anyio.create_task_group() as tasks:
             for url in rows:
                 tasks.start_soon(ask, url)
@@ -58,38 +58,42 @@ async def ask_departed(
     return found | dict(_moved(work, plan, reader, {u: found[u] for u in dead - earlier.keys()}))
 
 
-def _departure_of(job: Job, outcome: Outcome) -> Departure | None:
+def _departure_of(job: Job, outcome: Outcome) -> UnlinkedAnswer | None:
     """A server's failure or refusal says nothing of the page."""
     if isinstance(outcome, Fetched) and outcome.answer.status in (404, 410):
-        return Departure(Fate.DELETED, str(outcome.answer.status))
+        return UnlinkedAnswer(Fate.DELETED, str(outcome.answer.status))
     if isinstance(outcome, Failed) and job.loop:
-        return Departure(Fate.DELETED, REDIRECT_LOOP)
+        return UnlinkedAnswer(Fate.DELETED, REDIRECT_LOOP)
     is_served = isinstance(outcome, Fetched) and outcome.answer.is_success
-    if not (is_served or isinstance(outcome, NotModified | Untouched)):
+    if not (is_served or isinstance(outcome, NotModified | NotFollowed)):
         return None
-    has_moved = job.known.url != job.source
-    return Departure(Fate.MOVED, job.known.url) if has_moved else Departure(Fate.STILL_THERE)
+    has_moved = job.current.url != job.source
+    return (
+        UnlinkedAnswer(Fate.MOVED, job.current.url)
+        if has_moved
+        else UnlinkedAnswer(Fate.STILL_THERE)
+    )
 
 
 def _moved(
-    work: Workspace, plan: Plan, reader: PageReader, dead: Mapping[str, Departure]
-) -> Iterator[tuple[str, Departure]]:
+    work: Workspace, plan: Plan, reader: PageReader, dead: Mapping[str, UnlinkedAnswer]
+) -> Iterator[tuple[str, UnlinkedAnswer]]:
     """A page may live on in one that has come since it was last well, or that has its title."""
     old = LastGoodTexts(work, reader, dead)
     wanted = [url for url in old.pages if old.stops[url].is_indexed]
     if not wanted:
         return
-    standing = set(work.pages.fine_pages()).difference(work.frontier.unreached())
+    linked = set(work.pages.fine_pages()).difference(work.frontier.unreached())
     arrivals = work.log.events(min(old.first_loss, plan.state.number), kinds=ARRIVALS)
-    came = standing.intersection(event.url for event in arrivals)
-    namesakes = standing.intersection(_titled(work, {old.stops[url].title for url in wanted}))
+    came = linked.intersection(event.url for event in arrivals)
+    namesakes = linked.intersection(_titled(work, {old.stops[url].title for url in wanted}))
     if not (came or namesakes):
         return
-    new, others = LastGoodTexts(work, reader, came | namesakes), sorted(standing - came)
+    new, others = LastGoodTexts(work, reader, came | namesakes), sorted(linked - came)
     # The pages that stayed show what the site repeats, and what sets one of a range apart.
     old.add(others[:: len(others) // _URLS_AT_A_TIME + 1])
     frame = Frame(old.sample(), new.sample())
-    matcher = Matcher(old.corpus(frame), new.corpus(frame))
+    matcher = PageMatcher(old.corpus(frame), new.corpus(frame))
     for url in wanted:
         best = matcher.best(url)
         if best and best != dead[url].detail and matcher.is_same(url, best, best in came):

@@ -18,7 +18,7 @@ from nitpicker.application.threads import entered_in_thread
 from nitpicker.domain.archive.events import RunMode
 from nitpicker.domain.config.saved_options import SavedOptions
 from nitpicker.domain.config.settings import Options
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import NitpickerError
 from nitpicker.domain.fetching.visits import Failed, Fetched, Purpose
@@ -89,9 +89,9 @@ async def _seed(
     work: Workspace, plan: Plan, spellings: Mapping[str, str], dispatcher: Dispatcher
 ) -> bool:
     for root in plan.roots:
-        job, outcome = await dispatcher.check(Known(root, spellings[root]), Purpose.TITLE)
+        job, outcome = await dispatcher.check(RowSummary(root, spellings[root]), Purpose.TITLE)
         if isinstance(outcome, Fetched) and outcome.answer.is_success and job.hops:
-            plan.site.adopt(job.known.url)  # the site has a new domain or folder
+            plan.site.adopt(job.current.url)  # the site has a new domain or folder
         elif isinstance(outcome, Failed) and not job.hops and len(plan.roots) == 1:
             raise NitpickerError(f"cannot reach {readable(root)}: {outcome.error}")
     wanted: Sequence[str] = [url for url in spellings if plan.may_request(url)]

@@ -22,7 +22,7 @@ from nitpicker.domain.fetching.stand_ins import absent_sibling
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.relaunch.judging import Judge
 from nitpicker.domain.relaunch.main_text import Frame
-from nitpicker.domain.relaunch.matching import Matcher
+from nitpicker.domain.relaunch.matching import PageMatcher
 from nitpicker.domain.relaunch.new_site import NewSite
 from nitpicker.domain.relaunch.redirect_map import Mapped
 from nitpicker.domain.relaunch.results import Arrival, CheckedUrl, RelaunchResult
@@ -106,7 +106,7 @@ class _Relaunch:
         site = NewSite(new.stops, self._roots, self._absent, self.staging)
         frame = Frame(old.sample(), new.sample())
         corpora = (texts.corpus(frame, reporter.advance) for texts in (old, new))
-        matcher = Matcher(next(corpora), next(corpora), site.preference)
+        matcher = PageMatcher(next(corpora), next(corpora), site.preference)
         starts = map(urls.origin_of, self._roots) if self.plan.settings.from_list else self._roots
         homes = {trail_of(url, old.stops).url for url in starts}
         judge = Judge(self._urls, old.stops, homes, site, matcher, self._mapped)
@@ -141,8 +141,8 @@ class _Relaunch:
 
         def known(row: Mapped) -> str:
             url = self.staging.live(row.old.url) if self.staging else row.old.url
-            twin = same_site.staged(url)
-            return twin if url not in self._urls and twin in self._urls else url
+            staged = same_site.staged(url)
+            return staged if url not in self._urls and staged in self._urls else url
 
         return {known(row): row for row in rows}
 
@@ -151,7 +151,7 @@ def _spellings(archive: Archive, wanted: Collection[str]) -> dict[str, str]:
     listed, found = list(wanted), dict[str, str]()
     for start in range(0, len(listed), _URLS_AT_A_TIME):
         some = listed[start : start + _URLS_AT_A_TIME]
-        rows = archive.pages.known(some)
+        rows = archive.pages.summaries(some)
         found |= {url: rows[url].request if url in rows else url for url in some}
     return found
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from nitpicker.application.environment import Environment
 from nitpicker.domain import urls
 from nitpicker.domain.archive.page import Link
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.fetching.visits import (
     Baseline,
@@ -31,14 +31,16 @@ class RelaunchPlan(Plan):
 
     finds_stand_ins = False  # where a document leads is judged later
 
-    def purpose_of_link(self, known: Known) -> Purpose | None:
-        is_wanted = self.settings.recursive and self.site.in_scope(known.url)
+    def purpose_of_link(self, summary: RowSummary) -> Purpose | None:
+        is_wanted = self.settings.recursive and self.site.in_scope(summary.url)
         return Purpose.PAGE if is_wanted else None
 
-    def purpose_of_hop(self, known: Known, coming_for: Purpose, from_start: bool) -> Purpose | None:
-        if (from_start or coming_for is Purpose.TITLE) and self.may_request(known.url):
+    def purpose_of_hop(
+        self, summary: RowSummary, coming_for: Purpose, from_start: bool
+    ) -> Purpose | None:
+        if (from_start or coming_for is Purpose.TITLE) and self.may_request(summary.url):
             return Purpose.PAGE
-        return self.purpose_of_link(known)
+        return self.purpose_of_link(summary)
 
 
 class RelaunchVisitor:

@@ -85,7 +85,7 @@ class Gateway:
         return traffic.dependency_on(stored.url, response).digest == stored.digest
 
     def _request(self, url: str) -> Request:
-        request = self._plan.request(url, Purpose.FILE)
+        request = self._plan.request(url, Purpose.DOWNLOAD)
         return request._replace(max_bytes=in_bytes(self._plan.limits.max_body_size))
 
     async def _fetch(self, request: Request, validators: Validators) -> Response | None:

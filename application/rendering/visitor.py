@@ -8,7 +8,7 @@ from nitpicker.application.fetching.visiting import (
     HttpVisitor,
     read_html,
     read_response,
-    settle_unread,
+    result_without_parsing,
 )
 from nitpicker.application.rendering.gateway import Gateway
 from nitpicker.application.rendering.page_loads import PageLoads
@@ -63,12 +63,12 @@ class RenderingVisitor:
 
     async def _visit_page(self, visit: Visit) -> VisitResult:
         response = await revalidate(self._fetcher, visit.request, visit.validators)
-        result = settle_unread(visit, response)
+        result = result_without_parsing(visit, response)
         loaded = visit.validators.loaded
         if isinstance(result, NotModified) and not await self._gateway.all_unchanged(loaded):
             if response.status == 304:
                 response = await self._fetcher.fetch(visit.request)
-            result = settle_unread(visit._replace(validators=Validators()), response)
+            result = result_without_parsing(visit._replace(validators=Validators()), response)
         if result is not None:
             return result
         source = read_response(visit, response, self._reader)

@@ -20,7 +20,7 @@ from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.extraction.outline import visible_lines
 from nitpicker.domain.extraction.reading import parse_document, read_title
 from nitpicker.domain.ports.storage import Archive
-from nitpicker.domain.reporting.query import Matcher, Query, Record, answer
+from nitpicker.domain.reporting.query import Query, Record, RowFilter, answer
 from nitpicker.domain.reporting.tables import TABLES, check_analyzed
 from nitpicker.domain.reporting.text import plain
 from nitpicker.domain.text.excerpts import one_line
@@ -64,7 +64,7 @@ def query_table(
     refuse_unknown("table", [name], TABLES)
     if query.selector and not reader.accepts(query.selector):
         raise UsageError(f"--selector {query.selector!r} is not a CSS selector")
-    matcher = Matcher(query, partial(_holds, archive, reader, query))
+    matcher = RowFilter(query, partial(_holds, archive, reader, query))
     index = archive.pages.index() if name in _BY_PAGE else []
     only = _picked(name, query, matcher, index) if index else None
     report = replace(gather(archive, now, ENGLISH, None, only, index), error_pages=True)
@@ -105,7 +105,7 @@ def page_html(archive: Archive, text: str, run: int | None) -> str:
     """A URL that redirects gives the HTML of its destination."""
     url = stored_url(archive, text)
     number = run_numbers(archive)[-1] if run is None else checked_run(archive, run)
-    if archive.pages.known([url]):
+    if archive.pages.summaries([url]):
         version = version_after(archive, url, number)
         if version.page.redirect:
             version = version_after(archive, version.page.redirect.destination, number)
@@ -114,7 +114,9 @@ def page_html(archive: Archive, text: str, run: int | None) -> str:
     raise NitpickerError(f"{archive.path} has no HTML of {readable(url)} in run {number}")
 
 
-def _picked(name: str, query: Query, matcher: Matcher, index: Sequence[Listed]) -> list[str] | None:
+def _picked(
+    name: str, query: Query, matcher: RowFilter, index: Sequence[Listed]
+) -> list[str] | None:
     """Return the URLs that can have a matching row, if they are few."""
     rows = (row for row in index if row.is_document or name == "links")
     rows = (row for row in rows if name not in _BY_STATUS or matcher.has_status(row.status))

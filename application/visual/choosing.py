@@ -18,7 +18,7 @@ from nitpicker.domain.visual.sample import choose_pages, has_form
 _LEFT = (State.GONE, State.REDIRECTING)
 
 
-class Chosen(NamedTuple):
+class ChosenPages(NamedTuple):
     """`requests` has the spelling of each page to open. Those `due` must be seen.
 
     `waiting` were checked before and are still there, whether or not they can be opened now.
@@ -36,7 +36,7 @@ def choose(
     latest: Sequence[Look],
     reader: PageReader,
     reporter: Reporter,
-) -> Chosen:
+) -> ChosenPages:
     pages, base = archive.pages, plan.state.starts[0]
     wanted = {(a := typed_address(text, base)).url: a.request for text in named}
     for url in filter(plan.site.is_external, wanted):
@@ -70,8 +70,8 @@ def choose(
     first = [*(url for url in starts if url in templates or url in kept), *named, *harmed]
     fine = {url: key for url, key in templates.items() if may_open(url)}
     urls = choose_pages(fine, [*filter(may_open, first)], [*filter(may_open, kept)], is_form)
-    known = pages.known(urls)
-    return Chosen(
+    known = pages.summaries(urls)
+    return ChosenPages(
         {url: wanted.get(url) or (known[url].request if url in known else url) for url in urls},
         {url for url in urls if url in named or (url in kept and url in fine)},
         {look.url for look in waiting if look.url in urls or not may_open(look.url)},

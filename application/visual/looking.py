@@ -14,8 +14,8 @@ from nitpicker.domain.errors import FetchError
 from nitpicker.domain.ports.storage import LookRepository
 from nitpicker.domain.rendering.browser import Viewport
 from nitpicker.domain.urls import readable
-from nitpicker.domain.visual.judging import Comparison, agreed, is_another_page
-from nitpicker.domain.visual.viewer import Compressed, Darkroom, Viewing
+from nitpicker.domain.visual.judging import LookComparison, agreed, is_another_page
+from nitpicker.domain.visual.viewer import Compressed, ImageProcessor, Viewing
 
 # Without a known edit, a smaller difference is taken for a date or a counter.
 _SHARE_THAT_NEEDS_NO_EDIT = 0.05
@@ -30,7 +30,7 @@ class Seen(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Looker:
+class PageInspector:
     """`edited` are the pages that have changed since their last look.
 
     If the site `is_doubted`, something else may be answering in its place.
@@ -40,7 +40,7 @@ class Looker:
     run: int
     plan: Plan
     pages: LivePages
-    darkroom: Darkroom
+    image_processor: ImageProcessor
     stored: LookRepository
     latest: Mapping[tuple[str, int], Look]
     edited: Collection[str]
@@ -52,7 +52,7 @@ class Looker:
         before = self.stored.sight(last) if last else None
         view = partial(self._view, request, window, before)
         is_external, open_flaws = self.plan.site.is_external, last.flaws if last else ()
-        compare = partial(Comparison, window.width, before, open_flaws, is_external)
+        compare = partial(LookComparison, window.width, before, open_flaws, is_external)
 
         viewing = await view()
         flaws = (comparison := compare(viewing.sight)).flaws(self.check, self.run)
@@ -64,11 +64,14 @@ class Looker:
         look = Look(self.check, self.run, url, window.width, Picture("", 0, 0), flaws)
         if last and before and before.pixels == viewing.sight.pixels:
             return Seen(look._replace(picture=last.picture), comparison.sight, None)
-        new, changed = await to_thread.run_sync(self.darkroom.compress, viewing.screenshot), None
+        new, changed = (
+            await to_thread.run_sync(self.image_processor.compress, viewing.screenshot),
+            None,
+        )
         if last:
             old = self.stored.picture(last.picture.digest)
             found = await to_thread.run_sync(
-                self.darkroom.difference, old, new.data, viewing.moving
+                self.image_processor.difference, old, new.data, viewing.moving
             )
             has_reason = bool(comparison.files) or url in self.edited
             has_reason |= [flaw[:2] for flaw in flaws] != [flaw[:2] for flaw in last.flaws]
@@ -84,8 +87,8 @@ class Looker:
         return Seen(look, comparison.sight, new.data)
 
     async def _is_steady(self, picture: Compressed, again: Viewing) -> bool:
-        other = await to_thread.run_sync(self.darkroom.compress, again.screenshot)
-        compare = partial(self.darkroom.difference, picture.data, other.data, again.moving)
+        other = await to_thread.run_sync(self.image_processor.compress, again.screenshot)
+        compare = partial(self.image_processor.difference, picture.data, other.data, again.moving)
         return await to_thread.run_sync(compare) is None
 
     async def _view(self, url: str, window: Viewport, before: Sight | None) -> Viewing:

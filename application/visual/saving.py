@@ -8,14 +8,14 @@ from nitpicker.domain.archive.looks import digest_of
 from nitpicker.domain.errors import NitpickerError
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.urls import origin_of, readable
-from nitpicker.domain.visual.album import Album
+from nitpicker.domain.visual.album import LookHistory
 
 _LONGEST_NAME = 60
 
 
 def save_pictures(archive: Archive, run: int | None, folder: Path) -> list[Path]:
     run = run_numbers(archive)[-1] if run is None else checked_run(archive, run)
-    looks = [look for look in Album(archive.looks.all()).latest(run) if look.run == run]
+    looks = [look for look in LookHistory(archive.looks.all()).latest(run) if look.run == run]
     if not looks:
         raise NitpickerError(f"{archive.path} has no visual check of run {run}")
     paths = []

@@ -16,7 +16,7 @@ from nitpicker.application.rendering.gateway import Gateway
 from nitpicker.application.results import ProgressListener, Reporter
 from nitpicker.application.threads import entered_in_thread, in_thread
 from nitpicker.application.visual.choosing import choose
-from nitpicker.application.visual.looking import Looker, Seen
+from nitpicker.application.visual.looking import PageInspector, Seen
 from nitpicker.application.visual.viewing import LivePages
 from nitpicker.domain.analysis.findings.tracked import (
     FindingState,
@@ -33,7 +33,7 @@ from nitpicker.domain.errors import FetchError, NitpickerError
 from nitpicker.domain.ports.storage import Archive, Workspace
 from nitpicker.domain.urls import readable
 from nitpicker.domain.visual import findings
-from nitpicker.domain.visual.album import Album
+from nitpicker.domain.visual.album import LookHistory
 from nitpicker.domain.visual.blame import blamed_events
 from nitpicker.domain.visual.sample import VisualOptions
 from nitpicker.domain.visual.viewer import WINDOWS
@@ -130,7 +130,7 @@ class VisualCheck:
         environment, run = self._environment, run_numbers(work)[-1]
         _note(work, Absence.FAILED)  # until it has succeeded
         plan = plan_outside_a_run(work, self._options, environment)
-        latest, reader = Album(work.looks.all()).latest(), environment.reader_for("lexbor")
+        latest, reader = LookHistory(work.looks.all()).latest(), environment.reader_for("lexbor")
         chosen = await in_thread(
             partial(choose, work, plan, self._visual.pages, latest, reader, self._reporter)
         )
@@ -141,12 +141,12 @@ class VisualCheck:
             environment.open_viewer(plan) as viewer,
         ):
             gateway = Gateway(plan, fetcher, AddressGuard(plan, environment.resolver))
-            looker = Looker(
+            looker = PageInspector(
                 check=max((look.check for look in latest), default=0) + 1,
                 run=run,
                 plan=plan,
                 pages=LivePages(plan, fetcher, gateway, viewer),
-                darkroom=environment.darkroom(),
+                image_processor=environment.image_processor(),
                 stored=work.looks,
                 latest={look.view: look for look in latest},
                 edited=_edited(work, [look for look in latest if look.url in chosen.requests]),
@@ -161,10 +161,10 @@ class VisualCheck:
         pictures = {one.look.picture.digest: one.data for one in seen if one.data}
         work.looks.add([one[:2] for one in seen], pictures)
         fresh, ledger = [one.look for one in seen], work.ledger.load()
-        standing = {look.view: look for look in latest if look.url in chosen.waiting}
-        standing |= {look.view: look for look in fresh}
+        current = {look.view: look for look in latest if look.url in chosen.waiting}
+        current |= {look.view: look for look in fresh}
         were_open = {entry.id for entry in ledger.entries if entry.closed_in is None}
-        findings.enter(ledger, run, list(standing.values()), fresh, self._rules)
+        findings.enter(ledger, run, list(current.values()), fresh, self._rules)
         ledger.absences.pop(VISUAL)
         if not (is_whole := chosen.due.isdisjoint(missed)):
             ledger.absences[VISUAL] = Absence.IN_PART
@@ -189,7 +189,7 @@ class VisualCheck:
         )
 
     async def _look_at_all(
-        self, looker: Looker, requests: Mapping[str, str]
+        self, looker: PageInspector, requests: Mapping[str, str]
     ) -> tuple[list[Seen], dict[str, str]]:
         views = [(url, window) for url in requests for window in WINDOWS]
         waiting, seen, missed, errors = iter(views), {}, {}, []

@@ -9,7 +9,7 @@ from pathlib import Path
 from nitpicker.application.environment import Environment
 from nitpicker.application.results import ProgressListener
 from nitpicker.application.workflows.delivery import Outbox, send_digest
-from nitpicker.application.workflows.site_run import Job, SiteResult, tell_of_wrong_file
+from nitpicker.application.workflows.site_run import SiteJob, SiteResult, tell_of_wrong_file
 from nitpicker.domain.ports.jobs import RunningJob
 from nitpicker.domain.sites.names import names_of
 from nitpicker.domain.sites.site_file import SiteFile, WrongFile
@@ -24,7 +24,7 @@ class _Turn:
     name: str
     lang: str
     outbox: Outbox
-    job: Job | None
+    job: SiteJob | None
     record: RunningJob | None
     result: SiteResult
     undelivered: list[str] = field(default_factory=list)
@@ -33,7 +33,7 @@ class _Turn:
     async def finish(self) -> SiteResult:
         result, warnings = self.result, self.warnings
         if self.job:
-            result = await self.job.settle(self.undelivered)
+            result = await self.job.record_digests(self.undelivered)
         else:
             warnings += self.undelivered
         if self.record:
@@ -66,7 +66,7 @@ async def run_sites(
             if isinstance(site, WrongFile):
                 job, result = None, await tell_of_wrong_file(environment, site, outbox)
             else:
-                result = await (job := Job(environment, site, outbox, listener)).do()
+                result = await (job := SiteJob(environment, site, outbox, listener)).do()
             turn = _Turn(
                 name=name, lang=site.lang, outbox=outbox, job=job, record=record, result=result
             )

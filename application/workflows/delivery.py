@@ -17,7 +17,7 @@ Arrivals = Sequence[tuple[str, bool]]  # each destination as written, and whethe
 
 
 class Outbox:
-    """One job's messages. Those to the URLs in `shared` are `held`, and owed until `settle`."""
+    """One job's messages. Those to the URLs in `shared` are `held` for a digest."""
 
     def __init__(
         self, environment: Environment, notify: Sequence[Destination], shared: Collection[str] = ()
@@ -49,15 +49,15 @@ class Outbox:
         self._arrived |= dict.fromkeys(destinations, has_arrived)
         return [] if has_arrived else list(map(_undelivered, destinations))
 
-    def settle(self, archive: Path, max_size: int) -> None:
+    def record_digests(self, archive: Path, max_size: int) -> None:
         """Save what the digests have told, unless someone else has moved the marks meanwhile."""
         if not (self.held and self._saved):
             return
         saved, after = self._saved
-        if (settled := after(self._arrivals())) != saved:
+        if (updated := after(self._arrivals())) != saved:
             with self._environment.store.edit(archive, max_size) as work:
                 if work.properties.deliveries() == saved:
-                    work.properties.save_deliveries(settled)
+                    work.properties.save_deliveries(updated)
                     work.publish()
 
     def _arrivals(self) -> Arrivals:

@@ -36,7 +36,7 @@ from nitpicker.domain.config.url_secrets import Masking, UrlSecret, without_secr
 from nitpicker.domain.crawling.targets import Selection
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.sites import site_file
-from nitpicker.domain.sites.site_file import Contents, SiteFile, WrongFile
+from nitpicker.domain.sites.site_file import SiteFile, SiteFileValues, WrongFile
 from nitpicker.domain.sites.template import site_file_text
 from nitpicker.domain.sites.variables import named_in, unexpanded
 from nitpicker.domain.urls import host_of
@@ -172,7 +172,7 @@ def _read(path: Path, text: str, given: Mapping[str, Any], environment: Environm
         fail_on=chosen_from(site_file.CONDITIONS, conditions, "fail-on"),
         notify=outline.notify,
         options=options_in(values, contents.login, secrets),
-        standing=options_in(contents.values, contents.login, secrets),
+        file_options=options_in(contents.values, contents.login, secrets),
         analysis=analysis_in(contents, values, folder),
         visual=VisualOptions(values.get("visual"), values.get("pages", ())),
         selection=selection if selection.summary() else None,
@@ -181,7 +181,9 @@ def _read(path: Path, text: str, given: Mapping[str, Any], environment: Environm
     )
 
 
-def analysis_in(contents: Contents, values: Mapping[str, Any], folder: Path) -> AnalysisOptions:
+def analysis_in(
+    contents: SiteFileValues, values: Mapping[str, Any], folder: Path
+) -> AnalysisOptions:
     analysis = group_from(AnalysisFlags, values)
     config, rules = inputs.read_analysis_config(analysis, folder)
     for name, options in contents.analyzers.items():

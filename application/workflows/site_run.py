@@ -102,7 +102,7 @@ async def tell_of_wrong_file(
     )
 
 
-class Job:
+class SiteJob:
     """The analysis and the deliveries are saved together, so the news costs no extra writing.
 
     News that was sent just before a kill is therefore sent again.
@@ -146,11 +146,13 @@ class Job:
             await self._tell_errors_alone()
         return self._outcome()
 
-    async def settle(self, undelivered: Sequence[str]) -> SiteResult:
+    async def record_digests(self, undelivered: Sequence[str]) -> SiteResult:
         """Finish the job once the digests have gone."""
         self._errors += undelivered
         with self._noting_trouble():
-            await in_thread(partial(self._outbox.settle, self._site.archive, self._max_size))
+            await in_thread(
+                partial(self._outbox.record_digests, self._site.archive, self._max_size)
+            )
         return self._outcome()
 
     def _outcome(self) -> SiteResult:
@@ -189,7 +191,7 @@ class Job:
             raise
         except (ArchiveError, RunRefusedError, UsageError) as error:
             self._reporter.warn(f"the unfinished run is given up: {error}")
-        starts = Starts(site.starts, site.is_list, site.inventory, site.standing, self._claim)
+        starts = Starts(site.starts, site.is_list, site.inventory, site.file_options, self._claim)
         reporter = AboutToAnalyze(self._listener)
         try:
             run = await use_cases.update(

@@ -19,7 +19,7 @@ class Outcome(StrEnum):
     DROPPED = "dropped"  # its pages are no more
 
 
-class Entry(NamedTuple):
+class LedgerEntry(NamedTuple):
     """A finding from the run in which it arose. One that comes back gets a second entry.
 
     `unchecked` are the pages that had it and could not be looked at again.
@@ -73,7 +73,7 @@ def key_of_family(family: str) -> str:
 
 @dataclass(slots=True)
 class Ledger:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[LedgerEntry] = field(default_factory=list)
     analyses: list[Analysed] = field(default_factory=list)
     acceptances: dict[str, Acceptance] = field(default_factory=dict)
     harms: list[FollowedHarm] = field(default_factory=list)

@@ -13,7 +13,7 @@ from nitpicker.domain.changes.noise.patterns import noise_in, pairing_key
 from nitpicker.domain.changes.pairing import Key, paired
 from nitpicker.domain.changes.whole_items import Whole, whole_items
 from nitpicker.domain.config.ignore_rules import IgnoreRules
-from nitpicker.domain.extraction.content import Content, Part
+from nitpicker.domain.extraction.content import Content, ContentPart
 from nitpicker.domain.extraction.lists import Item, list_items
 from nitpicker.domain.extraction.outline import HEADINGS, Block, Line
 from nitpicker.domain.text.code import code_lines, form_of, is_minified, opening_of
@@ -30,7 +30,7 @@ _LONGEST_LEAD = 15  # bytes
 def compare_content(old: Content, new: Content, rules: IgnoreRules) -> list[Change]:
     """Noise that has been named is marked. Of the session ids in a list, one stands for all."""
     changes, has_token = [], set()
-    for change in _Comparison(old, new, rules).changes():
+    for change in _ContentComparison(old, new, rules).changes():
         noise = noise_in(change, rules)
         if noise != Noise.TOKEN or change.field not in has_token:
             changes.append(change._replace(noise=noise) if noise else change)
@@ -45,7 +45,7 @@ def compare_metadata(old: Metadata, new: Metadata) -> list[Change]:
     return [] if old == new else differing(_tidy(old), _tidy(new))
 
 
-class _Comparison:
+class _ContentComparison:
     def __init__(self, old: Content, new: Content, rules: IgnoreRules) -> None:
         self._old, self._new, self._rules = old, new, rules
         old_urls, new_urls = ([link.value[0] for link in _parts(s, "links")] for s in (old, new))
@@ -72,11 +72,11 @@ class _Comparison:
         old, new = _parts(self._old, field), _parts(self._new, field)
         if [part.value for part in old] == [part.value for part in new]:
             return
-        anywhere: list[Key[Part]] = [
+        anywhere: list[Key[ContentPart]] = [
             lambda part: part.value,
             lambda part: pairing_key(field, part.value, self._rules),
         ]
-        nearby: list[Key[Part]] = [lambda part: part.value[0]]
+        nearby: list[Key[ContentPart]] = [lambda part: part.value[0]]
         is_code = PAIR_NAMES[field][1] == "code"
         if is_code:
             nearby.insert(0, lambda part: part.value[0] or opening_of(part.value[1]))
@@ -163,7 +163,9 @@ class _Comparison:
     def _whole_around(self, block: Block) -> Whole | None:
         return next((self._whole[outer] for outer in block.ancestry if outer in self._whole), None)
 
-    def _change(self, field: str, before: Part | Line | None, after: Part | Line | None) -> Change:
+    def _change(
+        self, field: str, before: ContentPart | Line | None, after: ContentPart | Line | None
+    ) -> Change:
         entry = after or before
         assert entry
         old, new, ancestry = before and before[0], after and after[0], entry.block.ancestry
@@ -186,7 +188,7 @@ class _Comparison:
         return url if old == new or is_labelled else ""
 
 
-def _parts(content: Content, field: str) -> list[Part]:
+def _parts(content: Content, field: str) -> list[ContentPart]:
     return content.parts.get(field, [])
 
 

@@ -10,7 +10,7 @@ from nitpicker.domain.archive.harms import Harm, HarmKind
 from nitpicker.domain.urls import readable
 
 
-class Departure(NamedTuple):
+class UnlinkedAnswer(NamedTuple):
     """`detail` is the status of a deleted page, or where a moved one leads.
 
     `lives_at` is the page that has its content, if no redirect leads there.
@@ -22,7 +22,7 @@ class Departure(NamedTuple):
     kept_its_name: bool = False
 
 
-def with_fates(events: Sequence[Event], departures: Mapping[str, Departure]) -> list[Event]:
+def with_fates(events: Sequence[Event], departures: Mapping[str, UnlinkedAnswer]) -> list[Event]:
     return [
         _with_fate(event, departures[event.url])
         if event.kind is EventKind.UNLINKED and event.url in departures
@@ -32,7 +32,7 @@ def with_fates(events: Sequence[Event], departures: Mapping[str, Departure]) -> 
 
 
 def still_unredirected(
-    earlier: Mapping[str, str], events: Sequence[Event], departures: Mapping[str, Departure]
+    earlier: Mapping[str, str], events: Sequence[Event], departures: Mapping[str, UnlinkedAnswer]
 ) -> dict[str, str]:
     """Return each moved page's new URL by its old one. One that was not asked stays as it was."""
     lasting = {**earlier, **{old: departures[old].lives_at for old in earlier if old in departures}}
@@ -40,7 +40,7 @@ def still_unredirected(
     return {old: new for old, new in lasting.items() if new} | {h.url: h.proof[0] for h in harms}
 
 
-def _with_fate(event: Event, departure: Departure) -> Event:
+def _with_fate(event: Event, departure: UnlinkedAnswer) -> Event:
     fate, detail, new, kept_its_name = departure
     event = event.with_items((*event.items, Change("fate", None, fate.value, detail)))
     # A listing's entries pass to other listings all the time.

@@ -129,7 +129,7 @@ def _without_followers(
     named = {url for event in events for change in event.items for url in change.urls}
     respelled = {c.urls[1]: c.urls[0] for event in events for c in event.items if c.minor}
     reasons = {url: found.change.noise for found in ignored for url in found.change.urls}
-    unseen = newly_read(events, evidence.before, evidence.after) if evidence.reads_more else ()
+    unseen = newly_read(events, evidence.before, evidence.after) if evidence.has_newer_rules else ()
     files = (e.url for e in events if e.kind is EventKind.ADDED and e.subject is Subject.FILE)
     users = evidence.after.users([url for url in files if not evidence.after.page(url)])
     for event in events:
@@ -159,15 +159,17 @@ def _without_followers(
 
 def _was_broken_under_another_query(url: str, user: str, before: SiteState) -> bool:
     page, bare = before.page(user), without_cache_busters(url)
-    twins = (old for old in (page.resources if page else ()) if without_cache_busters(old) == bare)
-    return any(is_broken(old, before) for old in twins)
+    spellings = (
+        old for old in (page.resources if page else ()) if without_cache_busters(old) == bare
+    )
+    return any(is_broken(old, before) for old in spellings)
 
 
 def _token_in(url: str, evidence: Evidence) -> str:
     """Whether it is one more spelling of a URL that the site still has."""
     bare = without_tokens(url, evidence.rules.tokens)
-    twin = evidence.after.page(bare) if bare != url else None
-    return Noise.TOKEN if is_protected_email(url) or (twin and twin.scraped) else ""
+    plain = evidence.after.page(bare) if bare != url else None
+    return Noise.TOKEN if is_protected_email(url) or (plain and plain.scraped) else ""
 
 
 def _with_harm(events: Sequence[Event], evidence: Evidence) -> list[Event]:

@@ -28,14 +28,14 @@ class SavedOptions:
     distrusted: list[str] = field(default_factory=list)  # the kinds of URL whose 304s have lied
     from_sitemap: bool = False
     folder: str | None = None  # relative to the archive
-    standing: dict[str, Any] = field(default_factory=dict)  # a site file's options, by name
+    file_options: dict[str, Any] = field(default_factory=dict)  # a site file's options, by name
     includes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # the reasons that runs have told of
     unredirected: dict[str, str] = field(default_factory=dict)  # moved pages, by their old URLs
 
     def settings_over(self, stored: Settings) -> Settings:
         """The `info` row never changes, so a site file's settings are laid over it."""
-        return stored.overridden_by(Options.from_overrides(self.standing))
+        return stored.overridden_by(Options.from_overrides(self.file_options))
 
     @property
     def ignore_rules(self) -> IgnoreRules:

@@ -22,19 +22,21 @@ _DEFAULTS = {
 _KEPT_ELSEWHERE = ("from_sitemap", "ignore_selectors", "ignore_text", "includes", "render")
 
 
-def take_standing(saved: SavedOptions, file: Options, given: Options, is_first: bool) -> Options:
+def apply_file_options(
+    saved: SavedOptions, file: Options, given: Options, is_first: bool
+) -> Options:
     """Note the file's options in `saved`, and return the run's own.
 
     What the file has never named stays as the archive has it. What it no longer names goes back
     to its default, and so does a flag of a first run, which would otherwise be stored for good.
     """
-    earlier: Mapping[str, Any] = given.overrides() if is_first else saved.standing
+    earlier: Mapping[str, Any] = given.overrides() if is_first else saved.file_options
     named = {name: value for name, value in file.overrides().items() if name in _DEFAULTS}
     limits = earlier.get("limits", {})
     kept_limits = {name: value for name, value in saved.limits.items() if name not in limits}
     saved.limits = kept_limits | file.limits.given()
-    saved.standing = {name: _DEFAULTS[name] for name in earlier if name in _DEFAULTS} | named
-    saved.standing["limits"] = file.limits.given()
+    saved.file_options = {name: _DEFAULTS[name] for name in earlier if name in _DEFAULTS} | named
+    saved.file_options["limits"] = file.limits.given()
     unset = (name for name in _KEPT_ELSEWHERE if getattr(given, name) is None)
-    filled: dict[str, Any] = {name: saved.standing.get(name) for name in unset}
+    filled: dict[str, Any] = {name: saved.file_options.get(name) for name in unset}
     return replace(given, **filled)

@@ -9,7 +9,7 @@ from nitpicker.domain.urls import host_of, origin_of
 
 
 class Access:
-    """Secrets go to the first root's origin, its https twin, and the origins that the scope names.
+    """Secrets go to the first root's origin, its https form, and the origins that the scope names.
 
     Another root gets what was written in its own URL, a login on its own origin, and the exported
     cookies that a browser would send it.
@@ -20,12 +20,12 @@ class Access:
     ) -> None:
         self._now = now
         self._headers = credentials.as_headers()
-        self._trusted = _with_twins([roots[0]]) | set(map(origin_of, scope))
-        self._own = self._trusted | _with_twins(roots)
+        self._trusted = _with_https([roots[0]]) | set(map(origin_of, scope))
+        self._own = self._trusted | _with_https(roots)
         self._auth = {
-            twin: Credentials(auth=auth).as_headers()
+            trusted: Credentials(auth=auth).as_headers()
             for origin, auth in credentials.auth_by_origin.items()
-            for twin in _with_twins([origin])
+            for trusted in _with_https([origin])
         }
         export = credentials.cookie_export
         self._cookies = parse_cookie_export(export) if export else []
@@ -38,7 +38,7 @@ class Access:
             )
         self._session = self._trusted if credentials.hold_a_session else set()
         if credentials.login:
-            at = _with_twins([credentials.login.url])
+            at = _with_https([credentials.login.url])
             is_another_root = origin_of(credentials.login.url) in self._own - self._trusted
             self._session = at if is_another_root else at | self._trusted
 
@@ -56,6 +56,6 @@ class Access:
         return origin_of(url) in self._session
 
 
-def _with_twins(urls: Iterable[str]) -> set[str]:
+def _with_https(urls: Iterable[str]) -> set[str]:
     origins = set(map(origin_of, urls))
     return origins | {origin.replace("http://", "https://", 1) for origin in origins}

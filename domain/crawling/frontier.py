@@ -9,7 +9,7 @@ from nitpicker.domain.fetching import headers
 from nitpicker.domain.fetching.visits import Purpose
 
 
-class Known(NamedTuple):
+class RowSummary(NamedTuple):
     """As much of a stored row as it takes to decide on a request."""
 
     url: str
@@ -24,12 +24,12 @@ class Known(NamedTuple):
 class Reached(NamedTuple):
     """A URL waiting in the frontier. `purpose` is set when it was chosen, not merely linked."""
 
-    known: Known
+    summary: RowSummary
     depth: int
     purpose: Purpose | None = None
 
 
-class Verdict(StrEnum):
+class TurnResult(StrEnum):
     """How a URL's turn ended."""
 
     SAME = "same"
@@ -38,14 +38,14 @@ class Verdict(StrEnum):
     NOT_REQUESTED = "not requested"
 
 
-def known_resource(
+def resource_summary(
     url: str, spelling: str | None, answer: Answer | None, digest: str | None
-) -> Known | None:
+) -> RowSummary | None:
     """Return None for what only the original stores: a `data:` URL, or one with a password."""
     if urls.parse(url) is None or "@" in urls.origin_of(url):
         return None
     if answer is None or answer.status != 200:
-        return Known(url, spelling or url)
+        return RowSummary(url, spelling or url)
     received = answer.headers
     validators = Validators(
         headers.etag_of(received),
@@ -53,4 +53,4 @@ def known_resource(
         digest,
         robots_tag=received.get("x-robots-tag"),
     )
-    return Known(url, spelling or url, State.PRESENT, validators=validators)
+    return RowSummary(url, spelling or url, State.PRESENT, validators=validators)

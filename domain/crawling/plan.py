@@ -12,7 +12,7 @@ from nitpicker.domain.archive.page import Page, State, Validators
 from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options, RenderMode, Settings
 from nitpicker.domain.crawling.access import Access
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.left_out import Why
 from nitpicker.domain.extraction.reading import RULES_VERSION
 from nitpicker.domain.fetching.trust import believed
@@ -45,7 +45,7 @@ class RunState:
     needs_credentials: bool = False
     start_was_fine: bool = False
     pages_taken: int = 0
-    reads_more: bool = False  # whether it has read a page that older rules had read
+    has_newer_rules: bool = False  # whether it has read a page that older rules had read
     was_narrowed: bool = False  # by a site file, whose narrower settings hold from now on
     fine_roots: list[str] = field(default_factory=list)
     down_roots: list[str] = field(default_factory=list)  # they fail, so their pages may too
@@ -98,19 +98,21 @@ class Plan:
         self._has_secrets = bool(credentials)
         self.access = Access(credentials, self.roots, settings.scope, state.started.timestamp())
 
-    def purpose_of_link(self, known: Known) -> Purpose | None:
+    def purpose_of_link(self, summary: RowSummary) -> Purpose | None:
         """Say how a linked URL is visited, if at all."""
-        if self.site.is_external(known.url) or not self.settings.recursive:
-            return self._title_or_nothing(known)
-        return Purpose.PAGE if self.site.in_scope(known.url) else None
+        if self.site.is_external(summary.url) or not self.settings.recursive:
+            return self._title_or_nothing(summary)
+        return Purpose.PAGE if self.site.in_scope(summary.url) else None
 
-    def purpose_of_hop(self, known: Known, coming_for: Purpose, from_start: bool) -> Purpose | None:
+    def purpose_of_hop(
+        self, summary: RowSummary, coming_for: Purpose, from_start: bool
+    ) -> Purpose | None:
         """Say how the target of a redirect is visited, if at all."""
         if self.settings.recursive and not from_start:
-            whole = self.site.in_scope(known.url)
+            whole = self.site.in_scope(summary.url)
         else:
-            whole = coming_for is Purpose.PAGE and not self.site.is_external(known.url)
-        return Purpose.PAGE if whole else self._title_or_nothing(known)
+            whole = coming_for is Purpose.PAGE and not self.site.is_external(summary.url)
+        return Purpose.PAGE if whole else self._title_or_nothing(summary)
 
     def was_read_by_older_rules(self, page: Page) -> bool:
         key = page.validators.reading_key or ""
@@ -150,16 +152,16 @@ class Plan:
             self.state.twins.append(urls.host_of(url))
             self.site.adopt_twins(self.state.twins)
 
-    def visit(self, known: Known, purpose: Purpose) -> Visit:
+    def visit(self, summary: RowSummary, purpose: Purpose) -> Visit:
         # People choose a page when they doubt the archive.
         is_chosen = self.state.mode is RunMode.SELECTED and purpose is not Purpose.RESOURCE
-        validators = _NO_VALIDATORS if is_chosen else self.usable_validators(known, purpose)
-        return Visit(self.request(known.request, purpose), self.rules, validators)
+        validators = _NO_VALIDATORS if is_chosen else self.usable_validators(summary, purpose)
+        return Visit(self.request(summary.request, purpose), self.rules, validators)
 
-    def usable_validators(self, known: Known, purpose: Purpose) -> Validators:
-        validators = self._fitting(known, purpose)
+    def usable_validators(self, summary: RowSummary, purpose: Purpose) -> Validators:
+        validators = self._fitting(summary, purpose)
         if distrusted := self.state.distrusted:
-            return believed(validators, known.url, known.is_fine_page, distrusted)
+            return believed(validators, summary.url, summary.is_fine_page, distrusted)
         return validators
 
     def request(self, url: str, purpose: Purpose) -> Request:
@@ -172,7 +174,9 @@ class Plan:
         if self._has_secrets:
             headers |= self.access.headers_for(url)
         size = (
-            self.limits.max_sitemap_size if purpose is Purpose.FILE else self.limits.max_body_size
+            self.limits.max_sitemap_size
+            if purpose is Purpose.DOWNLOAD
+            else self.limits.max_body_size
         )
         is_read = purpose in (Purpose.PAGE, Purpose.RESOURCE) and not self.site.is_external(url)
         file_bytes = min(LARGEST_DIGESTED, in_bytes(size)) if is_read else 0
@@ -190,25 +194,25 @@ class Plan:
             urls.path_of(folder_of(self.roots[0])).rstrip("/") + "/"
         )
 
-    def _title_or_nothing(self, known: Known) -> Purpose | None:
+    def _title_or_nothing(self, summary: RowSummary) -> Purpose | None:
         # Only a run of the whole site can tell that a page is no longer wanted in full.
-        if known.is_target and not self.state.covers_site:
+        if summary.is_target and not self.state.covers_site:
             return None
-        return Purpose.TITLE if self.may_request(known.url) else None
+        return Purpose.TITLE if self.may_request(summary.url) else None
 
-    def _fitting(self, known: Known, purpose: Purpose) -> Validators:
-        validators = known.validators
+    def _fitting(self, summary: RowSummary, purpose: Purpose) -> Validators:
+        validators = summary.validators
         if not self.options.conditional:
             return _NO_VALIDATORS
         if purpose is Purpose.RESOURCE:
             # A 304 says nothing of bytes that we have never seen.
-            is_seen = validators.digest is not None or self.site.is_external(known.url)
+            is_seen = validators.digest is not None or self.site.is_external(summary.url)
             return validators if is_seen else _NO_VALIDATORS
         same_reading = (
             validators.reading_key == self.rules.key
-            and known.state in (State.PRESENT, State.GONE)
-            and known.is_target == (purpose is Purpose.PAGE)
-            and known.is_external == self.site.is_external(known.url)
+            and summary.state in (State.PRESENT, State.GONE)
+            and summary.is_target == (purpose is Purpose.PAGE)
+            and summary.is_external == self.site.is_external(summary.url)
         )
         return validators if same_reading else _NO_VALIDATORS
 

@@ -8,7 +8,7 @@ from nitpicker.domain.extraction.content import Content
 
 
 class ReadSoFar(Protocol):
-    """Only what this run has settled counts, so that the archive's past has no say."""
+    """Only what this run has finished counts, so that the archive's past has no say."""
 
     def has(self, url: str) -> bool: ...
 

@@ -47,7 +47,7 @@ _PAGING = re.compile(
 )
 
 
-class Look(NamedTuple):
+class UndatedText(NamedTuple):
     """A page's main content without its dates: each line's number of words, and its other words."""
 
     lines: tuple[tuple[int, tuple[str, ...]], ...]
@@ -89,7 +89,7 @@ class Series:
         self._this_year = this_year
         self._counting_time: set[str] = set()
         self._members: dict[str, list[str]] = defaultdict(list)
-        self._blanks: dict[str, Look | None] = {}  # None for a series that ends
+        self._blanks: dict[str, UndatedText | None] = {}  # None for a series that ends
         self._is_empty: dict[str, bool] = {}
 
     def note(self, url: str) -> None:
@@ -226,7 +226,7 @@ def _years(content: Content) -> set[str]:
     return set(_YEAR_IN_TEXT.findall(" ".join((content.meta.title or "", *content.text))))
 
 
-def _look_of(content: Content, series: str) -> Look:
+def _look_of(content: Content, series: str) -> UndatedText:
     links = (part.value for part in content.parts.get("links", ()))
     dates = [
         text for text in (content.meta.title or "", *content.text) if _YEAR_IN_TEXT.search(text)
@@ -235,7 +235,7 @@ def _look_of(content: Content, series: str) -> Look:
     of_dates = set(_WORD.findall(" ".join(dates)))
     lines = (_WORD.findall(line.text) for line in content.lines if is_main(line.block, content))
     images = (part for part in content.parts.get("images", ()) if is_main(part.block, content))
-    return Look(
+    return UndatedText(
         tuple(
             (len(words), tuple(w for w in words if w not in of_dates)) for words in lines if words
         ),

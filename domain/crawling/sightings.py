@@ -3,7 +3,7 @@
 from nitpicker.domain import urls
 from nitpicker.domain.changes.replacement import Replacement
 from nitpicker.domain.crawling.walls import Sighting, Symptom, sighting_of_error
-from nitpicker.domain.fetching.visits import Failed, Fetched, NotModified, Outcome, Untouched
+from nitpicker.domain.fetching.visits import Failed, Fetched, NotFollowed, NotModified, Outcome
 
 
 class Sightings:
@@ -36,7 +36,7 @@ class Sightings:
         if replacement:
             return self._shown_at.setdefault(end, replacement.now)
         if isinstance(outcome, NotModified) or (
-            isinstance(outcome, Untouched) and outcome.is_known
+            isinstance(outcome, NotFollowed) and outcome.is_known
         ):
             return self._shown_at.setdefault(end, end)
         return end.partition("?")[0]

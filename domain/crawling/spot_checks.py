@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 
 from nitpicker.domain.archive.page import Page, Validators
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.extraction.templates import sample_by_template
 from nitpicker.domain.fetching import headers
 from nitpicker.domain.fetching.security_headers import security_digests
@@ -19,7 +19,7 @@ _WORDS = re.compile(r"[\w+/-]+|\s+|.", re.DOTALL)
 
 
 def sample_of_pages(
-    pages: Collection[Known], templates: Mapping[str, str | None], turn: int
+    pages: Collection[RowSummary], templates: Mapping[str, str | None], turn: int
 ) -> list[str]:
     """A few of each template, and one of each folder and each set of security headers.
 
@@ -45,7 +45,7 @@ def sample_of_files(urls: Collection[str], turn: int) -> list[str]:
     return sample_by_template(groups, _FEWEST, turn, _OF_EACH_KIND_OF_FILE)
 
 
-def _policies(page: Known) -> str:
+def _policies(page: RowSummary) -> str:
     """Its security headers. The links that follow them are each page's own."""
     return (page.validators.security or "").partition("link=")[0]
 

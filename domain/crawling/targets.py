@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 from nitpicker.domain.archive.page import Page
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.fetching.visits import Purpose
@@ -36,7 +36,7 @@ class Selection:
         return {name: value for name, value in values.items() if value}
 
 
-class Targets(NamedTuple):
+class SelectedUrls(NamedTuple):
     chosen: list[str]
     unknown: list[str]
 
@@ -48,11 +48,13 @@ def normalised(given: Iterable[str], base_url: str, drop_query: bool) -> list[st
 
 def choose_targets(
     starts: Sequence[str], given: Sequence[str] | None, stored: Collection[str]
-) -> Targets:
+) -> SelectedUrls:
     """Without `given`, the whole site from its start URLs. Else those given that have a row."""
     if given is None:
-        return Targets(list(starts), [])
-    return Targets([url for url in given if url in stored], [u for u in given if u not in stored])
+        return SelectedUrls(list(starts), [])
+    return SelectedUrls(
+        [url for url in given if url in stored], [u for u in given if u not in stored]
+    )
 
 
 def matching(patterns: Sequence[str], candidates: Iterable[str], plan: Plan) -> list[str]:
@@ -61,12 +63,12 @@ def matching(patterns: Sequence[str], candidates: Iterable[str], plan: Plan) -> 
     return [url for url in candidates if globs.match(url) and not plan.site.is_external(url)]
 
 
-def purpose_of_selected(known: Known, plan: Plan, listed: Collection[str]) -> Purpose | None:
+def purpose_of_selected(summary: RowSummary, plan: Plan, listed: Collection[str]) -> Purpose | None:
     """A selected URL is read as fully as a full update would read it."""
-    in_scope = plan.settings.recursive and plan.site.in_scope(known.url)
-    if known.is_target or in_scope or known.url in listed:
+    in_scope = plan.settings.recursive and plan.site.in_scope(summary.url)
+    if summary.is_target or in_scope or summary.url in listed:
         return Purpose.PAGE
-    return Purpose.TITLE if plan.may_request(known.url) else None
+    return Purpose.TITLE if plan.may_request(summary.url) else None
 
 
 def recover_list(pages: Iterable[Page]) -> list[str]:

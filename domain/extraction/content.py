@@ -31,7 +31,7 @@ _LIMITS = ("min", "max", "maxlength", "pattern", "formaction")
 Pair = tuple[str, str]
 
 
-class Part(NamedTuple):
+class ContentPart(NamedTuple):
     """A link, an image, a script or the like. `number` is its place among them all."""
 
     value: Pair
@@ -44,7 +44,7 @@ class Content(NamedTuple):
 
     meta: Metadata
     lines: list[Line]
-    parts: dict[str, list[Part]]
+    parts: dict[str, list[ContentPart]]
     ignored: str
     has_main: bool
     canonicals: tuple[str, ...] = ()
@@ -84,7 +84,7 @@ class ContentReader:
         outline = read_outline(root, elements)
         parts = defaultdict(list)
         for name, value, number in found:
-            parts[name].append(Part(value, outline.holders[number], number))
+            parts[name].append(ContentPart(value, outline.holders[number], number))
         has_main = bool(root.css("main"))
         return Content(
             meta, outline.lines, dict(parts), one_line(ignored), has_main, directives.canonicals

@@ -7,7 +7,7 @@ from urllib.parse import quote_plus
 
 from w3lib.encoding import resolve_encoding
 
-from nitpicker.domain.extraction.form_entries import Entry
+from nitpicker.domain.extraction.form_entries import FormEntry
 from nitpicker.domain.urls.legacy_queries import encoded
 
 _NEWLINE = re.compile(r"\r\n?|\n")
@@ -33,7 +33,7 @@ def charset_of(encoding: str) -> str:
     return _CHARSETS.get(encoding) or name.replace("CP125", "windows-125")
 
 
-def body_of(entries: Iterable[Entry], enctype: str, encoding: str) -> tuple[str, bytes]:
+def body_of(entries: Iterable[FormEntry], enctype: str, encoding: str) -> tuple[str, bytes]:
     """Return the content type and the body."""
 
     def written(text: str) -> bytes:

@@ -28,7 +28,7 @@ _FORMATS = {
 _WITHOUT_DIRECTION = ("select", "checkbox", "radio", "file", "range", *_FORMATS)
 
 
-class Entry(NamedTuple):
+class FormEntry(NamedTuple):
     name: str
     value: str
     is_file: bool = False  # a file input, in which no file is chosen
@@ -36,14 +36,14 @@ class Entry(NamedTuple):
 
 def entries_of(
     controls: Sequence[Control], submitter: Control | None, typed: Mapping[str, str], charset: str
-) -> Iterator[Entry]:
+) -> Iterator[FormEntry]:
     """A `typed` value stands for all the controls of its name, even for disabled ones."""
     checked = {c.name: c for c in controls if c.kind == "radio" and "checked" in c.attributes}
     waiting = dict(typed)
     for control in controls:
         name, kind = control.name, control.kind
         if control is submitter and kind == "image":
-            yield from (Entry(f"{name}.{axis}" if name else axis, "0") for axis in "xy")
+            yield from (FormEntry(f"{name}.{axis}" if name else axis, "0") for axis in "xy")
             continue
         if name in typed:
             values = [waiting.pop(name)] if name in waiting else []
@@ -55,9 +55,11 @@ def entries_of(
             continue
         else:
             values = _values(control)
-        yield from (Entry(name, value, kind == "file" and name not in typed) for value in values)
+        yield from (
+            FormEntry(name, value, kind == "file" and name not in typed) for value in values
+        )
         if values and (dirname := control.get("dirname")) and kind not in _WITHOUT_DIRECTION:
-            yield Entry(dirname, _direction(control, values[0]))
+            yield FormEntry(dirname, _direction(control, values[0]))
 
 
 def _values(control: Control) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from nitpicker.domain.extraction.content import Content, Part
+from nitpicker.domain.extraction.content import Content, ContentPart
 from nitpicker.domain.extraction.outline import HEADINGS, LIST_ITEMS, Block, Line
 
 _CARDS = ("div", "section")
@@ -25,7 +25,7 @@ class Item(NamedTuple):
 
 def list_items(content: Content) -> dict[Block, Item]:
     """Return the items in the order of their links, each under its block."""
-    links: dict[Block, list[Part]] = {}
+    links: dict[Block, list[ContentPart]] = {}
     for link in content.parts.get("links", ()):
         block: Block | None = link.block
         while block and block.end - block.start <= _MOST_LINES:
@@ -60,7 +60,7 @@ def is_main(block: Block, content: Content) -> bool:
     return not content.has_main and not any(tag in _AROUND_THE_CONTENT for tag in tags)
 
 
-def _item(block: Block, links: list[Part], content: Content) -> Item | None:
+def _item(block: Block, links: list[ContentPart], content: Content) -> Item | None:
     lead = links[0]
     if block.tag == "dd":
         return _definition(block, lead, content)
@@ -73,13 +73,13 @@ def _item(block: Block, links: list[Part], content: Content) -> Item | None:
         # A block that only links to a place in a page, as a reply form does, advertises no page.
         targets = {link.value[0] for link in links}
         is_teaser = has_heading and len(targets) == 1 and "#" not in lead.value[0]
-        if not ((headline and block.tag == "article") or is_teaser or block.has_twin):
+        if not ((headline and block.tag == "article") or is_teaser or block.has_like_sibling):
             return None
         lead = headline or lead
     return Item(lead.value[0], (block,), lines)
 
 
-def _definition(block: Block, lead: Part, content: Content) -> Item:
+def _definition(block: Block, lead: ContentPart, content: Content) -> Item:
     term = block.previous
     blocks = (term, block) if term and term.tag == "dt" else (block,)
     return Item(lead.value[0], blocks, content.lines[blocks[0].start : block.end])

@@ -56,7 +56,7 @@ class Block:
         return _step(self.element)
 
     @property
-    def has_twin(self) -> bool:
+    def has_like_sibling(self) -> bool:
         """Whether a neighbour is of the same make, as the cards of a list are."""
         before = self.previous and self.previous.step
         return self.step in (before, self.following is not None and _step(self.following))

@@ -24,7 +24,7 @@ class Purpose(StrEnum):
     PAGE = "page"  # all of it, if it is HTML
     TITLE = "title"  # enough HTML for the title
     RESOURCE = "resource"  # none
-    FILE = "file"  # all of it, whatever it is
+    DOWNLOAD = "download"  # all of it, whatever it is
 
 
 class Request(NamedTuple):
@@ -101,7 +101,7 @@ class Fetched(NamedTuple):
     validators: Validators = Validators()
     encoding: str = "utf-8"
     source: Snapshot | None = None
-    body: bytes = b""  # for Purpose.FILE, and the start of a resource that is a web page
+    body: bytes = b""  # for Purpose.DOWNLOAD, and the start of a resource that is a web page
     content: FileContent | None = None  # of a file that is the site's own
     difference: Difference | None = None  # from the stored snapshot, if it has been worked out
     has_cookies: bool = False  # as in `Response`
@@ -143,7 +143,7 @@ class OverLimit(NamedTuple):
     reason: str
 
 
-class Untouched(NamedTuple):
+class NotFollowed(NamedTuple):
     """The end of a redirect that this run has written already, or does not request."""
 
     is_known: bool = False  # it has been written
@@ -163,4 +163,4 @@ class Baseline(NamedTuple):
 
 
 VisitResult = Fetched | NotModified | Redirected | Failed | Skipped
-Outcome = Fetched | NotModified | Failed | Skipped | OverLimit | Untouched
+Outcome = Fetched | NotModified | Failed | Skipped | OverLimit | NotFollowed

@@ -25,7 +25,7 @@ from nitpicker.domain.archive.page import (
 from nitpicker.domain.archive.uses import Listed, Referrer, Uses
 from nitpicker.domain.config.saved_options import SavedOptions
 from nitpicker.domain.config.settings import Settings
-from nitpicker.domain.crawling.frontier import Known, Reached, Verdict
+from nitpicker.domain.crawling.frontier import Reached, RowSummary, TurnResult
 from nitpicker.domain.crawling.plan import RunState
 from nitpicker.domain.crawling.sitemaps import SitemapEntry
 from nitpicker.domain.fetching.visits import NotModified, Purpose
@@ -52,7 +52,7 @@ class PageRepository(Protocol):
     def references(self) -> Mapping[str, Sequence[Reference]]:
         """Return those of each page that has any."""
 
-    def known(self, urls: Collection[str]) -> dict[str, Known]: ...
+    def summaries(self, urls: Collection[str]) -> dict[str, RowSummary]: ...
 
     def urls(self, prefix: str = "") -> list[str]: ...
 
@@ -147,20 +147,20 @@ class Frontier(Protocol):
     def follow_links(self, urls: Collection[str], depth: int) -> list[Reached]:
         """Add the stored links and references of these pages."""
 
-    def follow_resources(self, urls: Collection[str]) -> list[Known]:
+    def follow_resources(self, urls: Collection[str]) -> list[RowSummary]:
         """Add the stored resources of these pages."""
 
-    def add_resources(self, urls: Collection[str], is_external: IsExternal) -> list[Known]:
+    def add_resources(self, urls: Collection[str], is_external: IsExternal) -> list[RowSummary]:
         """Add what files load. A URL without a row gets one."""
 
-    def finish(self, verdicts: Mapping[str, Verdict], at: datetime) -> None: ...
+    def finish(self, results: Mapping[str, TurnResult], at: datetime) -> None: ...
 
     def finish_resources(self, urls: Collection[str]) -> None: ...
 
-    def waiting(self) -> tuple[list[Reached], list[Known]]:
+    def waiting(self) -> tuple[list[Reached], list[RowSummary]]:
         """Return the unfinished pages and resources."""
 
-    def verdicts(self) -> dict[str, Verdict]: ...
+    def results(self) -> dict[str, TurnResult]: ...
 
     def unreached(self) -> list[str]:
         """Return the scraped pages that this run has not finished."""

@@ -19,7 +19,7 @@ _LOW_BITS = 2**32 - 1
 
 
 class Summary(NamedTuple):
-    """A gist in little room. `sketch` has the lowest hashes of its phrases, as a fair sample."""
+    """A page's own text in little room. `sketch` samples its phrases by their lowest hashes."""
 
     title: str
     names: tuple[str, ...]
@@ -31,16 +31,16 @@ class Summary(NamedTuple):
 
 class Phrases(NamedTuple):
     of_names: set[int]
-    telling: set[int]
+    own: set[int]
     every: set[int]
 
     @property
     def of_text(self) -> set[int]:
-        return self.telling - self.of_names
+        return self.own - self.of_names
 
 
 class Corpus:
-    """`read` gives the text of a page again, for the few that their summaries cannot settle."""
+    """`read` gives the text of a page again, for the few that their summaries cannot decide."""
 
     def __init__(self, frame: Frame, read: Callable[[str], MainText]) -> None:
         self._frame, self._read = frame, read
@@ -49,11 +49,13 @@ class Corpus:
         self._named: dict[str, list[str]] = defaultdict(list)
 
     def add(self, url: str) -> None:
-        gist = self._frame.gist(self._read(url))
-        sketch = array("q", _lowest(phrases_in(gist.openings) - self._frame.phrases))
-        digest = hash(frozenset(gist.telling_lines))
-        self.pages[url] = Summary(gist.title, gist.names, gist.size, gist.is_thin, digest, sketch)
-        for name in gist.names:
+        own_text = self._frame.own_text(self._read(url))
+        sketch = array("q", _lowest(phrases_in(own_text.openings) - self._frame.phrases))
+        digest = hash(frozenset(own_text.own_lines))
+        self.pages[url] = Summary(
+            own_text.title, own_text.names, own_text.size, own_text.is_thin, digest, sketch
+        )
+        for name in own_text.names:
             self._named[name].append(url)
 
     def named(self, name: str) -> Sequence[str]:
@@ -94,11 +96,11 @@ class Corpus:
         return list(self.pages), buckets
 
     def _phrases(self, url: str) -> Phrases:
-        gist = self._frame.gist(self._read(url))
-        telling = phrases_in(gist.telling_lines)
-        is_all = gist.is_thin or len(gist.prose) == len(gist.lines)
-        every = telling if is_all else phrases_in((*gist.names, *gist.lines))
-        return Phrases(phrases_in(gist.names), telling, every)
+        own_text = self._frame.own_text(self._read(url))
+        own = phrases_in(own_text.own_lines)
+        is_all = own_text.is_thin or len(own_text.prose) == len(own_text.lines)
+        every = own if is_all else phrases_in((*own_text.names, *own_text.lines))
+        return Phrases(phrases_in(own_text.names), own, every)
 
 
 def sampled_likeness(one: Summary, other: Summary) -> float:

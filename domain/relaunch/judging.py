@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nitpicker.domain.fetching.link_health import Health
 from nitpicker.domain.relaunch.documents import Documents
 from nitpicker.domain.relaunch.losses import Losses
-from nitpicker.domain.relaunch.matching import Matcher
+from nitpicker.domain.relaunch.matching import PageMatcher
 from nitpicker.domain.relaunch.new_site import NewSite
 from nitpicker.domain.relaunch.redirect_map import Mapped
 from nitpicker.domain.relaunch.results import CheckedUrl, Problem
@@ -23,7 +23,7 @@ _NOT_FOUND = re.compile(
 )
 
 
-class _Verdict(NamedTuple):
+class _Assessment(NamedTuple):
     """The page `is_itself` if its title and text can be expected there."""
 
     problem: Problem | None = None
@@ -40,7 +40,7 @@ class Judge:
         old: Stops,
         homes: Collection[str],
         new: NewSite,
-        matcher: Matcher,
+        matcher: PageMatcher,
         mapped: Mapping[str, Mapped],
     ) -> None:
         self._old, self._homes, self._new = old, homes, new
@@ -82,12 +82,12 @@ class Judge:
             detail=detail if problems else "",
         )
 
-    def _by_map(self, mapped: Mapped, was: Trail, now: Trail) -> _Verdict:
+    def _by_map(self, mapped: Mapped, was: Trail, now: Trail) -> _Assessment:
         failure = self._failure(was, now)
         if failure is Problem.NOT_CHECKED and not (now.hops and mapped.new):
-            return _Verdict(failure)
+            return _Assessment(failure)
         if mapped.new is None:
-            return _Verdict(None if failure is Problem.GONE else Problem.NOT_AS_MAPPED)
+            return _Assessment(None if failure is Problem.GONE else Problem.NOT_AS_MAPPED)
         meant = self._new.trail(mapped.new.url)
         is_made_up = self._is_made_up(mapped.new.url, meant)
         is_there = self._failure(was, meant) in (None, Problem.NOT_CHECKED) and not is_made_up
@@ -95,13 +95,13 @@ class Judge:
             is_unknown = failure is Problem.NOT_CHECKED and not meant.end.is_served
             problem = Problem.NOT_AS_MAPPED if failure is None and is_there else failure
             suggestion = meant.url if is_there else self._best(was)
-            return _Verdict(problem or Problem.NOT_AS_MAPPED, None if is_unknown else suggestion)
+            return _Assessment(problem or Problem.NOT_AS_MAPPED, None if is_unknown else suggestion)
         verdict = self._by_content(was, now)
         if failure or is_made_up or verdict.problem is None:
             return verdict
         if verdict.suggestion:
-            return _Verdict(Problem.DOUBTFUL_MAP, verdict.suggestion)
-        return _Verdict()  # someone has chosen the nearest thing to a page that is no more
+            return _Assessment(Problem.DOUBTFUL_MAP, verdict.suggestion)
+        return _Assessment()  # someone has chosen the nearest thing to a page that is no more
 
     def _is_made_up(self, url: str, meant: Trail) -> bool:
         """Whether the map's target answers only because every URL does."""
@@ -112,24 +112,24 @@ class Judge:
             return meant.url in self._new.homes or meant.url in self._new.for_absent_urls
         return meant.url not in self._new.homes and self._is_like_home(page.digest)
 
-    def _by_content(self, was: Trail, now: Trail) -> _Verdict:
+    def _by_content(self, was: Trail, now: Trail) -> _Assessment:
         failure = self._failure(was, now)
         if failure:
-            return _Verdict(failure, None if failure is Problem.NOT_CHECKED else self._best(was))
+            return _Assessment(failure, None if failure is Problem.NOT_CHECKED else self._best(was))
         stays = now.url == self._new.asked(was.url)
         if was.url in self._matcher.old.pages and now.url in self._matcher.new.pages:
             return self._of_page(was, now, stays)
         is_document = was.end.is_served and not was.end.is_html
         if stays and was.end.is_html == now.end.is_html:
-            return _Verdict()
+            return _Assessment()
         if is_document and self._documents.holds(was.url, now.url):
-            return _Verdict()
+            return _Assessment()
         return self._of_stray(was, now)
 
-    def _of_page(self, was: Trail, now: Trail, stays: bool) -> _Verdict:
+    def _of_page(self, was: Trail, now: Trail, stays: bool) -> _Assessment:
         matcher, old, new = self._matcher, was.url, now.url
         if old in self._homes and new in self._new.homes:
-            return _Verdict(is_itself=True)
+            return _Assessment(is_itself=True)
         fit = matcher.fit(old, new)
         if not (stays and fit.holds):
             best = self._best(was)
@@ -141,19 +141,19 @@ class Judge:
         )
         is_wordless = stays and before.is_thin and after.is_thin and not before.names
         if fit.holds or is_wordless or (is_emptied and new not in self._new.homes):
-            return _Verdict(is_itself=True)
+            return _Assessment(is_itself=True)
         return self._of_stray(was, now)
 
-    def _of_stray(self, was: Trail, now: Trail) -> _Verdict:
+    def _of_stray(self, was: Trail, now: Trail) -> _Assessment:
         best, page = self._best(was), self._matcher.new.pages.get(now.url)
         if page and self._is_catch_all(now.url):
-            return _Verdict(Problem.CATCH_ALL, best)
+            return _Assessment(Problem.CATCH_ALL, best)
         if best and best != now.url:
-            return _Verdict(Problem.WRONG_PAGE, best)
+            return _Assessment(Problem.WRONG_PAGE, best)
         is_a_page = page and was.url in self._matcher.old.pages
         if is_a_page and self._matcher.fit(was.url, now.url).is_anothers:
-            return _Verdict(Problem.WRONG_PAGE)
-        return _Verdict(Problem.WEAK_MATCH)
+            return _Assessment(Problem.WRONG_PAGE)
+        return _Assessment(Problem.WEAK_MATCH)
 
     def _failure(self, was: Trail, now: Trail) -> Problem | None:
         health, status = now.end.diagnosis.health, now.end.status

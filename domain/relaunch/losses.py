@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from rapidfuzz import fuzz
 
 from nitpicker.domain.relaunch.corpus import Corpus
-from nitpicker.domain.relaunch.matching import Matcher
+from nitpicker.domain.relaunch.matching import PageMatcher
 from nitpicker.domain.relaunch.results import Problem
 from nitpicker.domain.relaunch.sites import Stop, Stops
 
@@ -19,7 +19,7 @@ _SHORTEST_TO_LOSE = 15
 class Losses:
     """A page has also lost its title or description if it now has one that many pages share."""
 
-    def __init__(self, old: Stops, new: Stops, matcher: Matcher) -> None:
+    def __init__(self, old: Stops, new: Stops, matcher: PageMatcher) -> None:
         self._old, self._new, self._matcher = old, new, matcher
         sides = ((old, matcher.old), (new, matcher.new))
         self._titles = [_defaults(*side, lambda stop: stop.title) for side in sides]

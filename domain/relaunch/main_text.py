@@ -95,7 +95,7 @@ def _as_words(run: re.Match[str]) -> str:
     return f" {' '.join(map(add, run[0], run[0][1:])) or run[0]} "
 
 
-class Gist(NamedTuple):
+class OwnText(NamedTuple):
     """`title` is the title without the site's name, and `names` are that and the heading.
 
     `prose` are its lines that are more than links. A page with next to none `is_thin`, as a list
@@ -113,13 +113,13 @@ class Gist(NamedTuple):
         return self.size < _SHORTEST_PROSE
 
     @property
-    def telling_lines(self) -> Sequence[str]:
+    def own_lines(self) -> Sequence[str]:
         return (*self.names, *(self.lines if self.is_thin else self.prose))
 
     @property
     def openings(self) -> Sequence[str]:
-        """The start of each telling line, which is enough to recognise a long page by."""
-        lines = self.telling_lines
+        """The start of each of its own lines, which is enough to recognise a long page by."""
+        lines = self.own_lines
         if sum(map(len, lines)) <= _ALL_OPENINGS:
             return lines
         length = max(_SHORTEST_OPENING, _ALL_OPENINGS // len(lines))
@@ -135,16 +135,16 @@ class Frame:
         self._lines |= _shared([page.headings for page in site] for site in sites)
         self._titles = _shared([_TITLE_PARTS.split(p.title) for p in site] for site in sites)
         self.phrases = _shared(
-            [phrases_in(self.gist(page).openings) for page in site] for site in sites
+            [phrases_in(self.own_text(page).openings) for page in site] for site in sites
         )
 
-    def gist(self, page: MainText) -> Gist:
+    def own_text(self, page: MainText) -> OwnText:
         parts = _TITLE_PARTS.split(page.title)
         title = " ".join(part for part in parts if part not in self._titles)
         heading = next((text for text in page.headings if text not in self._lines), "")
         own = [line for line in page.lines if line[0] not in self._lines and line[0] != heading]
         prose = [(text, size) for text, size, is_prose in own if is_prose]
-        return Gist(
+        return OwnText(
             title,
             tuple(dict.fromkeys(filter(None, map(_name_in, (title, heading))))),
             [line[0] for line in own],

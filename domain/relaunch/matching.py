@@ -37,7 +37,7 @@ class Fit(NamedTuple):
         return self.name >= _ALIKE_NAMES and not self.is_anothers
 
 
-class Matcher:
+class PageMatcher:
     """Of new pages with the same content, the one with the lowest `preference` is chosen."""
 
     def __init__(self, old: Corpus, new: Corpus, preference: Callable[[str], Any] = len) -> None:
@@ -47,8 +47,8 @@ class Matcher:
 
     def best(self, url: str) -> str | None:
         """Return the new page that surely is the old one, or has taken it in."""
-        if twin := self._twin_of(url):
-            return twin
+        if match := self._sure_match(url):
+            return match
         fits = {new: self.fit(url, new) for new in self.new.like(self.old.pages[url])}
         sure = [n for n, fit in fits.items() if fit.holds and (fit.kept >= _MOST or fit.name == 1)]
         sure = [new for new in sure if fits[new].name == 1 or self._has_its_marks(url, new)]
@@ -69,7 +69,7 @@ class Matcher:
         if other.focus < one.focus / 2:  # it lists the page, or quotes it among much else
             return one.kept >= _NEARLY_ALL * other.kept
         # What both have says nothing, and that is nearly all of two products of one range.
-        old = self.old.phrases(url).telling
+        old = self.old.phrases(url).own
         in_rival, in_target = (old & self.new.phrases(new).every for new in (rival, target))
         is_focused = one.focus >= _NEARLY_ALL * other.focus
         return is_focused and len(in_rival - in_target) > 2 * len(in_target - in_rival) + 1
@@ -85,7 +85,7 @@ class Matcher:
         text = self.old.phrases(url).of_text
         return len(text & self.new.phrases(new).every) < _MOST * len(text)
 
-    def _twin_of(self, url: str) -> str | None:
+    def _sure_match(self, url: str) -> str | None:
         """Most pages keep their text and a name that no other has, so they are not read again."""
         page = self.old.pages[url]
         for name in page.names:
@@ -97,11 +97,11 @@ class Matcher:
     def _fit(self, url: str, new: str) -> Fit:
         page, now = self.old.pages[url], self.new.pages[new]
         name = self._likeness_of_names(url, new)
-        if new == self._twin_of(url):
+        if new == self._sure_match(url):
             return Fit(sampled_likeness(page, now), sampled_likeness(now, page), name, True)
-        before, after = self.old.phrases(url).telling, self.new.phrases(new)
+        before, after = self.old.phrases(url).own, self.new.phrases(new)
         kept = len(before & after.every) / (len(before) or 1)
-        focus = len(before & after.telling) / (len(after.telling) or 1)
+        focus = len(before & after.own) / (len(after.own) or 1)
         holds = kept >= _MOST and len(before) >= _FEWEST_PHRASES
         if name >= _ALIKE_NAMES:  # a list of links has other entries by now
             holds |= kept >= _ENOUGH_UNDER_ITS_NAME or page.is_thin
@@ -109,10 +109,10 @@ class Matcher:
         return Fit(kept, focus, name, holds and not is_anothers, is_anothers)
 
     def _is_anothers(self, url: str, new: str, name: float) -> bool:
-        own, found = self.old.phrases(url).telling, self.new.phrases(new).every
+        own, found = self.old.phrases(url).own, self.new.phrases(new).every
         for rival in self.old.like(self.new.pages[new]):
             if rival != url and (name < 1 or self._likeness_of_names(rival, new) == 1):
-                other = self.old.phrases(rival).telling
+                other = self.old.phrases(rival).own
                 mine, theirs = own - other, other - own
                 has_mine = len(mine & found) >= _NEXT_TO_NONE * len(mine)
                 if theirs and not has_mine and len(theirs & found) >= _MOST * len(theirs):
@@ -121,9 +121,9 @@ class Matcher:
 
     def _has_its_marks(self, url: str, new: str) -> bool:
         """Whether it has what sets the old page apart. A new product of its range has not."""
-        own, found = self.old.phrases(url).telling, self.new.phrases(new).every
+        own, found = self.old.phrases(url).own, self.new.phrases(new).every
         rivals = map(self.old.phrases, self.old.like(self.old.pages[url]))
-        marks = (own - rival.telling for rival in rivals)
+        marks = (own - rival.own for rival in rivals)
         return all(len(mine & found) >= _NEXT_TO_NONE * len(mine) for mine in marks)
 
     def _likeness_of_names(self, url: str, new: str) -> float:

@@ -14,8 +14,8 @@ class Staging:
         self._base = urls.origin_of(to) + (path if self._folder else path.removesuffix(folder))
         self._origin = urls.origin_of(start)
         bare = self._origin.partition("://")[2].removeprefix("www.")
-        twins = {f"{s}://{www}{bare}" for s in ("http", "https") for www in ("", "www.")}
-        self._origins = twins - {urls.origin_of(to)}
+        spellings = {f"{s}://{www}{bare}" for s in ("http", "https") for www in ("", "www.")}
+        self._origins = spellings - {urls.origin_of(to)}
         if self._base != self._origin:  # else it is the live site itself
             self._origins.add(self._origin)
         self._is_inside = urls.origin_of(to) == self._origin

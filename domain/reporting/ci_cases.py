@@ -13,7 +13,7 @@ from nitpicker.domain.reporting.text import shown_url
 _MOST_URLS = 50
 
 
-class Case(NamedTuple):
+class CiCase(NamedTuple):
     """`verdict` is None for one that has passed."""
 
     suite: str
@@ -24,35 +24,35 @@ class Case(NamedTuple):
     details: str = ""
 
 
-def cases_of(report: Report) -> Iterator[Case]:
+def cases_of(report: Report) -> Iterator[CiCase]:
     """Each finding and each harmful change is a test, and so is each rule that found nothing."""
     gaps = " ".join(report.verdict.gaps)
-    coverage = Case("coverage", "the site was checked")
+    coverage = CiCase("coverage", "the site was checked")
     yield (
         coverage._replace(verdict="failure", kind="incomplete", message=gaps) if gaps else coverage
     )
     for cause in report.unmended:
-        yield Case(
+        yield CiCase(
             "changes", _name_of(cause), "failure", "harmful", summary_of(cause, report.words)
         )
-    yield from (Case("changes", _name_of(cause)) for cause in report.mended)
+    yield from (CiCase("changes", _name_of(cause)) for cause in report.mended)
     if report.period and not report.harmful:
-        yield Case("changes", "no harmful change")
+        yield CiCase("changes", "no harmful change")
     yield from map(_of_finding, report.findings)
     broken = {(found.analyzer, found.rule) for found in report.findings}
     # A rule has not passed if its finding is listed under another analyzer's rule.
     broken |= {(found.validator, found.rule) for found in (report.results or Results()).violations}
     for analyzer in report.analyzers:
         rules = RULES_OF.get(analyzer) or ([] if analyzer in dict(broken) else [analyzer])
-        yield from (Case(analyzer, rule) for rule in rules if (analyzer, rule) not in broken)
+        yield from (CiCase(analyzer, rule) for rule in rules if (analyzer, rule) not in broken)
 
 
 def _name_of(cause: Cause) -> str:
     return f"{cause.kind} {shown_url(cause.urls[0])}"
 
 
-def _of_finding(found: TrackedFinding) -> Case:
-    case = Case(found.analyzer, f"{found.rule} {found.id}")
+def _of_finding(found: TrackedFinding) -> CiCase:
+    case = CiCase(found.analyzer, f"{found.rule} {found.id}")
     if found.state is FindingState.FIXED:
         return case
     if found.state is FindingState.ACCEPTED:
@@ -66,4 +66,4 @@ def _of_finding(found: TrackedFinding) -> Case:
         *(found.code, found.why, found.fix),
     ]
     details = "\n".join(filter(None, lines))
-    return Case(*case[:2], "failure", found.severity.value, found.message, details)
+    return CiCase(*case[:2], "failure", found.severity.value, found.message, details)

@@ -8,7 +8,7 @@ from nitpicker.domain.archive.looks import Box, Look, digest_of
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.urls import parse
-from nitpicker.domain.visual.album import Album, Pair
+from nitpicker.domain.visual.album import LookHistory, Pair
 from nitpicker.domain.visual.findings import by_finding
 
 MOST_BYTES = 5_000_000
@@ -30,7 +30,7 @@ class Gallery:
 
     def __init__(self, report: Report) -> None:
         looks, self._source = report.source.looks(), report.source
-        self._album, self._spots = Album(looks), by_finding(looks)
+        self._album, self._spots = LookHistory(looks), by_finding(looks)
         self._changes = defaultdict(list)
         for pair in self._album.changes():
             for run in range((pair.before or pair.after).run + 1, pair.after.run + 1):

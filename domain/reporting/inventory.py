@@ -37,7 +37,7 @@ class Inventory:
         self._stored = stored = {page.url: page for page in rows}
         self._loads, self._only = loads, only
         self._links, self._loaded = dict(uses.links), dict(uses.resources)
-        self._targets = _Targets()
+        self._targets = _TargetsByUrl()
         self._resources = {
             url: Target(url, is_external, answer, is_resource=True, has_lasted=url in outages)
             for url, is_external, answer in resources
@@ -176,7 +176,7 @@ class Inventory:
         return sorted(wanted, key=lambda target: (target.is_external, natural_key(target.url)))
 
 
-class _Targets(dict[str, Target]):
+class _TargetsByUrl(dict[str, Target]):
     def __missing__(self, url: str) -> Target:
         # The repository hides the rows in which the original left a password.
         return self.setdefault(url, Target(url, is_external=False, remark="not requested"))

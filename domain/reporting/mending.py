@@ -9,7 +9,7 @@ from nitpicker.domain.archive.harms import FollowedHarm
 from nitpicker.domain.changes.causes.cause import Cause
 
 
-class Mending:
+class RepairCheck:
     """The ledger knows. Of harm that no analysis has followed, later events may tell."""
 
     def __init__(self, harms: Sequence[FollowedHarm], events: Sequence[Event]) -> None:

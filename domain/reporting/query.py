@@ -59,7 +59,7 @@ class Record:
         return dict(self.values)
 
 
-class Matcher:
+class RowFilter:
     """`holds` says whether a page has the query's text and element."""
 
     def __init__(self, query: Query, holds: Callable[[str], bool]) -> None:
@@ -91,7 +91,7 @@ def keys_of(table: Table) -> list[str]:
     return keys
 
 
-def answer(table: Table, query: Query, matcher: Matcher) -> Iterator[Record]:
+def answer(table: Table, query: Query, matcher: RowFilter) -> Iterator[Record]:
     """What is wrong with the query is refused at once. The rows are read as they are asked for."""
     keys = keys_of(table)
     if query.status and not table.status_column:

@@ -13,7 +13,7 @@ from nitpicker.domain.analysis.findings.tracked import (
     current_findings,
 )
 from nitpicker.domain.archive.events import Event, Run, RunMode
-from nitpicker.domain.archive.ledger import Absence, Analysed, Entry, Ledger
+from nitpicker.domain.archive.ledger import Absence, Analysed, Ledger, LedgerEntry
 from nitpicker.domain.archive.looks import VISUAL
 from nitpicker.domain.archive.page import Page
 from nitpicker.domain.changes.causes.attribution import causes_of
@@ -21,7 +21,7 @@ from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.changes.minor_events import without_minor
 from nitpicker.domain.reporting.axe_advice import advice_on
 from nitpicker.domain.reporting.inventory import Inventory
-from nitpicker.domain.reporting.mending import Mending
+from nitpicker.domain.reporting.mending import RepairCheck
 from nitpicker.domain.reporting.results import Results, read_results
 from nitpicker.domain.reporting.source import ReportSource
 from nitpicker.domain.reporting.targets import Condition
@@ -216,7 +216,7 @@ class Report:
         return Counter(level_of(found.severity.rank) for found in self.to_fix)
 
     @cached_property
-    def _untracked(self) -> list[Entry]:
+    def _untracked(self) -> list[LedgerEntry]:
         run = self._last_run
         tracked = self.ledger.analyzers_of(run)
         if set(tracked) - {VISUAL} and self.ledger_only:
@@ -224,8 +224,8 @@ class Report:
         return list(untracked_entries(self.results or Results(), tracked, run))
 
     @cached_property
-    def _mending(self) -> Mending:
-        return Mending([*self.ledger.harms, *followed(self.events, self.ledger)], self.events)
+    def _mending(self) -> RepairCheck:
+        return RepairCheck([*self.ledger.harms, *followed(self.events, self.ledger)], self.events)
 
     def _events_of(self, runs: Sequence[Run]) -> list[Event]:
         return self.source.events(runs[0].number, runs[-1].number) if runs else []

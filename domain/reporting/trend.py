@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.findings.repeats import repeats_among
 from nitpicker.domain.archive.events import Run
-from nitpicker.domain.archive.ledger import Entry, Outcome
+from nitpicker.domain.archive.ledger import LedgerEntry, Outcome
 from nitpicker.domain.reporting.report import Report, level_of
 
 _JUDGING = {"links", "seo", "axe"}
@@ -19,7 +19,7 @@ Figure = tuple[Run, Mapping[str, int] | None]  # by level, or None where it is n
 Direction = Literal["better", "fewer", "same", "mixed", "worse"]
 
 
-class Comparison(NamedTuple):
+class Totals(NamedTuple):
     """The totals after `run` and now, and the errors among them."""
 
     run: int
@@ -29,7 +29,7 @@ class Comparison(NamedTuple):
     new_errors: int
 
 
-class Series(NamedTuple):
+class TrendLine(NamedTuple):
     """`direction` compares the end of the report's period with its start.
 
     It is `mixed` if the total fell while errors rose, and `fewer` if it fell with nothing fixed.
@@ -37,12 +37,12 @@ class Series(NamedTuple):
 
     figures: Sequence[Figure]
     direction: Direction | None
-    compared: Comparison | None = None
+    compared: Totals | None = None
 
 
 class Trend(NamedTuple):
-    broken: Series
-    findings: Series
+    broken: TrendLine
+    findings: TrendLine
 
 
 def trend_of(report: Report) -> Trend:
@@ -80,7 +80,7 @@ def _findings(report: Report) -> list[Mapping[str, int] | None]:
     return [None if one is None else {level: one[level] for level in _WORST_FIRST} for one in found]
 
 
-def _last_counted(entry: Entry, latest: int) -> int:
+def _last_counted(entry: LedgerEntry, latest: int) -> int:
     """A finding counts on while it cannot be checked again."""
     if entry.closed_in is not None:
         return entry.closed_in - 1
@@ -89,13 +89,13 @@ def _last_counted(entry: Entry, latest: int) -> int:
 
 def _series(
     report: Report, counts: Sequence[Mapping[str, int] | None], is_progress: bool
-) -> Series:
+) -> TrendLine:
     """Without `is_progress`, a fall may only mean that less was looked at."""
     figures = list(zip(report.runs, counts, strict=False))
     first = report.period[0].number if report.period else 0
     earlier = [(run, levels) for run, levels in figures if levels and run.number < first]
     if not (earlier and (now := counts[-1])):
-        return Series(figures, None)
+        return TrendLine(figures, None)
     run, then = earlier[-1]
     old, new = sum(then.values()), sum(now.values())
     errors = now["error"] - then["error"]
@@ -106,4 +106,4 @@ def _series(
         direction = "better" if is_progress else "fewer"
     else:
         direction = "same"
-    return Series(figures, direction, Comparison(run.number, old, new, then["error"], now["error"]))
+    return TrendLine(figures, direction, Totals(run.number, old, new, then["error"], now["error"]))

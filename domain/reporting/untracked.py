@@ -8,11 +8,11 @@ from nitpicker.domain.analysis.built_in import PageFinding
 from nitpicker.domain.analysis.catalogue import rule_of
 from nitpicker.domain.analysis.findings.grouping import grouped
 from nitpicker.domain.analysis.rule import Grouping
-from nitpicker.domain.archive.ledger import Entry
+from nitpicker.domain.archive.ledger import LedgerEntry
 from nitpicker.domain.reporting.results import Results
 
 
-def untracked_entries(results: Results, tracked: Container[str], run: int) -> Iterator[Entry]:
+def untracked_entries(results: Results, tracked: Container[str], run: int) -> Iterator[LedgerEntry]:
     found: defaultdict[str, list[PageFinding]] = defaultdict(list)
     for one in results.violations:
         if one.validator not in tracked:
@@ -29,4 +29,4 @@ def untracked_entries(results: Results, tracked: Container[str], run: int) -> It
         for key, (subject, pages) in grouped(analyzer, findings, (), len(findings)).items():
             first = next(iter(pages.values()))
             told = (first.rule, subject, first.severity, first.message, first.code)
-            yield Entry(key, analyzer, *told, list(pages), run, run, is_baseline=True)
+            yield LedgerEntry(key, analyzer, *told, list(pages), run, run, is_baseline=True)

@@ -14,7 +14,7 @@ from nitpicker.domain.text.words import Words
 NOT_JUDGING = ("main-contents", "search", "harm")
 
 
-class Standing(StrEnum):
+class VerdictLevel(StrEnum):
     ACTION = "action"
     INCOMPLETE = "incomplete"
     OK = "ok"
@@ -45,7 +45,7 @@ class Verdict(NamedTuple):
     `nothing_read` is the gap which says that no page could be read, and why.
     """
 
-    standing: Standing
+    level: VerdictLevel
     headline: str
     faults: Sequence[str] = ()
     gaps: Sequence[str] = ()
@@ -57,7 +57,7 @@ class Verdict(NamedTuple):
         return [*([self.headline] if self.faults else []), *self.gaps]
 
     def as_json(self) -> dict[str, Any]:
-        return {"verdict": self.standing.value, "reasons": self.reasons}
+        return {"verdict": self.level.value, "reasons": self.reasons}
 
 
 def verdict_of(situation: Situation, _: Words) -> Verdict:
@@ -72,11 +72,11 @@ def verdict_of(situation: Situation, _: Words) -> Verdict:
         gaps.append(_("The site has not been crawled."))
     if faults:
         headline = _("Action is needed: {what}.", what=_(", ").join(faults))
-        return Verdict(Standing.ACTION, headline, faults, gaps, nothing_read)
+        return Verdict(VerdictLevel.ACTION, headline, faults, gaps, nothing_read)
     if gaps:
         headline = _("The site was not fully checked.")
-        return Verdict(Standing.INCOMPLETE, headline, faults, gaps, nothing_read)
-    return Verdict(Standing.OK, _("Nothing needs urgent action."))
+        return Verdict(VerdictLevel.INCOMPLETE, headline, faults, gaps, nothing_read)
+    return Verdict(VerdictLevel.OK, _("Nothing needs urgent action."))
 
 
 def check_name(analyzer: str, _: Words) -> str:

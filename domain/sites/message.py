@@ -21,7 +21,7 @@ _MOST_LINES_OF_HARM = 10
 _MOST_STILL_OPEN = 2
 _LONGEST_LINE = 300
 _SHORTEST_CUT = 100  # a line is not cut shorter than this to make room for later ones
-# Chats make mentions and links of these, so they give way to their full-width twins.
+# Chats make mentions and links of these, so they give way to their full-width forms.
 _MARKUP = re.compile(r"@(?=[^\W\d])|[<>`]|(?<=\])\(")
 
 

@@ -83,13 +83,13 @@ def news_since(
 
 def all_told(run: int, findings: Collection[TrackedFinding]) -> Told:
     """The state of one who knows all, given the latest run and its findings."""
-    worth_telling = (
+    newsworthy = (
         found
         for found in findings
         if found.state in (FindingState.NEW, FindingState.FIXED)
         or (found.needs_action and found.is_error)
     )
-    return Told(run, tuple(sorted(map(_key, worth_telling))))
+    return Told(run, tuple(sorted(map(_key, newsworthy))))
 
 
 def _key(found: TrackedFinding) -> str:

@@ -101,7 +101,7 @@ class WrongFile:
     archive: Path | None = None
 
 
-class Outline(NamedTuple):
+class SiteOutline(NamedTuple):
     """What can be made out of a site file, even if it is wrong.
 
     `in_urls` are the variables that its start URLs name.
@@ -115,7 +115,7 @@ class Outline(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SiteFile:
-    """A site's job, with all flags applied. `standing` are the options of the file alone."""
+    """A site's job, with all flags applied. `file_options` are the options of the file alone."""
 
     path: Path
     starts: Sequence[str] = field(repr=False)  # one may hold a password
@@ -128,7 +128,7 @@ class SiteFile:
     fail_on: Sequence[str]
     notify: Sequence[Destination] = field(repr=False)
     options: Options
-    standing: Options = field(repr=False)
+    file_options: Options = field(repr=False)
     analysis: AnalysisOptions
     visual: VisualOptions
     selection: Selection | None
@@ -141,7 +141,7 @@ class SiteFile:
 
 
 @dataclass(frozen=True, slots=True)
-class Contents:
+class SiteFileValues:
     """`values` are by field. `analyzers` are the options under each analyzer's name."""
 
     values: dict[str, Any]
@@ -157,7 +157,7 @@ def parse_site_file(
     variables: Mapping[str, str] | None,
     analyzers: Sequence[str],
     only: Collection[str] | None = None,
-) -> Contents:
+) -> SiteFileValues:
     """`folder` is the one that the file's paths start from.
 
     Without `variables`, it checks what does not depend on them.
@@ -192,7 +192,7 @@ def parse_site_file(
         if name in _PATHS or is_file or (name == "browser_path" and "/" in value):
             values[name] = str(folder / Path(value).expanduser())
     has_login = has_login and not isinstance(login.get("url"), Unknown)
-    return Contents(values, options, rules, _login(login) if has_login else None, expect)
+    return SiteFileValues(values, options, rules, _login(login) if has_login else None, expect)
 
 
 def has_list(values: Mapping[str, Any]) -> bool:
@@ -202,7 +202,7 @@ def has_list(values: Mapping[str, Any]) -> bool:
     return is_list
 
 
-def outline_of(text: str, path: Path, variables: Mapping[str, str]) -> Outline:
+def outline_of(text: str, path: Path, variables: Mapping[str, str]) -> SiteOutline:
     document = _longest_toml(text)
     crawl = document["crawl"] if isinstance(document.get("crawl"), dict) else {}
 
@@ -221,7 +221,7 @@ def outline_of(text: str, path: Path, variables: Mapping[str, str]) -> Outline:
     lang = filled(document.get("lang") or crawl.get("lang")) or ""
     lang = lang if lang in get_args(Language) else "en"
     in_urls = named_in([document.get("url"), crawl.get("list")], variables)
-    return Outline(archive_path(archive), destinations, lang, in_urls)
+    return SiteOutline(archive_path(archive), destinations, lang, in_urls)
 
 
 def file_named(text: str, path: Path, variables: Mapping[str, str], *keys: str) -> Path | None:

@@ -15,12 +15,12 @@ from nitpicker.domain.changes.causes.cause import Cause, summary_of
 from nitpicker.domain.changes.gate import HARMFUL
 from nitpicker.domain.reporting.report import Report, is_update
 from nitpicker.domain.reporting.text import shortened, shown_day
-from nitpicker.domain.reporting.verdict import Situation, Standing, Verdict, verdict_of
+from nitpicker.domain.reporting.verdict import Situation, Verdict, VerdictLevel, verdict_of
 from nitpicker.domain.sites.failed_job import FailedJob
 from nitpicker.domain.text.words import Words
 
 OVERDUE_AFTER_DAYS = 8  # a weekly job, and a day for one that is late or slow
-CONDITIONS = (Standing.ACTION, Standing.INCOMPLETE, HARMFUL, *FINDING_CONDITIONS)
+CONDITIONS = (VerdictLevel.ACTION, VerdictLevel.INCOMPLETE, HARMFUL, *FINDING_CONDITIONS)
 _LONGEST_SUMMARY = 300
 _DAY = timedelta(days=1)
 
@@ -87,8 +87,8 @@ class SiteStatus:
     def meets(self, conditions: Collection[str]) -> bool:
         """A site that needs action meets `incomplete` too if something about it is not known."""
         holds: dict[str, object] = {
-            Standing.ACTION: self.verdict.faults,
-            Standing.INCOMPLETE: self.verdict.gaps,
+            VerdictLevel.ACTION: self.verdict.faults,
+            VerdictLevel.INCOMPLETE: self.verdict.gaps,
             HARMFUL: self.harm,
         }
         return any(map(holds.get, conditions)) or findings_meet(self.findings, conditions)
@@ -196,7 +196,7 @@ def _verdict(site: SiteFacts, gaps: list[str], _: Words) -> Verdict:
     verdict = verdict_of(site.situation, _)
     if site.troubles and not site.situation.reach:  # it may well have been crawled
         verdict = verdict._replace(gaps=())
-    if gaps and verdict.standing is Standing.OK:
+    if gaps and verdict.level is VerdictLevel.OK:
         verdict = verdict_of(Situation(), _)._replace(gaps=())
     return verdict._replace(gaps=[*gaps, *verdict.gaps])
 
@@ -204,7 +204,7 @@ def _verdict(site: SiteFacts, gaps: list[str], _: Words) -> Verdict:
 def _rank(site: SiteStatus) -> tuple[Any, ...]:
     age = timedelta.max if site.age is None else site.age
     return (
-        list(Standing).index(site.verdict.standing),
+        list(VerdictLevel).index(site.verdict.level),
         -len(site.harm),
         -len(site.errors),
         not site.job_failed,

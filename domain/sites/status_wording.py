@@ -5,23 +5,23 @@ from datetime import timedelta
 
 from nitpicker.domain.changes.wording import with_the_rest
 from nitpicker.domain.reporting.text import shortened, shown_day, shown_url
-from nitpicker.domain.reporting.verdict import Standing
+from nitpicker.domain.reporting.verdict import VerdictLevel
 from nitpicker.domain.sites.status import OpenError, SiteStatus
 from nitpicker.domain.text.words import Words
 
 _LONGEST = 200
 
 
-def standing_name(standing: Standing, _: Words) -> str:
+def level_name(level: VerdictLevel, _: Words) -> str:
     return {
-        Standing.ACTION: _("Needs action"),
-        Standing.INCOMPLETE: _("Incomplete"),
-        Standing.OK: _("OK"),
-    }[standing]
+        VerdictLevel.ACTION: _("Needs action"),
+        VerdictLevel.INCOMPLETE: _("Incomplete"),
+        VerdictLevel.OK: _("OK"),
+    }[level]
 
 
 def tally_of(sites: Sequence[SiteStatus], _: Words) -> str:
-    action, incomplete, ok = (sum(s.verdict.standing is one for s in sites) for one in Standing)
+    action, incomplete, ok = (sum(s.verdict.level is one for s in sites) for one in VerdictLevel)
     parts = [
         action and _.plural("{n} needs action", "{n} need action", action),
         incomplete and _.plural("{n} is incomplete", "{n} are incomplete", incomplete),
@@ -71,7 +71,7 @@ def row_of(site: SiteStatus, _: Words) -> tuple[str, ...]:
     count = len(site.changes)
     return (
         site.name,
-        standing_name(site.verdict.standing, _),
+        level_name(site.verdict.level, _),
         _(", ").join(site.verdict.faults) or "–",
         _.plural("{n} change", "{n} changes", count) if count else no_changes(site, _),
         age_of(site, _),

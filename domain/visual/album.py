@@ -16,7 +16,7 @@ class Pair(NamedTuple):
     box: Box | None
 
 
-class Album:
+class LookHistory:
     """`looks` come in the order of their checks."""
 
     def __init__(self, looks: Iterable[Look]) -> None:

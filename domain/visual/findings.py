@@ -9,7 +9,7 @@ from nitpicker.domain.analysis.catalogue import RULES_OF
 from nitpicker.domain.analysis.findings.grouping import id_of
 from nitpicker.domain.analysis.rule_settings import OFF, RuleSettings
 from nitpicker.domain.analysis.rules.link_rules import UNCAUGHT_EXCEPTION
-from nitpicker.domain.archive.ledger import Analysed, Entry, Ledger, Outcome
+from nitpicker.domain.archive.ledger import Analysed, Ledger, LedgerEntry, Outcome
 from nitpicker.domain.archive.looks import VISUAL, Flaw, FlawKind, Look, Weight
 from nitpicker.domain.urls import readable
 
@@ -100,13 +100,13 @@ def names_of(spots: Sequence[Spot]) -> str:
     return _some([f'"{spot.flaw.quote}"' for spot in spots], _MOST_NAMES)
 
 
-def set_aside(entry: Entry) -> Entry:
+def set_aside(entry: LedgerEntry) -> LedgerEntry:
     """The findings of a check that is turned off are neither open nor fixed."""
     is_ours = entry.analyzer == VISUAL and entry.closed_in is None
     return entry._replace(outcome=Outcome.ASIDE) if is_ours else entry
 
 
-def _repeats(entry: Entry, thrown: Collection[str]) -> bool:
+def _repeats(entry: LedgerEntry, thrown: Collection[str]) -> bool:
     """Whether a rendered crawl has recorded an exception that the check tells."""
     is_recorded = (entry.analyzer, entry.rule) == ("links", UNCAUGHT_EXCEPTION.name)
     return is_recorded and entry.closed_in is None and entry.subject in thrown
@@ -120,14 +120,19 @@ def _subject_of(flaw: Flaw) -> str:
 
 
 def _entry(
-    key: str, spots: Sequence[Spot], old: Entry | None, run: int, is_seen: bool, rules: RuleSettings
-) -> Entry:
+    key: str,
+    spots: Sequence[Spot],
+    old: LedgerEntry | None,
+    run: int,
+    is_seen: bool,
+    rules: RuleSettings,
+) -> LedgerEntry:
     look, flaw = spots[0]
     is_harm = flaw.weight == Weight.HARM
     level = rules.level(VISUAL, flaw.kind, look.url)
     severity = Severity(level or (Severity.ERROR if is_harm else Severity.WARNING))
     first_run = old.first_run if old else run
-    return Entry(
+    return LedgerEntry(
         *(key, VISUAL, flaw.kind, _subject_of(flaw), severity, message_of(spots), ""),
         urls=list(dict.fromkeys(spot.look.url for spot in spots)),
         first_run=first_run,

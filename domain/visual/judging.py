@@ -11,7 +11,7 @@ _SLACK = 4  # pixels of overflow that come of rounding, and hide nothing
 _MOST_KNOWN = 50
 
 
-class Comparison:
+class LookComparison:
     """`before` is None at a page's first check. `flaws` are those that it had then."""
 
     def __init__(

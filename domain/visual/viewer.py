@@ -32,15 +32,17 @@ class Compressed(NamedTuple):
     height: int
 
 
-class Difference(NamedTuple):
+class PictureDifference(NamedTuple):
     """`share` is the part of the picture that differs, from 0 to 1."""
 
     box: Box
     share: float
 
 
-class Darkroom(Protocol):
+class ImageProcessor(Protocol):
     def compress(self, screenshot: bytes) -> Compressed: ...
 
-    def difference(self, old: bytes, new: bytes, ignored: Sequence[Box]) -> Difference | None:
+    def difference(
+        self, old: bytes, new: bytes, ignored: Sequence[Box]
+    ) -> PictureDifference | None:
         """Compare two compressed pictures. Return None if they look the same."""

@@ -27,7 +27,7 @@ from nitpicker.domain.archive.page import (
 )
 from nitpicker.domain.config.saved_options import SavedOptions
 from nitpicker.domain.config.settings import Settings
-from nitpicker.domain.crawling.frontier import Verdict
+from nitpicker.domain.crawling.frontier import TurnResult
 from nitpicker.domain.fetching.visits import NotModified, Purpose
 
 SIZE = 2**30
@@ -87,7 +87,7 @@ def test_what_is_published_is_read_back(store, path):
         assert archive.settings == SETTINGS
         assert list(archive.pages.scan()) == [PAGE, Page(OTHER), Page(AWAY, is_external=True)]
         assert archive.pages.snapshot(HOME).html() == "<p>茶</p>"
-        assert archive.pages.known([OTHER, LOGO])[OTHER].request == f"{OTHER}?"
+        assert archive.pages.summaries([OTHER, LOGO])[OTHER].request == f"{OTHER}?"
         assert archive.pages.urls(f"{HOME}/") == [OTHER]
         assert (archive.log.runs(), archive.problems()) == ([run(1)], [])
 
@@ -127,14 +127,14 @@ def test_the_frontier_returns_each_url_once(work):
     frontier = work.frontier
     frontier.open()
     assert [entry.purpose for entry in frontier.choose({HOME: Purpose.PAGE}, 0)] == [Purpose.PAGE]
-    assert {entry.known.url for entry in frontier.follow_links([HOME], 1)} == {OTHER, AWAY}
+    assert {entry.summary.url for entry in frontier.follow_links([HOME], 1)} == {OTHER, AWAY}
     assert [known.url for known in frontier.follow_resources([HOME])] == [LOGO]
     assert (frontier.follow_links([HOME], 1), frontier.follow_resources([HOME])) == ([], [])
     assert frontier.unreached() == [HOME]
-    frontier.finish({HOME: Verdict.SAME, AWAY: Verdict.FAILED}, NOW)
+    frontier.finish({HOME: TurnResult.SAME, AWAY: TurnResult.FAILED}, NOW)
     frontier.finish_resources([LOGO])
     pages, resources = frontier.waiting()
-    assert ([(entry.known.url, entry.depth) for entry in pages], resources) == ([(OTHER, 1)], [])
+    assert ([(entry.summary.url, entry.depth) for entry in pages], resources) == ([(OTHER, 1)], [])
     assert frontier.unreached() == []
     work.sitemap.update({HOME: "2026", AWAY: None})
     assert work.sitemap.entries() == {HOME: ("2026", NOW), AWAY: (None, None)}

@@ -28,7 +28,7 @@ from nitpicker.adapters.cookies import Cookies
 from nitpicker.adapters.http.codings import decoded, zstd
 from nitpicker.adapters.http.heads import header_text, repaired
 from nitpicker.adapters.readers.lexbor import LexborReader
-from nitpicker.application.fetching.visiting import read_response, settle_unread
+from nitpicker.application.fetching.visiting import read_response, result_without_parsing
 from nitpicker.domain.archive.page import Answer
 from nitpicker.domain.crawling.sitemaps import parse_sitemap
 from nitpicker.domain.fetching import headers
@@ -279,5 +279,7 @@ def test_pages(body):
 
 def assert_is_read(response):
     visit = Visit(Request(URL, {}, Purpose.PAGE, 1, 2**20), ReadingRules())
-    result = settle_unread(visit, response) or read_response(visit, response, LexborReader())
+    result = result_without_parsing(visit, response) or read_response(
+        visit, response, LexborReader()
+    )
     assert not isinstance(result, Failed) or result.error == "redirect to a malformed URL"

@@ -44,7 +44,7 @@ class Model:
         self.client.notify = NOTIFY
         self.unheard, self.seen = {url: set() for url in NOTIFY}, set()
         self.serve()
-        assert self.client.run().verdict.standing == "ok"
+        assert self.client.run().verdict.level == "ok"
 
     def serve(self, refused=(), is_down=False):
         pages = {f"/{n}": page(n, self.editions[n], self.harms.get(n)) for n in NAMES}
@@ -115,11 +115,11 @@ class Model:
         # Nobody can know of new harm on a page that refuses us. What was seen before stays.
         if result.run and not result.error:
             self.seen |= set(self.harms) - set(refused)
-        standing = result.verdict.standing
-        assert not (self.seen and standing == "ok"), self.log
+        level = result.verdict.level
+        assert not (self.seen and level == "ok"), self.log
         for url in set(NOTIFY) - self.client.outbox.down:
             assert not self.unheard[url], self.log
-            assert self.has_messages[url] or standing != "incomplete" or result.error, self.log
+            assert self.has_messages[url] or level != "incomplete" or result.error, self.log
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -128,11 +128,11 @@ def test_harm_is_never_called_fine_and_always_arrives(tmp_path, seed):
     for _ in range(10):
         model.week()
     result = model.week(is_calm=True)
-    assert (result.verdict.standing == "action") == bool(model.harms), model.log
+    assert (result.verdict.level == "action") == bool(model.harms), model.log
     assert not any(model.unheard.values()), model.log
 
     for name in list(model.harms):
         model.mend(name)
-    assert model.week(is_calm=True).verdict.standing == "ok", model.log
+    assert model.week(is_calm=True).verdict.level == "ok", model.log
     result = model.week(is_calm=True)
     assert not (result.error or result.met or any(model.has_messages.values())), model.log

@@ -89,8 +89,8 @@ def violations(report: Report) -> str:
     ]
 
     def rows() -> Iterator[Row]:
-        standing = report.findings_in("new", "open", "accepted")
-        for one, owner in zip(stored, owners_of(stored, standing), strict=True):
+        current = report.findings_in("new", "open", "accepted")
+        for one, owner in zip(stored, owners_of(stored, current), strict=True):
             message, page = short(_parted(one.validator, one.message)[0]), one.page
             told = (_.term(one.severity), one.rule, message, one.validator)
             yield shown_url(page), *told, one.url[len(page) :].strip(" ()"), short(one.code), owner

@@ -15,7 +15,7 @@ from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.findings.grouping import FEWEST_FOR_A_TEMPLATE
 from nitpicker.domain.analysis.rule import Grouping
 from nitpicker.domain.archive.indexing import is_noindex
-from nitpicker.domain.archive.ledger import Entry
+from nitpicker.domain.archive.ledger import LedgerEntry
 from nitpicker.domain.fetching.link_health import Health
 from nitpicker.domain.urls import origin_of, path_of
 from nitpicker.domain.urls.asset_names import without_cache_busters
@@ -33,12 +33,12 @@ class Families:
         self._pages = pages
         self._last_run = last_run
 
-    def names(self, entries: Sequence[Entry]) -> dict[str, str]:
+    def names(self, entries: Sequence[LedgerEntry]) -> dict[str, str]:
         """Return, by id, what the faults of one rule and one family have in common."""
         found = {entry.id: self._name_of(entry) for entry in entries}
         return found | dict(self._links_of_templates(entries))
 
-    def joins(self, entry: Entry) -> bool:
+    def joins(self, entry: LedgerEntry) -> bool:
         """Whether a new fault only repeats its family's. What has broken by itself is news."""
         is_a_new_size = entry.rule in _OF_PICTURES and entry.subject in self._new_files
         return is_a_new_size or self._arrivals.issuperset(entry.urls)
@@ -98,7 +98,7 @@ class Families:
     def _languages(self) -> LanguageFolders:
         return LanguageFolders(self._pages)
 
-    def _name_of(self, entry: Entry) -> str:
+    def _name_of(self, entry: LedgerEntry) -> str:
         if (rule := rule_of(entry.analyzer, entry.rule)) is None:
             return ""
         subject = entry.subject
@@ -120,7 +120,7 @@ class Families:
         is_a_view = page and plain and page.meta.title == plain.meta.title
         return first_page(_without_query(url) if is_a_view else url)
 
-    def _links_of_templates(self, entries: Sequence[Entry]) -> Iterator[tuple[str, str]]:
+    def _links_of_templates(self, entries: Sequence[LedgerEntry]) -> Iterator[tuple[str, str]]:
         """A template may build a URL from each page's name. It is at fault if most of them are."""
         faulty = defaultdict(list)
         for entry in entries:

@@ -10,7 +10,7 @@ from nitpicker.domain.analysis.analyzer import Finding
 from nitpicker.domain.analysis.built_in import PageFinding
 from nitpicker.domain.analysis.catalogue import rule_of
 from nitpicker.domain.analysis.rule import Grouping
-from nitpicker.domain.archive.ledger import Entry
+from nitpicker.domain.archive.ledger import LedgerEntry
 
 FEWEST_FOR_A_TEMPLATE = 3
 _DIGITS = re.compile(r"\d+")
@@ -23,7 +23,7 @@ HostsOf = Callable[[Sequence[str], Mapping[str, str]], Mapping[str, str]]
 def grouped(
     analyzer: str,
     found: Iterable[PageFinding],
-    known: Sequence[Entry],
+    known: Sequence[LedgerEntry],
     pages: int,
     hosts_of: HostsOf = lambda newcomers, owners: {},
 ) -> dict[str, tuple[str, Group]]:
@@ -63,7 +63,7 @@ def _subject_of(analyzer: str, finding: Finding) -> tuple[str, Grouping]:
 def _ids_by_template(
     name: tuple[str, str, str],
     group: Group,
-    entries: Sequence[Entry],
+    entries: Sequence[LedgerEntry],
     pages: int,
     hosts_of: HostsOf,
 ) -> Iterator[tuple[str, str]]:

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from nitpicker.domain.analysis.findings.families import Families
-from nitpicker.domain.archive.ledger import Acceptance, Entry, key_of_family
+from nitpicker.domain.archive.ledger import Acceptance, LedgerEntry, key_of_family
 
 
 def with_families(
-    seen: Sequence[Entry],
-    before: Mapping[str, Entry],
+    seen: Sequence[LedgerEntry],
+    before: Mapping[str, LedgerEntry],
     families: Families,
     acceptances: dict[str, Acceptance],
-) -> Iterator[Entry]:
+) -> Iterator[LedgerEntry]:
     """`before` were open. Only a family's acceptance as a whole passes to those that join it."""
     names, groups = families.names(seen), defaultdict(list)
     for entry in seen:

@@ -10,7 +10,7 @@ from nitpicker.domain.analysis.crawled import CrawledSite, is_site_html
 from nitpicker.domain.analysis.findings.families import Families
 from nitpicker.domain.analysis.findings.grouping import FEWEST_FOR_A_TEMPLATE, grouped
 from nitpicker.domain.analysis.findings.joining import with_families
-from nitpicker.domain.archive.ledger import Analysed, Entry, Ledger, Outcome
+from nitpicker.domain.archive.ledger import Analysed, Ledger, LedgerEntry, Outcome
 from nitpicker.domain.archive.page import Page, State, is_error_page, is_stale
 from nitpicker.domain.crawling.left_out import limit_in
 from nitpicker.domain.fetching.link_health import Health
@@ -20,7 +20,7 @@ _LEFT = (State.GONE, State.UNLINKED, State.REDIRECTING)
 _OPEN = (Outcome.UNCHECKED, Outcome.ASIDE)
 
 
-class Coverage(NamedTuple):
+class AnalyzerCoverage(NamedTuple):
     """What one analyzer has looked at. The callables take a rule's name and a page."""
 
     site: CrawledSite
@@ -28,7 +28,7 @@ class Coverage(NamedTuple):
     has_run: Callable[[str, str], bool]
     is_off: Callable[[str, str], bool] = lambda rule, url: False
 
-    def outcome(self, entry: Entry, url: str) -> Outcome:
+    def outcome(self, entry: LedgerEntry, url: str) -> Outcome:
         """Say why a page does not have a finding any more."""
         rule, page = rule_of(entry.analyzer, entry.rule), self.site.pages.get(url)
         if rule and not rule.reads_pages:
@@ -79,7 +79,11 @@ def _is_no_page(page: Page) -> bool:
 
 
 def record(
-    ledger: Ledger, run: int, analyzer: str, found: Iterable[PageFinding], coverage: Coverage
+    ledger: Ledger,
+    run: int,
+    analyzer: str,
+    found: Iterable[PageFinding],
+    coverage: AnalyzerCoverage,
 ) -> None:
     """A second analysis after one run replaces the first, so the same findings are new."""
     earlier = [done.run for done in ledger.analyses if done.analyzer == analyzer and done.run < run]
@@ -103,7 +107,7 @@ def record(
         old, worst = known.pop(key, None), max(pages.values(), key=lambda f: f.severity.rank)
         others = (url for url in (*old.urls, *old.unchecked) if url not in pages) if old else ()
         seen.append(
-            Entry(
+            LedgerEntry(
                 *(key, analyzer, worst.rule, subject, worst.severity, worst.message, worst.code),
                 urls=list(pages),
                 first_run=old.first_run if old else run,
@@ -122,7 +126,7 @@ def record(
     ledger.analyses.append(Analysed(run, analyzer))
 
 
-def _not_seen(entry: Entry, run: int, coverage: Coverage) -> Entry:
+def _not_seen(entry: LedgerEntry, run: int, coverage: AnalyzerCoverage) -> LedgerEntry:
     outcomes = {coverage.outcome(entry, url) for url in (*entry.urls, *entry.unchecked)}
     outcome = next(o for o in (*_OPEN, Outcome.FIXED, Outcome.DROPPED) if o in outcomes)
     return entry._replace(outcome=outcome, closed_in=None if outcome in _OPEN else run)

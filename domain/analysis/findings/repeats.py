@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.rules.axe import subject_of
-from nitpicker.domain.archive.ledger import Entry
+from nitpicker.domain.archive.ledger import LedgerEntry
 
 _AXE_RULES = {
     "missing-alt": "image-alt",
@@ -21,7 +21,7 @@ _FAULTS = {
 
 
 def repeats_among(
-    entries: Iterable[Entry], on_pages: Callable[[Iterable[bool]], bool] = all
+    entries: Iterable[LedgerEntry], on_pages: Callable[[Iterable[bool]], bool] = all
 ) -> set[str]:
     """Return the ids of the findings that others tell already, on `all` or `any` of their pages."""
     # A fault that names no element is the whole page's, which axe calls `<html>`.
@@ -43,16 +43,16 @@ def repeats_among(
     }
 
 
-def _stands_for(one: Entry, other: Entry) -> bool:
+def _stands_for(one: LedgerEntry, other: LedgerEntry) -> bool:
     """A gate that `other` meets must be met by `one`, so it is neither milder nor older."""
     is_other_analyzer = one.analyzer != other.analyzer
     return is_other_analyzer and _weight(one) > _weight(other) and _arose(one) >= _arose(other)
 
 
-def _weight(entry: Entry) -> tuple[int, bool]:
+def _weight(entry: LedgerEntry) -> tuple[int, bool]:
     """Ours wins a tie, since it says why the fault matters and how to fix it."""
     return Severity(entry.severity).rank, entry.analyzer == "seo"
 
 
-def _arose(entry: Entry) -> int:
+def _arose(entry: LedgerEntry) -> int:
     return 0 if entry.is_baseline else entry.first_run

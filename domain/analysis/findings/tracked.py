@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.catalogue import rule_of
 from nitpicker.domain.analysis.findings.repeats import repeats_among
-from nitpicker.domain.archive.ledger import Acceptance, Entry, Ledger, Outcome
+from nitpicker.domain.archive.ledger import Acceptance, Ledger, LedgerEntry, Outcome
 from nitpicker.domain.text.words import Words
 
 
@@ -115,8 +115,8 @@ def current_findings(
     for entry in (*seen, *(entry for entry in fixed if entry.family not in unfixed)):
         if entry.id not in repeats or entry.id in ledger.acceptances:
             one = _tracked(entry, period, ledger.acceptances.get(entry.id), today, current)
-            standing = (one.state, one.severity, one.checked, one.reason, one.until)
-            groups[entry.family or entry.id, standing].append(one)
+            status = (one.state, one.severity, one.checked, one.reason, one.until)
+            groups[entry.family or entry.id, status].append(one)
     findings = _as_families(groups)
     states = list(FindingState)
     return sorted(
@@ -165,7 +165,7 @@ def _as_families(
 
 
 def _tracked(
-    entry: Entry,
+    entry: LedgerEntry,
     period: range,
     acceptance: Acceptance | None,
     today: date,

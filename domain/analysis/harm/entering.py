@@ -13,9 +13,9 @@ from nitpicker.domain.analysis.harm.following import HARM, Followed
 from nitpicker.domain.analysis.harm.same_findings import SameFindings
 from nitpicker.domain.analysis.rule_settings import OFF, RuleSettings
 from nitpicker.domain.archive.harms import HarmKind
-from nitpicker.domain.archive.ledger import Analysed, Entry, Ledger, Outcome
+from nitpicker.domain.archive.ledger import Analysed, Ledger, LedgerEntry, Outcome
 from nitpicker.domain.archive.looks import VISUAL
-from nitpicker.domain.changes.harm.lasting import Standing
+from nitpicker.domain.changes.harm.lasting import HarmState
 from nitpicker.domain.urls import readable
 
 _LISTED = (Outcome.SEEN, Outcome.UNCHECKED)
@@ -36,7 +36,7 @@ def enter(
     leads |= {(kind, since, "") for kind, since, _ in leads}
 
     own, told = defaultdict[str, list[Followed]](list), defaultdict[str, list[Followed]](list)
-    mended = {_id_of(one) for one in harms if one.checked.standing is Standing.MENDED}
+    mended = {_id_of(one) for one in harms if one.checked.state is HarmState.MENDED}
     for one in (one for one in harms if one.is_open):
         page = "" if one.harm.kind == HarmKind.CUT_OFF else one.harm.url
         if (one.harm.cause, one.since, page) in leads:  # it is told with its cause while that lasts
@@ -89,8 +89,8 @@ def _fault(one: Followed, level: str | None) -> Finding:
 
 
 def _entry(
-    key: str, faults: Sequence[tuple[Followed, Finding]], old: Entry | None, run: int
-) -> Entry:
+    key: str, faults: Sequence[tuple[Followed, Finding]], old: LedgerEntry | None, run: int
+) -> LedgerEntry:
     seen, unchecked = (
         [*{url: 0 for one, _ in faults if one.lasts is lasts for url in one.checked.pages}]
         for lasts in (True, False)
@@ -98,7 +98,7 @@ def _entry(
     if old and not seen:
         return old._replace(urls=unchecked, unchecked=(), outcome=Outcome.UNCHECKED, closed_in=None)
     fault = next((fault for one, fault in faults if one.lasts), faults[0][1])
-    return Entry(
+    return LedgerEntry(
         *(key, HARM, fault.rule, fault.subject, fault.severity, fault.message, fault.code),
         urls=seen or unchecked,
         first_run=old.first_run if old else run,
@@ -110,7 +110,9 @@ def _entry(
     )
 
 
-def _with_harm(entry: Entry, harms: Sequence[Followed], run: int, rules: RuleSettings) -> Entry:
+def _with_harm(
+    entry: LedgerEntry, harms: Sequence[Followed], run: int, rules: RuleSettings
+) -> LedgerEntry:
     """It is an error unless the user has said otherwise, and new only if its harm is."""
     if entry.closed_in is not None or entry.analyzer == VISUAL:  # that check follows its own
         return entry
@@ -134,7 +136,7 @@ def _close_unchecked(
     mended = {
         entry.id: one.since
         for one in harms
-        if one.harm.kind == HarmKind.BROKEN and one.checked.standing is Standing.MENDED
+        if one.harm.kind == HarmKind.BROKEN and one.checked.state is HarmState.MENDED
         for entry in same.of(one.harm)
     }
     ledger.entries = [

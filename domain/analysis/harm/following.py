@@ -7,7 +7,7 @@ from nitpicker.domain.archive.events import Event
 from nitpicker.domain.archive.harms import FollowedHarm, Harm, HarmKind
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.looks import FlawKind
-from nitpicker.domain.changes.harm.lasting import Checked, Checker, Standing
+from nitpicker.domain.changes.harm.lasting import HarmCheck, HarmChecker, HarmState
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.crawling.left_out import limit_in
 from nitpicker.domain.fetching.robots import BLOCKED
@@ -21,15 +21,15 @@ class Followed(NamedTuple):
     harm: Harm
     since: int
     is_news: bool
-    checked: Checked
+    checked: HarmCheck
 
     @property
     def lasts(self) -> bool:
-        return self.checked.standing is Standing.LASTS
+        return self.checked.state is HarmState.LASTS
 
     @property
     def is_open(self) -> bool:
-        return self.checked.standing in (Standing.LASTS, Standing.UNKNOWN)
+        return self.checked.state in (HarmState.LASTS, HarmState.UNKNOWN)
 
 
 def first_run_to_take_up(ledger: Ledger, run: int) -> int:
@@ -48,12 +48,12 @@ def follow(
         for harm in filter(_is_in_the_html, event.harms):
             harms.setdefault(_key(harm), FollowedHarm(harm, event.run, run))
     ordered = sorted(harms.values(), key=lambda one: one.harm.url)  # each page is read once
-    checker = Checker([one.harm for one in ordered], site, _is_excluded, unredirected)
+    checker = HarmChecker([one.harm for one in ordered], site, _is_excluded, unredirected)
     ledger.harms = [one for one in earlier if one.mended_in not in (None, run)]
     followed = []
     for one in ordered:
         checked = checker.check(one.harm)
-        is_mended = checked.standing is Standing.MENDED
+        is_mended = checked.state is HarmState.MENDED
         ledger.harms.append(one._replace(mended_in=run if is_mended else None))
         followed.append(Followed(one.harm, one.run, one.entered_in == run, checked))
     return followed

@@ -9,7 +9,7 @@ from nitpicker.domain.analysis.harm.following import Followed
 from nitpicker.domain.analysis.rule_settings import OFF, RuleSettings
 from nitpicker.domain.analysis.rules import link_rules, seo_rules
 from nitpicker.domain.archive.harms import Harm, HarmKind
-from nitpicker.domain.archive.ledger import Entry
+from nitpicker.domain.archive.ledger import LedgerEntry
 from nitpicker.domain.urls import host_of
 from nitpicker.domain.urls.asset_names import without_cache_busters
 
@@ -30,16 +30,18 @@ _KINDS: dict[tuple[str, str], str] = {
 class SameFindings:
     """`entries` are the open findings."""
 
-    def __init__(self, entries: Iterable[Entry], site: CrawledSite, rules: RuleSettings) -> None:
+    def __init__(
+        self, entries: Iterable[LedgerEntry], site: CrawledSite, rules: RuleSettings
+    ) -> None:
         self._site, self._rules = site, rules
-        self._entries: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
+        self._entries: defaultdict[tuple[str, str], list[LedgerEntry]] = defaultdict(list)
         for entry in entries:
             if kind := _KINDS.get((entry.analyzer, entry.rule)):
                 is_broken = kind == HarmKind.BROKEN
                 for url in site.route(entry.subject) if is_broken else _pages_of(entry):
                     self._entries[kind, url].append(entry)
 
-    def of(self, harm: Harm) -> Sequence[Entry]:
+    def of(self, harm: Harm) -> Sequence[LedgerEntry]:
         """Of a broken link and a bad canonical URL that name one URL, the graver stands for it."""
         found = self._entries[harm.kind, harm.url]
         if harm.kind == HarmKind.BROKEN:
@@ -65,5 +67,5 @@ class SameFindings:
         return next((level for level in levels if level != OFF), OFF)
 
 
-def _pages_of(entry: Entry) -> tuple[str, ...]:
+def _pages_of(entry: LedgerEntry) -> tuple[str, ...]:
     return (*entry.urls, *entry.unchecked)

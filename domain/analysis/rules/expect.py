@@ -7,7 +7,7 @@ from nitpicker.domain.analysis.built_in import NotedResult, PageFinding, SiteAna
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.expectations import CONDITIONS, Expectation
 from nitpicker.domain.analysis.rules.expect_rules import MISSING_EXPECTED_PAGE, UNMET_EXPECTATION
-from nitpicker.domain.archive.ledger import Entry, Outcome
+from nitpicker.domain.archive.ledger import LedgerEntry, Outcome
 from nitpicker.domain.extraction.dom import Element
 from nitpicker.domain.extraction.outline import visible_lines
 from nitpicker.domain.urls.exclusions import PathGlobs
@@ -43,7 +43,7 @@ class Expect(SiteAnalyzer):
             if not any(map(matcher.match, facts)):
                 yield site.starts[0], MISSING_EXPECTED_PAGE.found(glob, glob=glob)
 
-    def settled(self, entry: Entry, run: int) -> Entry:
+    def adjusted(self, entry: LedgerEntry, run: int) -> LedgerEntry:
         """A failure is news even in a first analysis. One that is no longer asked about is gone."""
         if entry.analyzer != EXPECT or entry.closed_in not in (None, run):
             return entry

@@ -36,7 +36,7 @@ _MAILBOX = re.compile(r"[^\s@:/][^\s@:]*@(?:[\w-]+(?:\.[\w-]+)*\.?|\[[^\[\]]+\])
 _DISGUISED = re.compile(r"(?=[^@:]*$).*(?:[\W_]at[\W_]|[^\w\s.+/-]).*", re.IGNORECASE)
 
 
-class Facts(TypedDict):
+class LinkFacts(TypedDict):
     anchors: list[str]
     insecure: list[tuple[str, str]]  # URL and tag
 
@@ -52,7 +52,7 @@ def read_page(url: str, root: Element) -> NotedResult:
             address := (attribute(element, "href") or attribute(element, "src")).strip(), url
         )
     ]
-    facts = Facts(anchors=sorted(anchors), insecure=list(insecure.items()))
+    facts = LinkFacts(anchors=sorted(anchors), insecure=list(insecure.items()))
     return NotedResult(findings=list(dict.fromkeys(findings)), facts=facts)
 
 

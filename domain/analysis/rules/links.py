@@ -14,7 +14,7 @@ from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.rule import Rule
 from nitpicker.domain.analysis.rules import link_rules as rules
 from nitpicker.domain.analysis.rules.as_written import Sources
-from nitpicker.domain.analysis.rules.link_markup import UPGRADE, Facts, read_page
+from nitpicker.domain.analysis.rules.link_markup import UPGRADE, LinkFacts, read_page
 from nitpicker.domain.analysis.rules.markup import shortened
 from nitpicker.domain.analysis.rules.site_checks import of_certificates, of_inventory, of_sitemap
 from nitpicker.domain.archive.looks import from_lines
@@ -32,7 +32,7 @@ _LONGEST_TEXT = 80
 _FOR_A_SCRIPT = re.compile(r"^[/!?]|=")
 
 
-class Target(NamedTuple):
+class LinkedUrl(NamedTuple):
     """`route` runs from the linked URL through its redirects."""
 
     route: list[str]
@@ -78,11 +78,11 @@ def _of_exceptions(page: Page) -> Iterator[Finding]:
 
 
 class _Review:
-    def __init__(self, site: CrawledSite, facts: Mapping[str, Facts]) -> None:
+    def __init__(self, site: CrawledSite, facts: Mapping[str, LinkFacts]) -> None:
         self._site = site
         self._facts = facts
         self._sources = Sources(site.source)
-        self._targets: dict[str, Target] = {}
+        self._targets: dict[str, LinkedUrl] = {}
         self._referred: set[str] = set()
         self._framed: set[str] = set()
         self._anchors: dict[str, frozenset[str]] = {}
@@ -226,9 +226,9 @@ class _Review:
         hops = (self._site.pages[url].redirect for url in reversed(route[:-1]))
         return next((hop.fragment for hop in hops if hop and hop.fragment), None)
 
-    def _target(self, url: str) -> Target:
+    def _target(self, url: str) -> LinkedUrl:
         if url not in self._targets:
-            self._targets[url] = Target(self._site.route(url), self._site.diagnose(url))
+            self._targets[url] = LinkedUrl(self._site.route(url), self._site.diagnose(url))
         return self._targets[url]
 
     def _is_doubtful(self, url: str) -> bool:

@@ -11,7 +11,7 @@ from nitpicker.domain.analysis.analyzer import Finding
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.rules import seo_rules as rules
 from nitpicker.domain.analysis.rules.as_written import Sources
-from nitpicker.domain.analysis.rules.seo_page import Facts
+from nitpicker.domain.analysis.rules.seo_page import SeoFacts
 from nitpicker.domain.archive.indexing import Alternate, Directives, is_noindex, served_with
 from nitpicker.domain.fetching.link_health import Health, diagnose_page
 from nitpicker.domain.urls import readable
@@ -22,7 +22,7 @@ _USUAL_MISTAKES = re.compile(r"(jp|cn|dk|gr|cz|ua|us|gb)(-.*)?|.*-uk")
 
 
 class Indexing:
-    def __init__(self, site: CrawledSite, facts: Mapping[str, Facts]) -> None:
+    def __init__(self, site: CrawledSite, facts: Mapping[str, SeoFacts]) -> None:
         self._site = site
         self._facts = facts
         self._sources = Sources(site.source)

@@ -49,7 +49,7 @@ _NOT_FOUND = re.compile(
 )
 
 
-class Facts(TypedDict):
+class SeoFacts(TypedDict):
     """References are absolute where they can be. `content` is a digest of the main content."""
 
     noindex: bool
@@ -68,7 +68,7 @@ def read_page(url: str, root: Element) -> NotedResult:
     content = _digest([main, *streamed] if main else root.css("body") or [root])
     _remove_hidden(root)
     findings += (*_of_headings(root), *_of_images(root), *_of_error_words(root))
-    facts = Facts(
+    facts = SeoFacts(
         noindex=directives.noindex,
         canonicals=list(directives.canonicals),
         alternates=[(language, href) for language, href in directives.alternates],

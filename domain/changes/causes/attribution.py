@@ -100,7 +100,7 @@ def _cause(claims: Claims, owner: Hashable, events: list[Event], units: list[Uni
         changes = harms.harms_told([example], kind) + shown
         leads = [example] if all(unit.page == example.url for unit in own) else []
     else:
-        changes = _telling_changes(own)
+        changes = _example_changes(own)
         leads = [claims.edits[own[0].page]] if own and owner == ("own", own[0].page) else []
     parts: list[tuple[str, Change | None]] = [
         (event.url, c) for event in events for c in (None, *event.items) if not (c and c.minor)
@@ -169,7 +169,7 @@ def _likeness(event: Event) -> Hashable:
     return kind, event.subject, event.harmful, answer, *(harm.kind for harm in event.harms[:1])
 
 
-def _telling_changes(units: Sequence[Unit]) -> list[Change]:
+def _example_changes(units: Sequence[Unit]) -> list[Change]:
     """One example of each edit: the shortest, since the others only have more around it."""
     examples: dict[Hashable, Unit] = {}
     alike: defaultdict[Hashable, list[Unit]] = defaultdict(list)

@@ -21,7 +21,7 @@ _MOST_PAGES_READ = 200
 _SIBLINGS_ASKED, _FEWEST_SIBLINGS = 8, 3
 
 
-class Form(NamedTuple):
+class FormSummary(NamedTuple):
     """`host` is empty if it is sent to its own page."""
 
     region: str
@@ -47,16 +47,16 @@ class OtherForms:
     ) -> None:
         self._events, self._before, self._after = events, before, after
         self._templates = templates
-        self._of_templates: dict[str, list[list[Form]]] = {}
+        self._of_templates: dict[str, list[list[FormSummary]]] = {}
 
-    def has_moved(self, form: Form, edit: PageEdit) -> bool:
+    def has_moved(self, form: FormSummary, edit: PageEdit) -> bool:
         """Whether another page has gained it, or the page now links to one that has it."""
         old_links = {change.urls[0] for change in edit.changes("links")}
         linked = {change.urls[1] for change in edit.changes("links")} - old_links - {edit.url, ""}
         others = (o for url in sorted(linked)[:_SIBLINGS_ASKED] for o in self._forms_on(url))
         return any(other.is_like(form.fields) for other in (*self._gained, *others))
 
-    def was_withdrawn(self, form: Form, edit: PageEdit) -> bool:
+    def was_withdrawn(self, form: FormSummary, edit: PageEdit) -> bool:
         """Whether pages of its kind keep it, as when one post's comments close."""
         page = edit.before.page(edit.old_url)
         if not (template := page and page.trace.template):
@@ -68,7 +68,7 @@ class OtherForms:
         return sum(keeping) >= _FEWEST_SIBLINGS
 
     @cached_property
-    def _gained(self) -> list[Form]:
+    def _gained(self) -> list[FormSummary]:
         pages = (
             event
             for event in self._events
@@ -81,11 +81,11 @@ class OtherForms:
             for form in _unmatched(self._forms_on(event.url), self._had(event))
         ]
 
-    def _had(self, event: Event) -> list[Form]:
+    def _had(self, event: Event) -> list[FormSummary]:
         old = self._before.last_good(event.old("url") or event.url)
         return forms_of(old) if old else []
 
-    def _forms_on(self, url: str) -> list[Form]:
+    def _forms_on(self, url: str) -> list[FormSummary]:
         content = self._after.content(url)
         return forms_of(content) if content else []
 
@@ -129,7 +129,7 @@ def form_is_still_harmed(harm: Harm, content: Content) -> bool:
     return bool(alike) and not any(form.can_submit for form in alike)
 
 
-def forms_of(content: Content) -> list[Form]:
+def forms_of(content: Content) -> list[FormSummary]:
     forms = []
     for (action, method), block, _ in content.parts.get("forms", ()):
         element, root = block.element, (block.ancestry[0].parent or block).element
@@ -144,11 +144,11 @@ def forms_of(content: Content) -> list[Form]:
         # Enter sends a search box.
         can_submit = bool(buttons) or (len(fields) == 1 and not is_post)
         if fields or is_post:
-            forms.append(Form(block.region, action, host, fields, can_submit))
+            forms.append(FormSummary(block.region, action, host, fields, can_submit))
     return forms
 
 
-def _unmatched(forms: Sequence[Form], others: Sequence[Form]) -> list[Form]:
+def _unmatched(forms: Sequence[FormSummary], others: Sequence[FormSummary]) -> list[FormSummary]:
     return [form for form in forms if not any(other.is_like(form.fields) for other in others)]
 
 
@@ -158,7 +158,7 @@ def _may_harm(change: Change) -> bool:
     return change.field == "formStates" or (change.field != "formValues" and bool(change.old))
 
 
-def _takes(form: Form) -> Callable[[Change], bool]:
+def _takes(form: FormSummary) -> Callable[[Change], bool]:
     def takes(change: Change) -> bool:
         is_markup = change.field == "text" and has_unfilled_markup(change.new or "")
         return is_markup or change.field in _FIELDS or change.region.startswith(form.region)

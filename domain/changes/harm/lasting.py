@@ -28,22 +28,22 @@ _IN_CONTENT: Mapping[str, Callable[[Harm, Content], bool]] = {
 }
 
 
-class Standing(Enum):
+class HarmState(Enum):
     LASTS = auto()
     UNKNOWN = auto()  # its page cannot be read
     AWAY = auto()  # its page has left the site, and may come back with it
     MENDED = auto()
 
 
-class Checked(NamedTuple):
+class HarmCheck(NamedTuple):
     """`pages` are those that have the fault. `quote` is what its message shows now."""
 
-    standing: Standing
+    state: HarmState
     pages: Sequence[str]
     quote: str
 
 
-class Checker:
+class HarmChecker:
     """`is_excluded` says whether a reason for skipping a page is the user's wish.
 
     `unredirected` are the old URLs of moved pages that had no redirect when they were last asked.
@@ -64,48 +64,48 @@ class Checker:
         self._content = lru_cache(maxsize=1)(site.content)
         self._engines = cache(lambda origin: SearchEngines(site.file(f"{origin}/robots.txt")))
 
-    def check(self, harm: Harm) -> Checked:
+    def check(self, harm: Harm) -> HarmCheck:
         if harm.kind == HarmKind.BROKEN:
             return self._of_broken(harm.url)
         if harm.kind == HarmKind.NO_REDIRECT:
-            return Checked(self._of_moved(harm), [harm.url], harm.quote)
-        return Checked(self._standing(harm), [harm.url], harm.quote)
+            return HarmCheck(self._of_moved(harm), [harm.url], harm.quote)
+        return HarmCheck(self._state_of(harm), [harm.url], harm.quote)
 
-    def _of_broken(self, url: str) -> Checked:
+    def _of_broken(self, url: str) -> HarmCheck:
         users = [user for user in self._users.get(url, ()) if user != url]
         found = diagnosis_of(url, self._site)
         if found.health is Health.FINE or not (users or url in self._site.starts):
-            return Checked(Standing.MENDED, [url], "")
+            return HarmCheck(HarmState.MENDED, [url], "")
         page = self._site.page(url)
         if page and page.skip_reason is not None and self._is_excluded(page.skip_reason):
-            return Checked(Standing.AWAY, [url], "")
-        standing = Standing.LASTS if found.hurts else Standing.UNKNOWN
-        return Checked(standing, users or [url], found.cause)
+            return HarmCheck(HarmState.AWAY, [url], "")
+        state = HarmState.LASTS if found.hurts else HarmState.UNKNOWN
+        return HarmCheck(state, users or [url], found.cause)
 
-    def _of_moved(self, harm: Harm) -> Standing:
+    def _of_moved(self, harm: Harm) -> HarmState:
         if harm.url not in self._unredirected:
-            return Standing.MENDED
+            return HarmState.MENDED
         new = self._site.page(harm.proof[0])
         has_left = new is None or new.state in (State.GONE, State.UNLINKED)
-        return Standing.AWAY if has_left else Standing.LASTS
+        return HarmState.AWAY if has_left else HarmState.LASTS
 
-    def _standing(self, harm: Harm) -> Standing:
+    def _state_of(self, harm: Harm) -> HarmState:
         page = self._site.page(harm.url)
         if page is None or page.state in (State.GONE, State.REDIRECTING):
-            return Standing.AWAY
+            return HarmState.AWAY
         if page.state is State.UNLINKED:
             if harm.kind == HarmKind.CUT_OFF:
-                return Standing.LASTS
-            return Standing.UNKNOWN if harm.url in self._cut_off else Standing.AWAY
+                return HarmState.LASTS
+            return HarmState.UNKNOWN if harm.url in self._cut_off else HarmState.AWAY
         if page.skip_reason is not None and self._is_excluded(page.skip_reason):
-            return Standing.AWAY
+            return HarmState.AWAY
         if harm.kind == HarmKind.BLOCKED:
-            return Standing.LASTS if self._is_blocked(harm) else Standing.MENDED
+            return HarmState.LASTS if self._is_blocked(harm) else HarmState.MENDED
         if harm.kind == HarmKind.CUT_OFF:
-            return Standing.MENDED
+            return HarmState.MENDED
         if not (page.state is State.PRESENT and page.answer and page.answer.is_success):
-            return Standing.UNKNOWN
-        return Standing.LASTS if self._lasts(harm, page) else Standing.MENDED
+            return HarmState.UNKNOWN
+        return HarmState.LASTS if self._lasts(harm, page) else HarmState.MENDED
 
     def _is_blocked(self, harm: Harm) -> bool:
         return not self._engines(origin_of(harm.url)).shut_out_of(harm.url).isdisjoint(harm.proof)

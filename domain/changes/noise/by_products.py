@@ -11,7 +11,7 @@ from nitpicker.domain.archive.events import Event, Subject
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import is_noindex
 from nitpicker.domain.changes.noise.generated import is_chosen, looks_generated
-from nitpicker.domain.changes.noise.survey import Case, Survey, words_in
+from nitpicker.domain.changes.noise.survey import Candidate, Survey, words_in
 from nitpicker.domain.changes.swaps import swaps_of, values_in
 from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.extraction.lists import is_main
@@ -42,7 +42,7 @@ _ONE_CALL = re.compile(
 _MOST_VALUES = 50_000
 
 
-def repeats_an_edit(survey: Survey, case: Case) -> str:
+def repeats_an_edit(survey: Survey, case: Candidate) -> str:
     """In a page's code, the same words came or went as in what visitors see."""
     _, change, swap = case
     if change.field != "scripts" or any(change.urls):
@@ -52,7 +52,7 @@ def repeats_an_edit(survey: Survey, case: Case) -> str:
     return Minor.REPEATS if is_echo or _is_shown(survey, old, new) else ""
 
 
-def is_hydration(survey: Survey, case: Case) -> str:
+def is_hydration(survey: Survey, case: Candidate) -> str:
     """Its script holds the page's own text, from which the page is built once more."""
     url, change, swap = case
     if swap or change.field != "scripts" or not change.label or any(change.urls):
@@ -73,7 +73,7 @@ def is_hydration(survey: Survey, case: Case) -> str:
     return "" if any(swap[:2] not in survey.visible_swaps for swap in chosen) else Minor.REPEATS
 
 
-def leads_to_the_same_page(survey: Survey, case: Case) -> str:
+def leads_to_the_same_page(survey: Survey, case: Candidate) -> str:
     """A link led to a view of a page, such as a wiki's edit form, and now to the page itself."""
     change, before = case.change, survey.evidence.before
     if case.swap or change.field != "links" or not change.is_replacement:
@@ -87,7 +87,7 @@ def leads_to_the_same_page(survey: Survey, case: Case) -> str:
     return Minor.OUT_OF_SEARCH if was_a_view and page and page.is_fine_page else ""
 
 
-def follows_the_pages(survey: Survey, case: Case) -> str:
+def follows_the_pages(survey: Survey, case: Candidate) -> str:
     """A file is an index of the pages, or has gained only the words of their edits."""
     event = survey.events[case.url]
     if case.swap or event.subject is not Subject.FILE or not event.change("digest"):

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import islice, product
 
 from nitpicker.domain.archive.changes import Change, Minor, Noise
-from nitpicker.domain.changes.noise.survey import Case, Survey
+from nitpicker.domain.changes.noise.survey import Candidate, Survey
 from nitpicker.domain.changes.swaps import Swap
 from nitpicker.domain.text.ages import age_of, without_ages
 from nitpicker.domain.text.dates import Moment, moments_of
@@ -26,7 +26,7 @@ _DEADLINE = re.compile(
 )
 
 
-def aged(survey: Survey, case: Case) -> str:
+def aged(survey: Survey, case: Candidate) -> str:
     """A relative date has moved forward by the time between the two runs."""
     url, change, swap = case
     if not (swap and swap.is_figure):
@@ -45,7 +45,7 @@ def aged(survey: Survey, case: Case) -> str:
     return ""
 
 
-def stamped(survey: Survey, case: Case) -> str:
+def stamped(survey: Survey, case: Candidate) -> str:
     """A stamp showed the time of the last run or of its build, and now shows that of this one."""
     url, change, swap = case
     if not (swap and swap.is_figure):
@@ -68,7 +68,7 @@ def stamped(survey: Survey, case: Case) -> str:
     return ""
 
 
-def seems_a_stamp(survey: Survey, case: Case) -> str:
+def seems_a_stamp(survey: Survey, case: Candidate) -> str:
     """A date in code, or on most pages, has moved to a time since the last run."""
     url, change, swap = case
     if not (swap and swap.is_figure):
@@ -94,7 +94,7 @@ def _readings(
             yield from ((old, new, then, now) for then, now in survey.clocks(url))
 
 
-def _is_sitewide_stamp(survey: Survey, case: Case) -> bool:
+def _is_sitewide_stamp(survey: Survey, case: Candidate) -> bool:
     assert case.swap
     most = max(_FEWEST_PAGES, survey.evidence.pages // 2 + 1)
     return len(survey.spread(case.swap).pages) >= most and not _is_a_deadline(

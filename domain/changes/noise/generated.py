@@ -5,7 +5,7 @@ import re
 from nitpicker.domain.archive.changes import Change, Minor, Noise
 from nitpicker.domain.changes.noise.clock import seems_a_stamp
 from nitpicker.domain.changes.noise.renamed_files import names_a_file
-from nitpicker.domain.changes.noise.survey import Case, Survey
+from nitpicker.domain.changes.noise.survey import Candidate, Survey
 from nitpicker.domain.changes.swaps import Swap, swaps_of
 from nitpicker.domain.text.alignment import common_start
 from nitpicker.domain.text.code import is_random
@@ -48,7 +48,7 @@ _MONEY = re.compile(
 )
 
 
-def changes_by_itself(survey: Survey, case: Case) -> str:
+def changes_by_itself(survey: Survey, case: Candidate) -> str:
     """The same place in code or in a URL has had a new value in several runs in a row."""
     _, change, swap = case
     if not (swap and swap.is_figure and (change.is_code or any(change.urls))) or is_chosen(swap):
@@ -62,7 +62,7 @@ def changes_by_itself(survey: Survey, case: Case) -> str:
     return Noise.TOKEN if survey.count_streak(swap.context) >= _RUNS_IN_A_ROW else ""
 
 
-def seems_generated(survey: Survey, case: Case) -> str:
+def seems_generated(survey: Survey, case: Candidate) -> str:
     """A value that visitors do not read has a name or a look that programs give."""
     url, change, swap = case
     if not (swap and swap.is_single):
@@ -80,7 +80,7 @@ def seems_generated(survey: Survey, case: Case) -> str:
     return Minor.GENERATED if is_made_up else ""
 
 
-def seems_a_counter(survey: Survey, case: Case) -> str:
+def seems_a_counter(survey: Survey, case: Candidate) -> str:
     """A count has gone up, or one of visits has moved, on several pages and run after run."""
     _, change, swap = case
     if not (swap and change.field == "text" and not change.is_code and _COUNT.fullmatch(swap.new)):
@@ -145,7 +145,7 @@ def _differs_by_page(survey: Survey, swap: Swap) -> bool:
     return min(len(pages), len({new for _, new in figures})) >= _FEWEST_PAGES
 
 
-def _is_in_a_report(survey: Survey, case: Case, swap: Swap) -> bool:
+def _is_in_a_report(survey: Survey, case: Candidate, swap: Swap) -> bool:
     """A script with timings reports how its page was made. With a new stamp, all numbers vary."""
     url, change, _ = case
     if not (change.label and _NUMBER.fullmatch(swap.new)):
@@ -154,12 +154,14 @@ def _is_in_a_report(survey: Survey, case: Case, swap: Swap) -> bool:
         script = (other for other in survey.events[url].items if other.label == change.label)
         swaps = [(other, swap) for other in script for swap in swaps_of(other)]
         is_timed = any(_TIMING.search(other.texts[1]) for other, _ in swaps)
-        is_stamped = is_timed and any(seems_a_stamp(survey, Case(url, *found)) for found in swaps)
+        is_stamped = is_timed and any(
+            seems_a_stamp(survey, Candidate(url, *found)) for found in swaps
+        )
         survey.memo[key], survey.memo[key, "stamped"] = is_timed, is_stamped
     return survey.memo[key, "stamped"] or (survey.memo[key] and bool(_SECONDS.fullmatch(swap.new)))
 
 
-def _is_a_token_in_a_link(survey: Survey, case: Case) -> bool:
+def _is_a_token_in_a_link(survey: Survey, case: Candidate) -> bool:
     _, change, swap = case
     if not (swap and looks_like_token(swap.name, swap.new) and swap.old):
         return False
@@ -168,7 +170,7 @@ def _is_a_token_in_a_link(survey: Survey, case: Case) -> bool:
     return not (page and page.is_target)
 
 
-def _is_a_cache_buster(case: Case) -> bool:
+def _is_a_cache_buster(case: Candidate) -> bool:
     _, change, swap = case
     assert swap
     name = "" if swap.name == "?" else f"{swap.name}="

@@ -2,13 +2,13 @@
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, Change, Noise
 from nitpicker.domain.changes.harm.broken import is_broken
-from nitpicker.domain.changes.noise.survey import Case, Survey
+from nitpicker.domain.changes.noise.survey import Candidate, Survey
 from nitpicker.domain.urls.asset_names import is_asset, without_version
 
 _LOADED = ("images", "media", "scripts", "stylesheets", "og_image")
 
 
-def renamed(survey: Survey, case: Case) -> str:
+def renamed(survey: Survey, case: Candidate) -> str:
     """The bytes are the same under another name, or the file's own event tells how they differ."""
     (old, new), change = case.change.urls, case.change
     if case.swap or not (old and new and old != new and names_a_file(change)):

@@ -9,21 +9,21 @@ from nitpicker.domain.archive.changes import Change, Minor, Noise
 from nitpicker.domain.changes.noise import by_products, clock, generated
 from nitpicker.domain.changes.noise.patterns import noise_in, without_ignored
 from nitpicker.domain.changes.noise.renamed_files import renamed
-from nitpicker.domain.changes.noise.survey import Case, Survey
+from nitpicker.domain.changes.noise.survey import Candidate, Survey
 from nitpicker.domain.changes.swaps import swaps_of
 
 
-def volatile(survey: Survey, case: Case) -> str:
+def volatile(survey: Survey, case: Candidate) -> str:
     """It also differs between two fetches a moment apart."""
     return Noise.VOLATILE if survey.evidence.is_volatile(*case) else ""
 
 
-def named(survey: Survey, case: Case) -> str:
+def named(survey: Survey, case: Candidate) -> str:
     """The user has named it, or it is a parameter that has proved to be a session id."""
     return "" if case.swap else noise_in(case.change, survey.evidence.rules)
 
 
-RULES: tuple[Callable[[Survey, Case], str], ...] = (
+RULES: tuple[Callable[[Survey, Candidate], str], ...] = (
     volatile,
     named,
     renamed,
@@ -61,16 +61,16 @@ def _is_plainly_an_edit(survey: Survey, url: str, change: Change) -> bool:
 
 
 def _reason(survey: Survey, url: str, change: Change) -> str:
-    of_whole = _first(survey, Case(url, change, None))
+    of_whole = _first(survey, Candidate(url, change, None))
     if isinstance(of_whole, Noise):
         return of_whole
-    of_swaps = [_first(survey, Case(url, change, swap)) for swap in swaps_of(change)]
+    of_swaps = [_first(survey, Candidate(url, change, swap)) for swap in swaps_of(change)]
     if of_swaps and all(of_swaps):
         return next((reason for reason in of_swaps if isinstance(reason, Minor)), of_swaps[0])
     return of_whole
 
 
-def _first(survey: Survey, case: Case) -> str:
+def _first(survey: Survey, case: Candidate) -> str:
     for rule in RULES:
         if reason := rule(survey, case):
             return reason

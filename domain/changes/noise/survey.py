@@ -38,12 +38,12 @@ class Evidence(NamedTuple):
     run: int
     at: datetime
     is_volatile: Covers = lambda url, change, swap: False
-    reads_more: bool = False  # than the rules did that last read these pages
+    has_newer_rules: bool = False  # they read more than those that last read these pages
     streaks: Mapping[str, int] = {}
     templates: Mapping[str, str | None] = {}
 
 
-class Case(NamedTuple):
+class Candidate(NamedTuple):
     """What a rule judges: one swap of a change to a URL, or with None the whole change."""
 
     url: str

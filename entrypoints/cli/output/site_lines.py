@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _MOST_CAUSES = 10
 _MOST_FINDINGS = 10
-_STANDINGS = {"action": "needs action"}
+_LEVELS = {"action": "needs action"}
 
 
 def print_site(result: "SiteResult", silent: bool) -> None:
@@ -67,12 +67,12 @@ def print_trouble(result: "SiteResult", is_wrong_file: bool) -> None:
 def print_sites(results: Sequence["SiteResult"]) -> None:
     rows = [("Site", "Result", "Changes", "Findings")]
     for result in results:
-        standing, causes = result.verdict.standing.value, result.news.causes
+        level, causes = result.verdict.level.value, result.news.causes
         changes = f"{counted(len(causes), 'change')}, {sum(c.harmful for c in causes)} harmful"
         rows.append(
             (
                 str(result.file),
-                "could not finish" if result.error else _STANDINGS.get(standing, standing),
+                "could not finish" if result.error else _LEVELS.get(level, level),
                 changes if result.run else "",
                 tally(result.news.findings, ENGLISH) if result.analysis else "",
             )

@@ -8,7 +8,7 @@ import pytest
 
 from nitpicker.adapters.archive import zip_records
 from nitpicker.adapters.archive.byte_ranges import ByteRange
-from nitpicker.adapters.archive.zip_records import Entry
+from nitpicker.adapters.archive.zip_records import ZipEntry
 
 GIGABYTE = 2**30
 
@@ -38,7 +38,7 @@ def test_it_reads_what_zipfile_writes(count):
 
 @pytest.mark.parametrize(("count", "step"), [(0, 0), (3, 100), (70_000, 100), (4, 2 * GIGABYTE)])
 def test_zipfile_reads_what_it_writes(tmp_path, count, step):
-    entries = [(f"{n}.html", Entry(n * step, n, 50, 500)) for n in range(count)]
+    entries = [(f"{n}.html", ZipEntry(n * step, n, 50, 500)) for n in range(count)]
     with (tmp_path / "sparse.zip").open("w+b") as file:
         zip_records.write_directory(entries, file.seek(count * step), file)
         found = list(map(facts, zipfile.ZipFile(file).infolist()))

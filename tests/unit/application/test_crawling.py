@@ -326,7 +326,7 @@ def test_a_private_address_is_followed_when_allowed_in_scope_or_at_home(addresse
     assert "http://10.0.0.1/x" in world.requested()
 
 
-def test_credentials_go_to_the_start_origin_its_https_twin_and_the_scope():
+def test_credentials_go_to_the_start_origin_its_https_form_and_the_scope():
     trusted = ["http://a.test/", "https://a.test/x", "https://cdn.test/x"]
     others = ["http://a.test:81/x", "https://www.a.test/x", "https://b.test/x", "http://cdn.test/x"]
     world = World({"http://a.test/": html("", "", *trusted, *others)})

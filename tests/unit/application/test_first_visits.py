@@ -3,7 +3,7 @@
 import pytest
 
 from nitpicker.application.crawling import runner
-from nitpicker.domain.crawling.frontier import Known
+from nitpicker.domain.crawling.frontier import RowSummary
 from tests.support.memory import World, full, with_cookie
 
 
@@ -15,7 +15,7 @@ def test_a_check_can_come_without_the_cookies_of_the_run(monkeypatch, sets_cooki
         await visit_unlinked(work, plan, engine)
         seen.append(engine.dispatcher.site_has_set_cookies)
         for first_visit in (True, False):
-            known = Known(full("/a"), full("/a"))
+            known = RowSummary(full("/a"), full("/a"))
             _, outcome = await engine.dispatcher.check(known, first_visit=first_visit)
             seen.append(outcome.reading.meta.title)
 

@@ -19,7 +19,7 @@ OTHER, THIRD = "json://other", "json://third"
 @pytest.fixture
 def client(tmp_path):
     client = Client(tmp_path, PAGES)
-    assert client.run().verdict.standing == "ok" and not client.outbox
+    assert client.run().verdict.level == "ok" and not client.outbox
     return client
 
 
@@ -82,7 +82,7 @@ def test_news_that_was_found_by_hand_is_told(client):
 def test_harm_that_was_mended_before_it_was_told(client):
     client.world.update({"/a": None})
     result = client.week({"/a": PAGES["/a"]})
-    assert result.met == ["harmful"] and result.verdict.standing == "ok"
+    assert result.met == ["harmful"] and result.verdict.level == "ok"
     [(_, body)] = client.outbox
     assert body.startswith("! 2026-03-02 gone") and body.endswith("Nothing needs urgent action.")
 
@@ -143,7 +143,7 @@ def test_a_minor_change_sends_no_message(client):
 def test_a_message_says_what_is_still_open_and_since_when(client):
     client.week({"/a": None})
     client.outbox.take()
-    assert is_quiet(client) and client.result.verdict.standing == "action"
+    assert is_quiet(client) and client.result.verdict.level == "action"
     client.week({"/b": html("Page b, renewed")})
     [line] = [x for x in client.outbox[0][1].splitlines() if x.startswith("Still open")]
     assert "since 2026-03-09" in line and "/a" in line
@@ -189,7 +189,7 @@ def test_a_site_that_was_never_read_fails_in_every_run(tmp_path, pages, cause, l
     for _ in range(3):
         result = client.week()
         [(_, body)] = client.outbox.take()
-        assert cause in result.error and result.verdict.standing != "ok"
+        assert cause in result.error and result.verdict.level != "ok"
         assert cause in body.splitlines()[0] and words in body
 
 

@@ -120,7 +120,7 @@ def test_a_wrong_file_tells_its_own_destinations(client):
         client.file.write_text(f'url = "{SITE}"\nnotify = "json://x"\nlang = "ja"\n{fault}')
         wrong, site = client.service.read_site_files([client.file, good])
         assert isinstance(wrong, WrongFile) and site.path == good
-        assert client.service.run_sync(wrong).verdict.standing == "incomplete"
+        assert client.service.run_sync(wrong).verdict.level == "incomplete"
         [(title, body)] = client.outbox.take()
         assert "完了できません" in title and "tea.toml" in body
 

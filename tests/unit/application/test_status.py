@@ -17,7 +17,7 @@ def agency(tmp_path):
 
 
 def standings(agency):
-    return {name: site.verdict.standing for name, site in agency.status().items()}
+    return {name: site.verdict.level for name, site in agency.status().items()}
 
 
 def test_the_worst_come_first_with_their_harm_and_since_when(agency):
@@ -89,7 +89,7 @@ def test_a_failed_job_is_incomplete_until_one_ends_well(agency, trouble):
 def test_a_running_job_is_no_failed_one(agency):
     seen = []
     agency.run("tea", on_progress=lambda _: seen.append(agency.status()["tea"].verdict))
-    assert seen[0].standing == "ok" and not any("job" in str(one.gaps) for one in seen)
+    assert seen[0].level == "ok" and not any("job" in str(one.gaps) for one in seen)
 
 
 def test_it_needs_no_secret(agency):

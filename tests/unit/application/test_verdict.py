@@ -58,7 +58,7 @@ def test_an_error_needs_action_until_it_is_accepted():
     week(world, {"/b": page("/b", described=False)})
     assert verdict(world, lang="ja").headline == "対応が必要です（エラー 1 件）。"
     world.service.accept(world.archive, [f.id for f in listed(world) if f.is_error], "known")
-    assert verdict(world).standing == "ok"
+    assert verdict(world).level == "ok"
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_a_site_of_which_nothing_is_read_says_why_in_every_run(pages, cause):
     world = analyzed(edition() | pages)
     for _ in range(2):
         assert verdict(world).nothing_read == f"No page of the site could be read: {cause}."
-        assert verdict(world).standing != "ok"
+        assert verdict(world).level != "ok"
         week(world)
 
 
@@ -102,7 +102,7 @@ def test_exclusions_and_a_closed_page_or_two_are_no_gap():
     closed = {"/p2": REFUSALS[1], "/robots.txt": text("User-agent: *\nDisallow: /p3")}
     world = World(edition(MANY) | closed).crawl(excludes=["/p1*"])
     analyze(world)
-    assert verdict(world).standing == "ok"
+    assert verdict(world).level == "ok"
 
 
 def test_a_check_that_ran_before_is_missed_until_it_is_turned_off(monkeypatch):
@@ -113,7 +113,7 @@ def test_a_check_that_ran_before_is_missed_until_it_is_turned_off(monkeypatch):
     week(world)
     assert trend_of(report_of(world)).findings.direction == "same"
     assert week(world, **ours, config={"axe": False, "prices": False}) == []
-    assert verdict(world).standing == "ok"
+    assert verdict(world).level == "ok"
 
 
 @pytest.mark.parametrize("refusal", REFUSALS)
@@ -124,7 +124,7 @@ def test_a_refusal_mends_nothing_and_its_end_is_no_news(refusal, closed):
     week(world, dict.fromkeys(closed, refusal))
     dead = listed(world, rule="broken-link")
     assert [(found.state, found.checked) for found in dead] == [("open", False)] * 3
-    assert verdict(world).standing == "action"
+    assert verdict(world).level == "action"
     assert {series.direction for series in trend_of(report_of(world))} <= {"same", "worse"}
     week(world)
     week(world, dict.fromkeys(closed) | pages)
@@ -180,7 +180,7 @@ def test_harm_that_is_mended_within_the_period_needs_no_action(is_analyzed):
         week(world, pages) if is_analyzed else world.update(pages)
     report = report_of(world, since=1)
     assert (len(report.mended), report.unmended) == (1, [])
-    assert report.verdict.standing == ("ok" if is_analyzed else "incomplete")
+    assert report.verdict.level == ("ok" if is_analyzed else "incomplete")
     assert not any(case.verdict for case in cases_of(report) if case.suite == "changes")
 
 

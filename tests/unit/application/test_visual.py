@@ -51,11 +51,11 @@ def test_harm_is_told_once_under_its_file_and_stays_open_until_it_is_mended(clie
 
     result = client.week()
     assert visual(result) == [("open", "hidden-content", True)]
-    assert not result.met and result.verdict.standing == "action"
+    assert not result.met and result.verdict.level == "action"
 
     client.viewer.rest = sight()
     result = client.week({"/s.css": file("a{}")})
-    assert visual(result) == [("fixed", "hidden-content", True)] and result.verdict.standing == "ok"
+    assert visual(result) == [("fixed", "hidden-content", True)] and result.verdict.level == "ok"
     assert [cause.run for cause in report_of(client.world, since=1).mended] == [2]
 
 
@@ -84,7 +84,7 @@ def test_a_page_that_cannot_be_seen_keeps_its_finding_and_the_site_incomplete(cl
         raise FetchError("a script was still running")
 
     client.viewer.pages["/a"] = hang
-    assert client.week().verdict.standing == "incomplete"
+    assert client.week().verdict.level == "incomplete"
     client.viewer.pages["/a"] = HIDDEN
     assert not client.week().verdict.gaps
     client.viewer.pages["/a"] = hang
@@ -99,14 +99,14 @@ def test_a_check_that_has_lost_its_browser_is_missed_until_it_is_turned_off(clie
     assert visual(result) == [("open", "hidden-content", False)]
     assert any(found.is_open_harm for found in result.news.findings)
     client.top = "visual = false"
-    assert client.week().verdict.standing == "ok"
+    assert client.week().verdict.level == "ok"
 
 
 def test_the_lack_of_a_browser_is_said_once(tmp_path):
     client = Client(tmp_path, {"/": html("Home")}, FakeViewer())
     client.service._environment = replace(client.service._environment, can_view=lambda _: False)
     assert any("install Chromium" in warning for warning in client.run().warnings)
-    assert not client.week().warnings and client.result.verdict.standing == "ok"
+    assert not client.week().warnings and client.result.verdict.level == "ok"
 
 
 def test_named_pages_are_opened_unless_they_are_excluded_or_foreign(client):

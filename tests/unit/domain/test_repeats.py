@@ -8,13 +8,13 @@ import pytest
 
 from nitpicker.domain.analysis.findings.tracked import current_findings
 from nitpicker.domain.archive.events import Run, RunMode
-from nitpicker.domain.archive.ledger import Acceptance, Analysed, Entry, Ledger, Outcome
+from nitpicker.domain.archive.ledger import Acceptance, Analysed, Ledger, LedgerEntry, Outcome
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.trend import trend_of
 from nitpicker.domain.text.words import ENGLISH
 
 IMAGE = '<img src="/a.png">'
-SEO = Entry("seo", "seo", "missing-alt", "", "warning", "", IMAGE, ["/a"], 2, 2, False)
+SEO = LedgerEntry("seo", "seo", "missing-alt", "", "warning", "", IMAGE, ["/a"], 2, 2, False)
 AXE = SEO._replace(id="axe", analyzer="axe", rule="image-alt", severity="critical")
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from nitpicker.domain.visual.judging import Comparison
+from nitpicker.domain.visual.judging import LookComparison
 from nitpicker.domain.visual.sample import MOST_PAGES, choose_pages
 from tests.support.memory import SITE
 from tests.support.viewer import sight
@@ -16,7 +16,7 @@ def judged(*sights):
     """The kinds and weights of the flaws after the last of some checks."""
     before, flaws = None, []
     for check, now in enumerate(sights, 1):
-        comparison = Comparison(390, before, flaws, lambda url: not url.startswith(SITE), now)
+        comparison = LookComparison(390, before, flaws, lambda url: not url.startswith(SITE), now)
         before, flaws = comparison.sight, comparison.flaws(check, check)
     return [f"{flaw.weight} {flaw.kind}" for flaw in flaws]
 
