@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from nitpicker.adapters.readers.lexbor import LexborReader
+from nitpicker.adapters.analysis.document import Document
 from nitpicker.domain.analysis.analyzer import Analyzer, PageResult
 from nitpicker.domain.analysis.built_in import BrowserAnalyzer, TreeAnalyzer
 from nitpicker.domain.analysis.records import describe_error, encode
-from nitpicker.domain.extraction.dom import PageReader
-from nitpicker.domain.extraction.reading import with_noscript_as_text
 from nitpicker.domain.ports.analysis import AnalyzerResult, Recipe, Task
 
 AnyAnalyzer = Analyzer | TreeAnalyzer | BrowserAnalyzer
@@ -19,11 +17,11 @@ class AnalyzerRunner:
         self._analyzers: dict[str, AnyAnalyzer] = {}
 
     def run(self, task: Task) -> Iterator[AnalyzerResult]:
-        html = None
+        document = Document(task.snapshot)
         for name in task.analyzers:
             try:
-                analyzer, html = self._analyzer(name), html or task.snapshot.html()
-                result = _result_of(analyzer, task, html)
+                analyzer = self._analyzer(name)
+                result = _result_of(analyzer, task, document, name == task.analyzers[-1])
                 yield AnalyzerResult(task.url, name, encode(result, analyzer.columns))
             except (Exception, SystemExit) as error:
                 yield AnalyzerResult(task.url, name, error=describe_error(error))
@@ -40,17 +38,9 @@ class AnalyzerRunner:
         return self._analyzers[name]
 
 
-def _result_of(analyzer: AnyAnalyzer, task: Task, html: str) -> PageResult:
-    """BeautifulSoup is imported only for an analyzer, or a selector, that needs it."""
+def _result_of(analyzer: AnyAnalyzer, task: Task, document: Document, is_last: bool) -> PageResult:
     if isinstance(analyzer, BrowserAnalyzer):
-        return analyzer.audit(task.url, html, task.stylesheets)
+        return analyzer.audit(task.url, document.html, task.stylesheets)
     if isinstance(analyzer, Analyzer):
-        from nitpicker.adapters.analysis.document import parse
-
-        return analyzer.analyze(task.url, parse(html))
-    reader: PageReader = LexborReader()
-    if not all(map(reader.accepts, analyzer.selectors)):
-        from nitpicker.adapters.readers.soup import SoupReader
-
-        reader = SoupReader()
-    return analyzer.read(task.url, reader.parse(with_noscript_as_text(html)))
+        return analyzer.analyze(task.url, document.soup())
+    return analyzer.read(task.url, document.tree(analyzer.selectors, is_last))

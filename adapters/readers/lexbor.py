@@ -1,14 +1,12 @@
 """The default reader: selectolax's lexbor engine."""
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
-
-from nitpicker.domain.extraction.dom import Element
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 
 class LexborReader:
     name = "lexbor"
 
-    def parse(self, html: str) -> Element:
+    def parse(self, html: str) -> LexborNode:
         root = LexborHTMLParser(html).root
         assert root is not None, "the HTML algorithm always builds an <html> element"
         return root

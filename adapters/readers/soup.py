@@ -7,6 +7,7 @@ import soupsieve
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, Script, Stylesheet
 
+from nitpicker.adapters.readers.lexbor import LexborReader
 from nitpicker.adapters.readers.soup_builder import LexborBuilder
 from nitpicker.domain.extraction.dom import Element
 
@@ -17,7 +18,8 @@ class SoupReader:
     name = "soup"
 
     def soup(self, html: str) -> BeautifulSoup:
-        return LexborBuilder(multi_valued_attributes={}, string_containers={}).soup_of(html)
+        builder = LexborBuilder(multi_valued_attributes={}, string_containers={})
+        return builder.soup_of(LexborReader().parse(html))
 
     def parse(self, html: str) -> Element:
         soup = self.soup(html)

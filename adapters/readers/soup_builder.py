@@ -3,12 +3,12 @@
 That is the tree of a browser, as html5lib's is, at a fraction of the time.
 """
 
-import warnings
 from collections.abc import Mapping
-from typing import ClassVar, cast
+from typing import ClassVar
 
-from bs4 import BeautifulSoup, Comment, UnusualUsageWarning
+from bs4 import BeautifulSoup, Comment
 from bs4.builder import HTMLTreeBuilder
+from bs4.element import Script
 from selectolax.lexbor import LexborNode
 
 from nitpicker.adapters.readers.lexbor import LexborReader
@@ -18,15 +18,20 @@ class LexborBuilder(HTMLTreeBuilder):
     NAME = "lexbor"
     RENAMED_TAGS: ClassVar[Mapping[str, str]] = {}
 
-    def soup_of(self, html: str) -> BeautifulSoup:
-        with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-            return BeautifulSoup(html, builder=self)
+    def soup_of(self, root: LexborNode) -> BeautifulSoup:
+        """Return a soup that shares nothing with the tree."""
+        soup = BeautifulSoup("", builder=self)
+        self._fill(soup, root)
+        return soup
 
     def feed(self, markup: str | bytes) -> None:
-        soup = self.soup
-        assert soup is not None and isinstance(markup, str)
+        assert self.soup is not None and isinstance(markup, str)
+        if markup:
+            self._fill(self.soup, LexborReader().parse(markup))
+
+    def _fill(self, soup: BeautifulSoup, root: LexborNode) -> None:
         # A name on the stack stands for an end tag. Pages nest too deeply for recursion.
-        stack: list[LexborNode | str] = [cast(LexborNode, LexborReader().parse(markup))]
+        stack: list[LexborNode | str] = [root]
         while stack:
             node = stack.pop()
             if isinstance(node, str):
@@ -44,3 +49,11 @@ class LexborBuilder(HTMLTreeBuilder):
                 soup.handle_starttag(name, None, None, attributes)
                 stack.append(name)
                 stack.extend(reversed(list(node.iter(include_text=True))))
+
+
+class ScriptingBuilder(LexborBuilder):
+    """Builds from a tree whose `<noscript>` elements were parsed as text."""
+
+    RENAMED_TAGS = {"noframes": "noscript"}  # undoes `with_noscript_as_text`
+    # Like a script's, the raw text of <noscript> is left out of `get_text`.
+    DEFAULT_STRING_CONTAINERS = {**LexborBuilder.DEFAULT_STRING_CONTAINERS, "noscript": Script}

@@ -8,9 +8,10 @@ import pytest
 from bs4 import BeautifulSoup
 
 from nitpicker import AnalysisOptions, FetchError
-from nitpicker.adapters.analysis.document import parse
+from nitpicker.adapters.analysis.document import Document
 from nitpicker.domain.analysis.catalogue import RULES
 from nitpicker.domain.analysis.rules.markup import display_width
+from nitpicker.domain.archive.page import Snapshot
 from tests.support.memory import SITE, World, dropped, moved, response, short
 
 PROSE = "Green tea is picked in spring, steamed, rolled and dried. " * 3
@@ -357,7 +358,7 @@ def test_search():
     ],
 )
 def test_analyzers_get_the_tree_that_html5lib_builds(html):
-    assert str(parse(html)) == str(BeautifulSoup(html, "html5lib"))
+    assert str(Document(Snapshot.of(html)).soup()) == str(BeautifulSoup(html, "html5lib"))
 
 
 def test_a_deeply_nested_page_is_analyzed():
