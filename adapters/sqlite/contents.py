@@ -43,7 +43,8 @@ class ContentStore:
             " UNION SELECT snapshot FROM page_versions WHERE snapshot NOT NULL"
             " UNION SELECT text FROM file_versions WHERE text NOT NULL"
             " UNION SELECT sight FROM looks"
-            " UNION SELECT base FROM events WHERE base NOT NULL)"
+            " UNION SELECT base FROM events WHERE base NOT NULL"
+            " UNION SELECT successor FROM events WHERE successor NOT NULL)"
         )
 
     def problems(self) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """The EventLog port: `runs` and `events`."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from nitpicker.adapters.sqlite.codec import COUNTS, REACH, RUN, decode_change, encode_change
@@ -16,10 +17,12 @@ from nitpicker.adapters.sqlite.event_rows import (
     decode_event,
     encode_event,
     is_long,
+    repacked,
     seems_harmful,
 )
 from nitpicker.adapters.sqlite.row_ids import RowIds
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run, RunMode, Subject
+from nitpicker.domain.archive.page import Snapshot
 from nitpicker.domain.errors import DamagedContentError
 
 _EDITS_SHARED = 64
@@ -28,6 +31,16 @@ _IS_ABOUT = """e.id IN (
     SELECT id FROM events WHERE pageId = (SELECT id FROM pages WHERE url = ?)
     UNION ALL SELECT id FROM events WHERE fileUrl = ? AND fileUrl NOT NULL
 )"""
+_STORED = "base, successor, changes, details, rest"
+# The long events whose new side a run has moved into `contents`.
+_TO_REPACK = """
+    SELECT e.id, v.snapshot FROM events now
+    JOIN page_versions v ON v.pageId = now.pageId AND v.replacedIn = now.run
+    JOIN events e ON e.pageId = v.pageId AND e.run = (
+        SELECT max(run) FROM events WHERE pageId = v.pageId AND run < now.run AND rest NOT NULL
+    )
+    WHERE now.run = ? AND e.rest NOT NULL AND e.successor IS NULL AND v.snapshot NOT NULL
+"""
 
 
 class SqliteEventLog:
@@ -77,19 +90,20 @@ class SqliteEventLog:
         conditions = [*given, *([] if url is None else [_IS_ABOUT])]
         sql = f"""
             SELECT run, at, coalesce(url, fileUrl) AS subjectUrl,
-                kind, subject, harmful, minor, base, changes, details, rest
+                kind, subject, harmful, minor, {_STORED}
             FROM events e LEFT JOIN pages p ON p.id = e.pageId
             WHERE {" AND ".join(conditions)} ORDER BY run, e.id
         """
-        decoded = lru_cache(maxsize=_EDITS_SHARED)(self._details)  # many pages take the same edit
+        details = partial(_details, cache(self._contents.load))  # a successor is the next base
+        decoded = lru_cache(maxsize=_EDITS_SHARED)(details)  # many pages take the same edit
         return [_event(row, decoded(*row[7:])) for row in self._db.stream(sql, *values)]
 
     def problems(self) -> Iterator[str]:
-        sql = "SELECT base, changes, details, rest FROM events WHERE details NOT NULL"
+        sql = f"SELECT {_STORED} FROM events WHERE details NOT NULL"
         count = 0
         for row in self._db.stream(sql):
             try:
-                len(self._details(*row).items)
+                len(_details(self._contents.load, *row).items)
             except DamagedContentError:
                 count += 1
         if count:
@@ -109,6 +123,7 @@ class SqliteEventLog:
         }
         with self._db.table("runs") as runs:
             runs.insert(row)
+        self._repack(run.number)
 
     def runs(self) -> list[Run]:
         with self._db.records("runs", "ORDER BY id") as rows:
@@ -131,15 +146,31 @@ class SqliteEventLog:
         if is_long(event):
             sql = "SELECT snapshot FROM page_versions WHERE pageId = ? AND replacedIn = ?"
             base = self._db.value(sql, page_id, event.run)
-        columns = encode_event(event, base and self._contents.load(base))
+        columns = encode_event(event, (self._contents.load(base),) if base else ())
         return (
             *(event.run, page_id, None if page_id else event.url, event.at.isoformat()),
             *(event.kind.value, event.subject.value, event.harmful, event.minor),
             *(base if columns.rest else None, *columns),
         )
 
-    def _details(self, base: str | None, *columns: Any) -> Details:
-        return decode_event(EventColumns(*columns), self._contents.load(base) if base else None)
+    def _repack(self, run: int) -> None:
+        """An event never relies on a current snapshot, which noise or another program may replace.
+
+        So it keeps its new text until a run has made that snapshot a past version.
+        """
+        load = self._contents.load
+        for key, successor in self._db.rows(_TO_REPACK, run):
+            [row] = self._db.rows(f"SELECT {_STORED} FROM events WHERE id = ?", key)
+            with suppress(DamagedContentError):  # which `verify` tells, and no update need stop for
+                snapshots = tuple(map(load, filter(None, (row[0], successor))))
+                _, details, rest = repacked(_details(load, *row), snapshots)
+                sql = "UPDATE events SET successor = ?, details = ?, rest = ? WHERE id = ?"
+                self._db.run(sql, successor, details, rest, key)
+
+
+def _details(load: Callable[[str], Snapshot], *stored: Any) -> Details:
+    """`stored` are the columns of `_STORED`."""
+    return decode_event(EventColumns(*stored[2:]), tuple(map(load, filter(None, stored[:2]))))
 
 
 def _event(row: Row, details: Details) -> Event:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from isal import isal_zlib as zlib
 
-from nitpicker.adapters.sqlite.codec import HARM, decode_change, decode_harm, encode_change
+from nitpicker.adapters.sqlite.codec import CHANGE, HARM, decode_change, decode_harm, encode_change
 from nitpicker.adapters.sqlite.database import as_json, from_json
 from nitpicker.domain.archive.changes import ANSWERS, PAIR_NAMES, Change, Changes, plain_first
 from nitpicker.domain.archive.events import Event, Subject
@@ -26,6 +26,9 @@ else:
 # Shorter events, unless they are minor, stay plain JSON for people who ask the database with SQL.
 _LONG = 2_000
 _SMALLEST_DICTIONARY = 8  # bytes; zstd takes no shorter one
+_LEVEL_FOR_GOOD = 9  # an event is repacked only once, and higher levels take five times as long
+
+Snapshots = tuple[Snapshot, ...]  # those that an event is compressed against
 
 
 class EventColumns(NamedTuple):
@@ -47,12 +50,13 @@ class Details(NamedTuple):
 class PackedItems(Sequence[Change]):
     """A long event's changes. A run holds all its events, so these are unpacked for each reading.
 
-    `head` are the plain changes and one more, which is as far as `Event.change` reads.
+    `head` are the plain changes and one more, which is as far as `Event.change` reads. An event
+    that has been repacked has none.
     """
 
-    def __init__(self, head: tuple[Change, ...], rest: bytes, base: Snapshot | None) -> None:
+    def __init__(self, head: tuple[Change, ...], rest: bytes, snapshots: Snapshots) -> None:
         self._head = head
-        self._packed = rest, base
+        self._packed = rest, snapshots
 
     def __iter__(self) -> Iterator[Change]:
         yield from self._head
@@ -65,7 +69,7 @@ class PackedItems(Sequence[Change]):
         return len(self._head) + len(_unpacked(*self._packed))
 
     def __getitem__(self, index: Any) -> Any:
-        return (*self,)[index]
+        return (self._head + _unpacked(*self._packed))[index]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and (*self,) == (*other,)
@@ -77,29 +81,34 @@ def is_long(event: Event) -> bool:
     return sum(len(str(change.old)) + len(str(change.new)) for change in event.items) > _LONG
 
 
-def encode_event(event: Event, base: Snapshot | None) -> EventColumns:
-    """`base` is the snapshot that a long event replaced. Its text is not stored a second time."""
+def encode_event(event: Event, snapshots: Snapshots) -> EventColumns:
+    """The text that a long event has in common with `snapshots` is not stored a second time."""
     items = plain_first(event.items)
     if items == (ANSWERS,) and not (event.title or event.used_by):
         return EventColumns(as_json(event.changes), None)  # as most of a first crawl's are
     head, rest = _split(items) if is_long(event) else (items, ())
-    known = [list(map(encode_change, head)), event.title, event.used_by, event.lists]
-    details = as_json([*known, *map(HARM.to_row, event.harms)])
+    details = _encoded(Details(head, event.title, event.used_by, event.lists, event.harms))
     if rest:
-        return EventColumns(None, details, _packed(rest, base))
+        return EventColumns(None, details, _packed(rest, snapshots))
     if len(details) > _LONG or event.minor:
         return EventColumns(None, zlib.compress(details.encode(), 2))
     return EventColumns(as_json(event.changes), details)
 
 
-def decode_event(columns: EventColumns, base: Snapshot | None) -> Details:
+def repacked(details: Details, snapshots: Snapshots) -> EventColumns:
+    """A long event in its smallest form, given the snapshots of both of its sides."""
+    rest = _packed(details.items, snapshots, _LEVEL_FOR_GOOD)
+    return EventColumns(None, _encoded(details._replace(items=())), rest)
+
+
+def decode_event(columns: EventColumns, snapshots: Snapshots) -> Details:
     changes, details, rest = columns
     if not details:
         return Details(plain_first(_itemised(from_json(changes or ""))))
     rows, title, used_by, lists, *harms = from_json(_inflated(details))
     items: Sequence[Change] = (head := plain_first(map(decode_change, rows)))
     if rest:
-        items = PackedItems(head, rest, base)
+        items = PackedItems(head, rest, snapshots)
     return Details(items, title, used_by, lists, tuple(map(decode_harm, harms)))
 
 
@@ -133,25 +142,34 @@ def _split(items: tuple[Change, ...]) -> tuple[tuple[Change, ...], tuple[Change,
     return items[:end], items[end:]
 
 
-def _packed(items: Sequence[Change], base: Snapshot | None) -> bytes:
-    dictionary = _dictionary(base)
-    data = as_json(list(map(encode_change, items))).encode()
-    return zstd.compress(data, zstd_dict=dictionary and dictionary.as_prefix)
+def _encoded(details: Details) -> str:
+    known = [list(map(encode_change, details.items)), details.title, details.used_by, details.lists]
+    return as_json([*known, *map(HARM.to_row, details.harms)])
+
+
+def _packed(items: Sequence[Change], snapshots: Snapshots, level: int | None = None) -> bytes:
+    """By column, so that the old and the new text each run on as they do in their snapshot."""
+    data = as_json(list(zip(*map(CHANGE.to_row, items), strict=True))).encode()
+    return zstd.compress(data, level, zstd_dict=_prefix(snapshots))
 
 
 @lru_cache(maxsize=64)
-def _unpacked(rest: bytes, base: Snapshot | None) -> tuple[Change, ...]:
-    dictionary = _dictionary(base)
+def _unpacked(rest: bytes, snapshots: Snapshots) -> tuple[Change, ...]:
     try:
-        data = zstd.decompress(rest, zstd_dict=dictionary and dictionary.as_prefix)
+        data = zstd.decompress(rest, zstd_dict=_prefix(snapshots))
     except zstd.ZstdError as error:
         raise DamagedContentError(str(error)) from None
-    return tuple(map(decode_change, from_json(data)))
+    fields, old, new, labels, regions, places, *others = from_json(data)
+    sides = ([tuple(v) if isinstance(v, list) else v for v in side] for side in (old, new))
+    # Pages have the same few of these, and grouping holds those of a whole run.
+    fields, regions, places = (map(sys.intern, names) for names in (fields, regions, places))
+    rows = zip(fields, *sides, labels, regions, places, *others, strict=True)
+    return tuple(map(CHANGE.from_row, rows))
 
 
-def _dictionary(base: Snapshot | None) -> zstd.ZstdDict | None:
-    is_usable = base and base.size >= _SMALLEST_DICTIONARY
-    return zstd.ZstdDict(base.data(), is_raw=True) if base and is_usable else None
+def _prefix(snapshots: Snapshots) -> tuple[zstd.ZstdDict, int] | None:
+    data = b"".join(snapshot.data() for snapshot in snapshots)
+    return zstd.ZstdDict(data, is_raw=True).as_prefix if len(data) >= _SMALLEST_DICTIONARY else None
 
 
 def _inflated(details: str | bytes) -> str | bytes:

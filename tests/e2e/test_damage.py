@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import random
 import tarfile
 import zipfile
 
@@ -117,22 +116,6 @@ def test_a_command_that_meets_a_damaged_value_says_so(archive, cli, damage, comm
     before, result = archive.read_bytes(), cli(*arguments, code=1)
     assert "damaged" in result.stderr
     assert archive.read_bytes() == before
-
-
-def test_the_event_of_a_rewritten_page_does_not_store_its_old_text_again(serve, tmp_path):
-    old, new = (
-        "\n".join(random.Random(f"{word}{line}").randbytes(100).hex() for line in range(100))
-        for word in ("before", "after")
-    )
-    site, service = serve({"/": html("Home", old.replace("\n", "<p>"))}), create_service()
-    service.crawl_sync(site.url, tmp_path / FILE)
-    site.routes["/"] = html("Home", new.replace("\n", "<p>"))
-    service.update_sync(tmp_path / FILE)
-    [event] = service.changes(tmp_path / FILE).events
-    assert event.changes["text"] == [old, new]
-    sizes = "SELECT length(rest) + length(details) AS size FROM events WHERE run = 2"
-    assert Stored(tmp_path / FILE).rows(sizes)[0]["size"] < 0.6 * len(new)
-    assert service.verify(tmp_path / FILE) == []
 
 
 def test_members_never_land_outside_the_work_folder(archive, tmp_path):

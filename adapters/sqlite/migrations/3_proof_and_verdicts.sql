@@ -9,9 +9,11 @@ SELECT 'deliveries',
     '{"gate": {"run": ' || id || ', "findings": null, "reminders": []}, "destinations": {}}'
 FROM runs ORDER BY id DESC LIMIT 1;
 
--- A long event is compressed against the snapshot that it replaced.
+-- A long event is compressed against the snapshot that it replaced, and once that has been
+-- replaced too, against its successor.
 
 ALTER TABLE events ADD COLUMN base text REFERENCES contents (digest);
+ALTER TABLE events ADD COLUMN successor text REFERENCES contents (digest);
 ALTER TABLE events ADD COLUMN rest blob;
 
 -- Whether all of an event is probably a by-product.
