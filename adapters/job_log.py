@@ -7,9 +7,9 @@ from datetime import datetime
 from pathlib import Path
 
 from nitpicker.adapters.permissions import narrow_permissions
+from nitpicker.domain.archive.job_records import FailedJob
 from nitpicker.domain.errors import ArchiveError
 from nitpicker.domain.ports.jobs import RunningJob
-from nitpicker.domain.sites.failed_job import FailedJob
 
 _PATIENCE = 0.2  # in seconds: a reader holds the lock for a moment
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from w3lib.encoding import resolve_encoding
 
 from nitpicker.domain.errors import NitpickerError, UsageError
-from nitpicker.domain.extraction.decoding import decode
+from nitpicker.domain.extraction.parsing import decode
 from nitpicker.domain.urls.url_lists import UrlList, parse_url_list
 
 if TYPE_CHECKING:

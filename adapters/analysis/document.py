@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from nitpicker.adapters.readers.lexbor import LexborReader
 from nitpicker.domain.archive.page import Snapshot
 from nitpicker.domain.extraction.dom import Element
-from nitpicker.domain.extraction.reading import with_noscript_as_text
+from nitpicker.domain.extraction.parsing import with_noscript_as_text
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup

@@ -20,13 +20,12 @@ from nitpicker.adapters.sqlite.event_log import SqliteEventLog
 from nitpicker.adapters.sqlite.files import SqliteFiles
 from nitpicker.adapters.sqlite.frontier import SqliteFrontier
 from nitpicker.adapters.sqlite.history import SqliteHistory
-from nitpicker.adapters.sqlite.info import read_settings, write_settings
 from nitpicker.adapters.sqlite.integrity import database_problems
 from nitpicker.adapters.sqlite.ledger import SqliteLedger
 from nitpicker.adapters.sqlite.looks import SqliteLooks
 from nitpicker.adapters.sqlite.migrations import migrate
 from nitpicker.adapters.sqlite.pages import SqlitePages
-from nitpicker.adapters.sqlite.properties import SqliteProperties
+from nitpicker.adapters.sqlite.properties import SqliteProperties, read_settings, write_settings
 from nitpicker.adapters.sqlite.resources import SqliteResources
 from nitpicker.adapters.sqlite.row_ids import RowIds
 from nitpicker.adapters.sqlite.secrets import remove_secrets

@@ -5,7 +5,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
-from nitpicker.domain.archive.looks import Thrown
+from nitpicker.domain.archive.looks import UncaughtError
 from nitpicker.domain.text.excerpts import one_line
 
 _MOST = 200
@@ -17,12 +17,12 @@ class Exceptions:
     def __init__(self, session: CDPSession, frame: str) -> None:
         self._frame = frame
         self._context: int | None = None
-        self._thrown: dict[int, Thrown] = {}
+        self._thrown: dict[int, UncaughtError] = {}
         session.on("Runtime.executionContextCreated", self._on_context)
         session.on("Runtime.exceptionThrown", self._on_exception)
         session.on("Runtime.exceptionRevoked", self._on_revoked)
 
-    def of_page(self, url: str) -> tuple[Thrown, ...]:
+    def of_page(self, url: str) -> tuple[UncaughtError, ...]:
         found = (one._replace(script=one.script or url) for one in self._thrown.values())
         return tuple(sorted(set(found)))
 
@@ -43,11 +43,11 @@ class Exceptions:
         self._thrown.pop(event["exceptionId"], None)
 
 
-def _thrown(details: dict[str, Any]) -> Thrown:
+def _thrown(details: dict[str, Any]) -> UncaughtError:
     value = details.get("exception", {})
     said = str(value.get("description") or value.get("value") or details["text"])
     # A framework may catch an error and report it. Its own stack still says where it arose.
     arose = _IN_A_STACK.search(said)
     script = arose[1] if arose else details.get("url", "")
     message = one_line(said.partition("\n")[0])[:_LONGEST_MESSAGE].encode(errors="replace").decode()
-    return Thrown(message, script if script.startswith(("http://", "https://")) else "")
+    return UncaughtError(message, script if script.startswith(("http://", "https://")) else "")

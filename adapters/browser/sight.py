@@ -3,7 +3,7 @@
 from importlib.resources import files
 from typing import Any
 
-from nitpicker.domain.archive.looks import Box, Part, Sight
+from nitpicker.domain.archive.looks import Box, PageFacts, PagePart
 from nitpicker.domain.errors import FetchError
 from nitpicker.domain.rendering.browser import Viewport
 
@@ -12,7 +12,7 @@ _TALLEST = 3000  # pixels of a screenshot
 _WIDEST = 1.5  # windows, which is enough to show that a page sticks out
 
 
-def read(seen: Any, window: Viewport) -> tuple[Sight, list[Box], dict[str, Any]]:
+def read(seen: Any, window: Viewport) -> tuple[PageFacts, list[Box], dict[str, Any]]:
     """Return the facts, the places that move, and the parameters of the screenshot."""
     try:
         parts = [*map(_part, seen["parts"])]
@@ -28,7 +28,7 @@ def read(seen: Any, window: Viewport) -> tuple[Sight, list[Box], dict[str, Any]]
         "captureBeyondViewport": (width, height) != window[:2],
         "optimizeForSpeed": True,
     }
-    return Sight(parts=parts, overflow=overflow, overflowing=overflowing), moving, screenshot
+    return PageFacts(parts=parts, overflow=overflow, overflowing=overflowing), moving, screenshot
 
 
 def _box(values: Any) -> Box:
@@ -39,7 +39,7 @@ def _text(value: Any) -> str:
     return str(value).encode(errors="replace").decode()
 
 
-def _part(seen: Any) -> Part:
+def _part(seen: Any) -> PagePart:
     stand_ins = [[*map(_text, keys)] for keys in seen["standIns"]]
     said = _text(seen["key"]), _text(seen["name"])
-    return Part(*said, bool(seen["seen"]), _box(seen["box"]), stand_ins)
+    return PagePart(*said, bool(seen["seen"]), _box(seen["box"]), stand_ins)

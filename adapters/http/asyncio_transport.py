@@ -13,8 +13,7 @@ import aiohappyeyeballs
 import httptools
 import httpx
 
-from nitpicker.adapters.http.framing import Framing
-from nitpicker.adapters.http.heads import END_OF_HEAD, LONGEST_HEAD, repaired
+from nitpicker.adapters.http.messages import END_OF_HEAD, LONGEST_HEAD, Framing, repaired
 
 _REQUEST_HEAD = re.compile(rb"[^\0\r\n]+(?:\r\n[!#$%&'*+.^_`|~\w-]+: [^\0\r\n]*)*")
 _SECONDS_KEPT_IDLE = 15  # a router may forget a connection without a word

@@ -4,15 +4,17 @@ import ssl
 import sys
 from collections import OrderedDict, defaultdict
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from functools import partial
+from ipaddress import ip_address, ip_network
+from urllib.request import getproxies, proxy_bypass
 
 import anyio
 import httpx
 
 from nitpicker.adapters.asyncio_thread import is_on_asyncio
-from nitpicker.adapters.http.proxies import Proxies
 from nitpicker.domain.ports.network import Destinations
-from nitpicker.domain.urls import origin_of
+from nitpicker.domain.urls import host_of, origin_of
 
 _MOST_CONNECTIONS = 1024
 
@@ -110,3 +112,23 @@ def _most_connections() -> int:
 
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     return min(limit // 2, _MOST_CONNECTIONS) if limit > 0 else _MOST_CONNECTIONS
+
+
+class Proxies:
+    def __init__(self) -> None:
+        self._named = getproxies()
+
+    def for_origin(self, origin: str) -> str | None:
+        scheme, _, authority = origin.partition("://")
+        proxy = self._named.get(scheme) or self._named.get("all")
+        if not proxy or proxy_bypass(authority) or self._is_in_exempt_network(host_of(origin)):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+    def _is_in_exempt_network(self, host: str) -> bool:
+        """NO_PROXY may hold networks, as for curl. The standard library knows only names."""
+        for entry in self._named.get("no", "").replace(",", " ").split():
+            with suppress(ValueError):
+                if ip_address(host.strip("[]")) in ip_network(entry.strip("[]"), strict=False):
+                    return True
+        return False

@@ -1,19 +1,19 @@
 """Sends one request through httpx, and turns whatever goes wrong into a FetchError."""
 
-from collections.abc import AsyncIterator
+import os
+import socket
+import ssl
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 
 import anyio
 import httpx
 
-from nitpicker.adapters.cookies import RunCookies
-from nitpicker.adapters.http.bodies import read_body
-from nitpicker.adapters.http.client_transport import WITHHELD_COOKIES, ClientTransport
+from nitpicker.adapters.cookies import RunCookies, merged, without
+from nitpicker.adapters.http.bodies import Sniffed, may_be_a_page, read_body
 from nitpicker.adapters.http.codings import ACCEPT_ENCODING
 from nitpicker.adapters.http.connections import Connections
-from nitpicker.adapters.http.errors import explained
-from nitpicker.adapters.http.heads import header_text
-from nitpicker.adapters.http.sniffing import Sniffed, may_be_a_page
+from nitpicker.adapters.http.messages import header_text
 from nitpicker.adapters.http.tls import certificate_expiry, tls_context
 from nitpicker.domain.archive import failure_codes
 from nitpicker.domain.config.settings import Options
@@ -23,6 +23,8 @@ from nitpicker.domain.fetching.visits import Request, Response
 from nitpicker.domain.ports.network import Destinations
 
 _NO_BODY = httpx.ByteStream(b"")
+# The extension of a request that names the server's cookies which it must not carry.
+WITHHELD_COOKIES = "nitpicker.withheld_cookies"
 
 
 class HttpxFetcher:
@@ -105,3 +107,51 @@ async def open_httpx_fetcher(
     finally:
         with anyio.CancelScope(shield=True):
             await connections.aclose()
+
+
+class ClientTransport(httpx.AsyncBaseTransport):
+    def __init__(self, client: httpx.AsyncClient) -> None:
+        self._client = client
+        self._given = {cookie.name.encode() for cookie in client.cookies.jar}
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        headers = dict(request.headers.raw)
+        ours = headers.pop(b"cookie", b"")
+        built = self._client.build_request(
+            request.method, request.url, headers=headers, content=request.content or None
+        )
+        withheld = request.extensions.get(WITHHELD_COOKIES, set()) - self._given
+        if cookie := merged(without(built.headers.pop("cookie", "").encode(), withheld), ours):
+            built.headers = httpx.Headers([*built.headers.raw, (b"cookie", cookie)])
+        return await self._client.send(built, stream=True, follow_redirects=False)
+
+
+def explained(error: Exception) -> FetchError:
+    if isinstance(error, httpx.InvalidURL | UnicodeError):
+        return FetchError(f"the URL cannot be requested: {error}", retry=False)
+    if isinstance(error, httpx.LocalProtocolError):
+        # Its text would quote the header, which may be a secret.
+        return FetchError("a header cannot be sent as it is", retry=False)
+    if isinstance(error, httpx.TimeoutException):  # an embedder's client has its own limits
+        return FetchError(failure_codes.TIMED_OUT)
+    # Innermost first: the libraries wrap an error in look-alikes that say less.
+    for cause in reversed(list(_causes(error))):
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            message = f"bad certificate: {cause.verify_message}; see --ca-bundle and --insecure"
+            return FetchError(message, retry=False)
+        if isinstance(cause, socket.gaierror):
+            return FetchError("the host name does not resolve")
+        if isinstance(cause, ConnectionError) and cause.errno:
+            return FetchError(os.strerror(cause.errno).lower())
+        if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLWantReadError):
+            return FetchError(f"TLS failed: {cause.reason or cause}")
+    return FetchError(" ".join(str(error).split())[:200] or "the connection was dropped")
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        if isinstance(error, BaseExceptionGroup):  # one member for each address that was tried
+            error = error.exceptions[0]
+        else:
+            error = error.__cause__ or error.__context__

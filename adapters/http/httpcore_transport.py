@@ -10,8 +10,7 @@ import anyio
 import httpcore
 import httpx
 
-from nitpicker.adapters.http.framing import Framing
-from nitpicker.adapters.http.heads import END_OF_HEAD, LONGEST_HEAD, repaired
+from nitpicker.adapters.http.messages import END_OF_HEAD, LONGEST_HEAD, Framing, repaired
 from nitpicker.domain.errors import UsageError
 
 _STATUS = re.compile(rb"HTTP/1\.[01] (\d{3}) ")

@@ -4,13 +4,12 @@ from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from nitpicker.domain.archive.deliveries import Deliveries
 from nitpicker.domain.archive.events import Event, Ignored, Run
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import Alternate
-from nitpicker.domain.archive.latest_changes import LatestChanges
+from nitpicker.domain.archive.job_records import Deliveries, LatestChanges
 from nitpicker.domain.archive.ledger import Ledger
-from nitpicker.domain.archive.looks import Look, Sight
+from nitpicker.domain.archive.looks import Look, PageFacts
 from nitpicker.domain.archive.page import Page, Resource, Snapshot, Version
 from nitpicker.domain.config.saved_options import SavedOptions
 from nitpicker.domain.config.settings import Settings
@@ -44,7 +43,7 @@ class MemoryTables:
     unfinished_run: RunState | None = None
     analysis: dict[str, bytes] = field(default_factory=dict)
     ledger: Ledger = field(default_factory=Ledger)
-    looks: list[tuple[Look, Sight]] = field(default_factory=list)
+    looks: list[tuple[Look, PageFacts]] = field(default_factory=list)
     pictures: dict[str, bytes] = field(default_factory=dict)
     reached: dict[str, tuple[int, Purpose | None]] = field(default_factory=dict)
     results: dict[str, TurnResult] = field(default_factory=dict)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from nitpicker.adapters.memory.contents import MemoryTables
-from nitpicker.adapters.memory.files import MemoryFiles
+from nitpicker.adapters.memory.records import MemoryFiles
 from nitpicker.domain.archive.page import (
     Link,
     Page,

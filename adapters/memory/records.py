@@ -1,15 +1,15 @@
 """The log, the history, the sitemap, the ledger and the properties, in memory."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import deepcopy
 
 from nitpicker.adapters.memory.contents import MemoryTables
-from nitpicker.adapters.memory.files import MemoryFiles
-from nitpicker.domain.archive.deliveries import Deliveries
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run
+from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import Alternate
-from nitpicker.domain.archive.latest_changes import LatestChanges
+from nitpicker.domain.archive.job_records import Deliveries, LatestChanges
 from nitpicker.domain.archive.ledger import Ledger
+from nitpicker.domain.archive.looks import Look, PageFacts
 from nitpicker.domain.archive.page import Validators, Version
 from nitpicker.domain.config.saved_options import SavedOptions
 from nitpicker.domain.crawling.plan import RunState
@@ -197,3 +197,56 @@ class MemoryProperties:
 
     def save_unfinished_run(self, state: RunState | None) -> None:
         self._contents.unfinished_run = deepcopy(state)
+
+
+class MemoryFiles:
+    def __init__(self, contents: MemoryTables) -> None:
+        self._files = contents.files
+
+    def load(self, urls: Collection[str], run: int | None = None) -> dict[str, File]:
+        return {
+            url: self._files[url][max(runs)]
+            for url in urls
+            if (runs := [at for at in self._files.get(url, ()) if run is None or at <= run])
+        }
+
+    def save(self, run: int, files: Sequence[File]) -> None:
+        for file in files:
+            self._files[file.url] = self._files.get(file.url, {}) | {run: file}
+
+    def loads(self) -> dict[str, Sequence[str]]:
+        return {url: file.loads for url, file in self.load(self._files).items() if file.loads}
+
+    def changed_since(self, run: int) -> list[str]:
+        return [url for url, states in self._files.items() if max(states, default=0) > run]
+
+    def forget(self, run: int, urls: Collection[str]) -> None:
+        self.keep_only(lambda url, at: at != run or url not in urls)
+
+    def keep_only(self, is_kept: Callable[[str, int], bool]) -> None:
+        for url, states in self._files.items():
+            self._files[url] = {at: file for at, file in states.items() if is_kept(url, at)}
+
+
+class MemoryLooks:
+    def __init__(self, contents: MemoryTables) -> None:
+        self._contents = contents
+
+    def all(self) -> list[Look]:
+        return [look for look, _ in self._contents.looks]
+
+    def sight(self, look: Look) -> PageFacts | None:
+        return next(sight for one, sight in self._contents.looks if one == look)
+
+    def picture(self, digest: str) -> bytes:
+        return self._contents.pictures.get(digest, b"")
+
+    def add(self, looks: Sequence[tuple[Look, PageFacts]], pictures: Mapping[str, bytes]) -> None:
+        self._contents.looks += looks
+        self._contents.pictures |= pictures
+
+    def keep_only(self, looks: Collection[Look]) -> None:
+        contents = self._contents
+        contents.looks = [pair for pair in contents.looks if pair[0] in looks]
+        used = {look.picture.digest for look in self.all()}
+        contents.pictures = {key: data for key, data in contents.pictures.items() if key in used}

@@ -5,13 +5,13 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from nitpicker.adapters.memory.contents import MemoryTables
-from nitpicker.adapters.memory.files import MemoryFiles
-from nitpicker.adapters.memory.looks import MemoryLooks
 from nitpicker.adapters.memory.pages import MemoryFrontier, MemoryPages, MemoryResources
 from nitpicker.adapters.memory.records import (
     MemoryEventLog,
+    MemoryFiles,
     MemoryHistory,
     MemoryLedger,
+    MemoryLooks,
     MemoryProperties,
     MemorySitemap,
 )

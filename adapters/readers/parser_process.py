@@ -7,24 +7,29 @@ embedder's main module, and it ends when its input does, however we end.
 import gc
 import logging
 import os
+import pickle
 import signal
+import struct
 import subprocess
 import sys
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from io import BytesIO
 from itertools import chain
+from typing import Any, BinaryIO
 
 import anyio
 from anyio.abc import ByteReceiveStream, ByteSendStream, Process, TaskGroup
 
-from nitpicker.adapters.readers.frames import framed, read_messages, take_messages
 from nitpicker.application.fetching.visiting import read_response
+from nitpicker.domain.archive.page import make_link
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.extraction.dom import PageReader
-from nitpicker.domain.fetching.visits import Baseline, Response, Visit, VisitResult
+from nitpicker.domain.fetching.visits import Baseline, Reading, Response, Visit, VisitResult
 
+_LENGTH = struct.Struct("<Q")
 _log = logging.getLogger(__name__)
 
 # A run with fewer pages to read is over before the process would pay for its start.
@@ -33,6 +38,40 @@ _PAGES_FOR_A_COMPARISON = 10
 # One process keeps up with a crawl, and about three with an update that compares every page.
 _MOST_PROCESSES = 4
 _PIPE_SIZE = 1024 * 1024
+
+
+def framed(message: object) -> bytes:
+    _Pickler(data := BytesIO(), pickle.HIGHEST_PROTOCOL).dump(message)
+    return _LENGTH.pack(data.tell()) + data.getvalue()
+
+
+def take_messages(received: bytearray) -> Iterator[Any]:
+    """Remove the messages that have arrived whole."""
+    while len(received) >= _LENGTH.size:
+        end = _LENGTH.size + _LENGTH.unpack_from(received)[0]
+        if len(received) < end:
+            return
+        message = pickle.loads(received[_LENGTH.size : end])
+        del received[:end]
+        yield message
+
+
+def read_messages(pipe: BinaryIO) -> Iterator[Any]:
+    while length := pipe.read(_LENGTH.size):
+        yield pickle.loads(pipe.read(*_LENGTH.unpack(length)))
+
+
+def _reduced(reading: Reading) -> tuple[Any, ...]:
+    """Links travel as plain tuples. Named ones take a tenth of a crawl to pickle."""
+    return _reading, (reading._replace(links=())[:], list(map(tuple, reading.links)))
+
+
+def _reading(fields: tuple[Any, ...], links: list[tuple[Any, ...]]) -> Reading:
+    return Reading(*fields)._replace(links=tuple(map(make_link, links)))
+
+
+class _Pickler(pickle.Pickler):
+    dispatch_table = {Reading: _reduced}
 
 
 @dataclass(slots=True)

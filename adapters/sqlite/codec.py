@@ -12,10 +12,10 @@ from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from nitpicker.domain.archive.changes import Change
-from nitpicker.domain.archive.deliveries import Deliveries, Reminder, Told
 from nitpicker.domain.archive.events import Counts, Run, RunMode
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.harms import Harm
+from nitpicker.domain.archive.job_records import Deliveries, DeliveryMark, Reminder
 from nitpicker.domain.archive.ledger import Analysed, LedgerEntry
 from nitpicker.domain.archive.page import (
     Answer,
@@ -135,7 +135,7 @@ SAVED_OPTIONS = Layout(
     " left_out unredirected",
 )
 REMINDER = Layout(Reminder, "day text kind harmful")
-TOLD = Layout(Told, "run findings reminders")
+TOLD = Layout(DeliveryMark, "run findings reminders")
 DELIVERIES = Layout(Deliveries, "gate destinations site_file lang")
 RUN_STATE = Layout(
     RunState,
@@ -197,7 +197,7 @@ def decode_harm(row: Iterable[Any]) -> Harm:
 
 
 def encode_deliveries(deliveries: Deliveries) -> dict[str, Any]:
-    def encoded(told: Told) -> dict[str, Any]:
+    def encoded(told: DeliveryMark) -> dict[str, Any]:
         return TOLD.to_object(told) | {"reminders": list(map(REMINDER.to_row, told.reminders))}
 
     destinations = {key: encoded(told) for key, told in deliveries.destinations.items()}
@@ -206,7 +206,7 @@ def encode_deliveries(deliveries: Deliveries) -> dict[str, Any]:
 
 
 def decode_deliveries(stored: Mapping[str, Any]) -> Deliveries:
-    def decoded(told: Mapping[str, Any]) -> Told:
+    def decoded(told: Mapping[str, Any]) -> DeliveryMark:
         findings = None if told["findings"] is None else tuple(told["findings"])
         reminders = tuple(map(REMINDER.from_row, told["reminders"]))
         return TOLD.from_object(told, findings=findings, reminders=reminders)

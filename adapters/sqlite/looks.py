@@ -10,10 +10,10 @@ from nitpicker.domain.archive.looks import (
     Box,
     Flaw,
     Look,
-    Part,
+    PageFacts,
+    PagePart,
     Picture,
-    Sight,
-    Thrown,
+    UncaughtError,
     digest_of,
 )
 from nitpicker.domain.errors import DamagedContentError
@@ -30,7 +30,7 @@ class SqliteLooks:
         with self._db.records("looks", "ORDER BY checkId, rowid") as rows:
             return [_look(row) for row in rows]
 
-    def sight(self, look: Look) -> Sight | None:
+    def sight(self, look: Look) -> PageFacts | None:
         digest = self._db.value(f"SELECT sight FROM looks WHERE {_KEY}", look.check, *look.view)
         try:
             return _sight(json.loads(self._contents.load(digest).data()))
@@ -40,7 +40,7 @@ class SqliteLooks:
     def picture(self, digest: str) -> bytes:
         return bytes(self._db.value("SELECT webp FROM pictures WHERE digest = ?", digest) or b"")
 
-    def add(self, looks: Sequence[tuple[Look, Sight]], pictures: Mapping[str, bytes]) -> None:
+    def add(self, looks: Sequence[tuple[Look, PageFacts]], pictures: Mapping[str, bytes]) -> None:
         self._db.run_many("INSERT OR REPLACE INTO pictures VALUES (?, ?)", list(pictures.items()))
         sights = self._contents.store_texts([as_json(sight._asdict()) for _, sight in looks])
         rows = [
@@ -80,10 +80,10 @@ def _look(row: Mapping[str, Any]) -> Look:
     )
 
 
-def _sight(stored: dict[str, Any]) -> Sight:
-    return Sight(**stored)._replace(
-        errors=[Thrown(*one) for one in stored["errors"]],
-        parts=[Part(*part)._replace(box=Box(*part[3])) for part in stored["parts"]],
+def _sight(stored: dict[str, Any]) -> PageFacts:
+    return PageFacts(**stored)._replace(
+        errors=[UncaughtError(*one) for one in stored["errors"]],
+        parts=[PagePart(*part)._replace(box=Box(*part[3])) for part in stored["parts"]],
         overflowing=_box(stored["overflowing"]),
     )
 

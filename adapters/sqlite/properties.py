@@ -1,21 +1,27 @@
-"""The ArchiveProperties port, on the key-value table `notes`."""
+"""What an archive remembers of its settings: the `info` row, and the ArchiveProperties port."""
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from nitpicker.adapters.sqlite import codec
+from nitpicker.adapters.sqlite.codec import SETTINGS
 from nitpicker.adapters.sqlite.database import Database, as_json
-from nitpicker.domain.archive.deliveries import Deliveries
-from nitpicker.domain.archive.latest_changes import LatestChange, LatestChanges
+from nitpicker.domain import urls
+from nitpicker.domain.archive.job_records import Deliveries, LatestChange, LatestChanges
 from nitpicker.domain.config.saved_options import SavedOptions
+from nitpicker.domain.config.settings import Settings
 from nitpicker.domain.crawling.plan import RunState
+from nitpicker.domain.errors import ArchiveError
 
 _OPTIONS = "remembered"
 _INVENTORY = "inventory"
 _DELIVERIES = "deliveries"
 _LATEST_CHANGES = "latestChanges"
 _UNFINISHED = "unfinished"
+# The release of the original whose format we write.
+_ORIGINAL_VERSION = "0.4.4"
 
 
 class SqliteProperties:
@@ -68,3 +74,29 @@ class SqliteProperties:
                 notes.delete(key=key)
             else:
                 notes.upsert({"key": key, "value": as_json(value)}, ["key"])
+
+
+def read_settings(db: Database) -> Settings:
+    """A column that an older archive lacks takes its default."""
+    with db.records("info", "LIMIT 1") as rows:
+        row = rows[0] if rows else {}
+        if urls.parse(str(row.get("baseUrl"))) is None:
+            raise ArchiveError(f"{db.name} has a damaged info table: it has no baseUrl")
+        defaults = Settings(base_url="")
+        values = {
+            name: _decoded(row[column], type(getattr(defaults, name)))
+            for column, name in zip(SETTINGS.keys, SETTINGS.attributes, strict=True)
+            if row.get(column) is not None
+        }
+        values["roots"] = tuple(map(str, _decoded(row.get("roots") or "[]", tuple)))
+    return replace(defaults, **values)
+
+
+def _decoded(value: Any, kind: type) -> Any:
+    return tuple(json.loads(value) or ()) if kind is tuple else kind(value)
+
+
+def write_settings(db: Database, settings: Settings, name: str) -> None:
+    name = name.encode(errors="replace").decode()  # a file's name need not be text
+    with db.table("info") as info:
+        info.insert({"version": _ORIGINAL_VERSION, "name": name, **SETTINGS.to_object(settings)})

@@ -17,8 +17,8 @@ from nitpicker.application.analysis.results import AnalysisResult
 from nitpicker.application.analysis.stylesheets import Stylesheets
 from nitpicker.application.crawling.planning import plan_outside_a_run
 from nitpicker.application.environment import Environment
+from nitpicker.application.history.earlier_answers import lasting_outages
 from nitpicker.application.history.lookup import starts_of
-from nitpicker.application.history.outages import lasting_outages
 from nitpicker.application.history.site_state import StoredSite
 from nitpicker.application.results import ProgressListener, Reporter
 from nitpicker.application.threads import entered_in_thread, in_thread, reporting_in_thread
@@ -26,7 +26,7 @@ from nitpicker.domain.analysis import crawled
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.options import AnalysisOptions
 from nitpicker.domain.archive.events import EventKind, RunMode
-from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.file import FileLoads
 from nitpicker.domain.archive.page import is_error_page
 from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options

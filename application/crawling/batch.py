@@ -9,7 +9,7 @@ from nitpicker.domain.archive.page import UNANSWERED, Page, Redirect, is_failure
 from nitpicker.domain.changes.reconcile import Observation
 from nitpicker.domain.fetching import redirects
 from nitpicker.domain.fetching.headers import without_validators
-from nitpicker.domain.fetching.stand_ins import is_page_for_a_file
+from nitpicker.domain.fetching.soft_404s import is_page_for_a_file
 from nitpicker.domain.fetching.visits import (
     Failed,
     Fetched,

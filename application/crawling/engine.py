@@ -12,7 +12,7 @@ from nitpicker.application.crawling.admission import Admission
 from nitpicker.application.crawling.batch import Batch
 from nitpicker.application.crawling.guard import Guard
 from nitpicker.application.crawling.recorder import Recorder, turn_result_of
-from nitpicker.application.crawling.stand_ins import StandIns
+from nitpicker.application.crawling.soft_404s import Soft404Check
 from nitpicker.application.crawling.start_check import check_start
 from nitpicker.application.crawling.token_probe import TokenProbe
 from nitpicker.application.crawling.traps import Traps
@@ -77,8 +77,8 @@ class Engine:
         self.dispatcher = Dispatcher(
             plan, visitor, addresses, environment.clock, reporter, self._finished, recorder.stored
         )
-        self._stand_ins = StandIns(work, plan, recorder.reader, self.dispatcher, self._arrived)
-        self.probe = TokenProbe(plan, recorder, self.dispatcher, self._stand_ins.arrived)
+        self._soft_404s = Soft404Check(work, plan, recorder.reader, self.dispatcher, self._arrived)
+        self.probe = TokenProbe(plan, recorder, self.dispatcher, self._soft_404s.arrived)
         self.sitemaps = SitemapReader(plan, self.dispatcher, reporter)
         self.traps = Traps(
             work, plan, self._finished, recorder.contents, self.dispatcher, self.sitemaps
@@ -162,7 +162,7 @@ class Engine:
             if plan.may_request(summary.url):
                 self._reporter.total += 1
                 self._under_way += 1
-                self.dispatcher.submit(Job(summary, Purpose.RESOURCE, self._stand_ins.arrived))
+                self.dispatcher.submit(Job(summary, Purpose.RESOURCE, self._soft_404s.arrived))
 
     async def _take_back_from_traps(self) -> None:
         for (summary, purpose, depth), reason in await self.traps.release(

@@ -7,8 +7,11 @@ from nitpicker.application.crawling.reach import measure_reach
 from nitpicker.application.crawling.recorder import Recorder
 from nitpicker.application.crawling.settling import settle_run
 from nitpicker.application.crawling.start_check import count_unreached, refusal
-from nitpicker.application.history.outages import lasting_outages
-from nitpicker.application.history.refusals import file_before_refusal, page_before_refusal
+from nitpicker.application.history.earlier_answers import (
+    file_before_refusal,
+    lasting_outages,
+    page_before_refusal,
+)
 from nitpicker.application.history.site_state import StoredSite
 from nitpicker.application.results import Reporter
 from nitpicker.domain.archive.events import Counts, Event, EventKind, Run, RunMode

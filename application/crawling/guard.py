@@ -19,8 +19,7 @@ from nitpicker.domain.archive.page import State
 from nitpicker.domain.changes.replacement import Replacement
 from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
-from nitpicker.domain.crawling.sightings import Sightings
-from nitpicker.domain.crawling.walls import Sighting, Symptom, Tally, describe
+from nitpicker.domain.crawling.walls import Sighting, Sightings, Symptom, Tally, describe
 from nitpicker.domain.fetching.visits import NotFollowed, Outcome, OverLimit, Purpose, Skipped
 from nitpicker.domain.ports.storage import Workspace
 

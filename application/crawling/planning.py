@@ -12,9 +12,8 @@ from nitpicker.application.results import Reporter
 from nitpicker.domain import urls
 from nitpicker.domain.archive.events import RunMode
 from nitpicker.domain.config.credentials import auth_in
-from nitpicker.domain.config.saved_options import SavedOptions
+from nitpicker.domain.config.saved_options import SavedOptions, apply_file_options
 from nitpicker.domain.config.settings import Options, RenderMode, Settings
-from nitpicker.domain.config.standing import apply_file_options
 from nitpicker.domain.crawling.plan import Plan, RunState, narrows
 from nitpicker.domain.crawling.start_page import why_not_a_page
 from nitpicker.domain.crawling.targets import recover_list

@@ -4,7 +4,7 @@ from nitpicker.application.crawling.start_check import start_and_end
 from nitpicker.application.history.lookup import starts_of
 from nitpicker.domain.archive.page import State
 from nitpicker.domain.archive.reach import Reach
-from nitpicker.domain.crawling.gaps import reach_of
+from nitpicker.domain.crawling.left_out import reach_of
 from nitpicker.domain.ports.storage import Archive
 
 

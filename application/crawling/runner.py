@@ -124,7 +124,7 @@ async def _run(
                 left_out.tell(reporter)
             departures: Mapping[str, UnlinkedAnswer] = {}
             if state.asks_unlinked and state.is_complete:
-                from nitpicker.application.relaunch.departed import ask_departed
+                from nitpicker.application.relaunch.unlinked_pages import ask_departed
 
                 departures = await ask_departed(work, plan, engine.dispatcher, recorder.reader)
             volatility = await find_volatility(state, work, engine.dispatcher, recorder, finished)

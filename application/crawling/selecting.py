@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.fetching.sitemap_reader import SitemapReader
+from nitpicker.application.history.lookup import named_rows
 from nitpicker.application.results import Reporter
-from nitpicker.application.url_lookup import named_rows
 from nitpicker.domain.archive.page import Page, Version
 from nitpicker.domain.crawling import targets
 from nitpicker.domain.crawling.plan import Plan

@@ -14,8 +14,7 @@ from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.results import Reporter
 from nitpicker.domain.archive.changes import Change, Difference
 from nitpicker.domain.archive.events import Event, EventKind, RunMode, Subject
-from nitpicker.domain.archive.file import File, FileContent
-from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.file import File, FileContent, FileLoads
 from nitpicker.domain.archive.page import Answer, Snapshot, State, is_failure
 from nitpicker.domain.changes.comparison import with_answers
 from nitpicker.domain.changes.file_comparison import compare_files

@@ -13,7 +13,7 @@ from nitpicker.domain.crawling.frontier import TurnResult
 from nitpicker.domain.crawling.left_out import Why, notices, why_left_out
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.ports.storage import Workspace
-from nitpicker.domain.urls.actions import surely_acts
+from nitpicker.domain.urls.actions import is_surely_an_action
 
 _PAGES_AT_A_TIME = 256
 
@@ -89,7 +89,9 @@ class LeftOut:
         return sorted(lost)
 
     def _was_a_trap(self, page: Page) -> bool:
-        if why_left_out(page) or (surely_acts(page.url) and not self._plan.includes(page.url)):
+        if why_left_out(page) or (
+            is_surely_an_action(page.url) and not self._plan.includes(page.url)
+        ):
             return True
         if not (page.is_fine_page and self._traps.series.is_endless(page.url)):
             return False

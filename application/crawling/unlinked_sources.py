@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from nitpicker.application.crawling.selecting import ensure_rows
 from nitpicker.application.results import Reporter
-from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.file import FileLoads
 from nitpicker.domain.crawling.frontier import Reached
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.sitemaps import SiteSitemaps

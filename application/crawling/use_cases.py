@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nitpicker.application.crawling.adopting import adopt_interrupted, ensure_baseline
+from nitpicker.application.crawling.from_original import adopt_interrupted, ensure_baseline
 from nitpicker.application.crawling.planning import (
     plan_for,
     plan_new_run,

@@ -9,9 +9,9 @@ from nitpicker.domain import urls
 from nitpicker.domain.config.credentials import Login
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError, NitpickerError, RunRefusedError
-from nitpicker.domain.extraction.decoding import decode
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.extraction.login_form import Submission, login_submission
+from nitpicker.domain.extraction.parsing import decode
 from nitpicker.domain.fetching.visits import Purpose, Request, Response
 from nitpicker.domain.ports.network import Fetcher
 from nitpicker.domain.urls.typed_urls import without_query_values

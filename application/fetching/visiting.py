@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from hashlib import sha256
 
-from nitpicker.application.fetching.revalidation import revalidate
 from nitpicker.domain import urls
 from nitpicker.domain.archive import failure_codes
 from nitpicker.domain.archive.changes import Difference
@@ -15,18 +14,13 @@ from nitpicker.domain.changes.comparison import compare_html
 from nitpicker.domain.changes.file_comparison import content_of
 from nitpicker.domain.errors import FetchError, UsageError
 from nitpicker.domain.extraction.content import ContentReader
-from nitpicker.domain.extraction.decoding import decode
 from nitpicker.domain.extraction.dom import PageReader
-from nitpicker.domain.extraction.reading import (
-    parse_document,
-    read_page,
-    read_title,
-    refresh_target,
-)
+from nitpicker.domain.extraction.parsing import decode, parse_document
+from nitpicker.domain.extraction.reading import read_page, read_title, refresh_target
 from nitpicker.domain.fetching import headers
 from nitpicker.domain.fetching.challenges import announces_challenge, looks_like_challenge
-from nitpicker.domain.fetching.security_headers import security_digests
-from nitpicker.domain.fetching.stand_ins import is_markup
+from nitpicker.domain.fetching.headers import security_digests
+from nitpicker.domain.fetching.soft_404s import is_markup
 from nitpicker.domain.fetching.visits import (
     Baseline,
     Failed,
@@ -35,6 +29,7 @@ from nitpicker.domain.fetching.visits import (
     Purpose,
     Reading,
     Redirected,
+    Request,
     Response,
     Skipped,
     Unread,
@@ -197,3 +192,34 @@ def digest_of(response: Response) -> str:
     digest = sha256(repr((response.status, head)).encode())
     digest.update(response.body)
     return digest.hexdigest()[:32]
+
+
+async def revalidate(fetcher: Fetcher, request: Request, validators: Validators) -> Response:
+    """Ask whether a URL has changed, and fetch it in full if its 304 is at odds with our copy."""
+    response = await fetcher.fetch(_conditional(request, validators))
+    if response.status != 304 or _confirms(request, response, validators):
+        return response
+    return await fetcher.fetch(request)
+
+
+def _confirms(request: Request, response: Response, stored: Validators) -> bool:
+    """A 304 may leave headers out. Spot checks see to the security headers that it leaves out."""
+    received = response.headers
+    if received.get("x-robots-tag") != stored.robots_tag:
+        return False
+    # Many servers answer 304 for any earlier date, such as that of a file that was put back.
+    if not stored.etag and received.get("last-modified") not in (None, stored.last_modified):
+        return False
+    sent = security_digests(received) if request.purpose is Purpose.PAGE else None
+    return not sent or set(sent.split()) <= set((stored.security or "").split())
+
+
+def _conditional(request: Request, validators: Validators) -> Request:
+    if not (validators.etag or validators.last_modified):
+        return request
+    sent = dict(request.headers)
+    if validators.etag:
+        sent["if-none-match"] = headers.if_none_match(validators.etag)
+    if validators.last_modified:
+        sent["if-modified-since"] = validators.last_modified
+    return request._replace(headers=sent)

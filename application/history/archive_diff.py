@@ -1,15 +1,15 @@
 """Two archives, compared as if the second were an update of the first."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 
 from nitpicker.application.history.changes import ChangeReport
 from nitpicker.application.history.lookup import current_version, run_numbers
-from nitpicker.application.history.moved_site import MovedSite
 from nitpicker.application.history.site_state import StoredSite
 from nitpicker.domain.archive.changes import Change, Difference
 from nitpicker.domain.archive.events import Event, Subject, new_event, subject_of
+from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.page import Page, Version
 from nitpicker.domain.changes.comparison import compare, with_answers
 from nitpicker.domain.changes.content_comparison import compare_content
@@ -21,12 +21,57 @@ from nitpicker.domain.changes.same_site import Move
 from nitpicker.domain.changes.settling import settle
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.config.ignore_rules import IgnoreRules
-from nitpicker.domain.extraction.content import ContentReader
+from nitpicker.domain.extraction.content import Content, ContentReader
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.ports.clock import Clock
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.urls import host_of, origin_of
 from nitpicker.domain.urls.tokens import without_tokens
+
+
+class MovedSite:
+    """Implements SiteState."""
+
+    def __init__(self, archive: Archive, site: StoredSite, move: Move) -> None:
+        self._site = site
+        self._move = move
+        self.starts = [move.text(url) for url in site.starts]
+        # A row for the other copy, which is an outside link here, gives way to the site's own.
+        rows = [
+            (p.is_target or not p.is_external, p.url) for p in archive.pages.scan(children=False)
+        ]
+        rows += ((not row.is_external, row.url) for row in archive.resources.resources())
+        rows += (
+            (True, url) for url in archive.files.changed_since(-1) if url.endswith("/robots.txt")
+        )
+        self._stored = {move.text(url): url for _, url in sorted(rows)}
+
+    @property
+    def urls(self) -> Collection[str]:
+        return self._stored
+
+    def page(self, url: str) -> Page | None:
+        page = self._site.page(self._stored.get(url, url))
+        return page and self._move.page(page)
+
+    def file(self, url: str) -> File | None:
+        file = self._site.file(self._stored.get(url, url))
+        return file and self._move.file(file)
+
+    def content(self, url: str) -> Content | None:
+        content = self._site.content(self._stored.get(url, url))
+        return content and self._move.content(content)
+
+    def last_good(self, url: str) -> Content | None:
+        content = self._site.last_good(self._stored.get(url, url))
+        return content and self._move.content(content)
+
+    def users(self, urls: Collection[str]) -> dict[str, list[str]]:
+        found = self._site.users([self._stored.get(url, url) for url in urls])
+        return {self._move.text(url): list(map(self._move.text, found[url])) for url in found}
+
+    def loaders_of(self, url: str) -> Sequence[str]:
+        return list(map(self._move.text, self._site.loaders_of(self._stored.get(url, url))))
 
 
 def diff_archives(

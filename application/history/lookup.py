@@ -1,11 +1,14 @@
 """Finds the runs and pages that a user names."""
 
+from collections.abc import Sequence
 from datetime import date
 
-from nitpicker.application.url_lookup import named_rows
 from nitpicker.domain.archive.page import Page, Version
+from nitpicker.domain.crawling.targets import normalised
 from nitpicker.domain.errors import NitpickerError, UsageError
-from nitpicker.domain.ports.storage import Archive
+from nitpicker.domain.ports.storage import Archive, PageRepository
+from nitpicker.domain.urls import host_of
+from nitpicker.domain.urls.site import are_twins
 from nitpicker.domain.urls.suggestions import not_in_archive
 from nitpicker.domain.urls.typed_urls import is_url, typed_address
 
@@ -76,3 +79,16 @@ def version_after(archive: Archive, url: str, run: int) -> Version:
         return Version(Page(url))
     replaced = archive.history.version_after(url, run)
     return replaced or current_version(archive, archive.pages.load([url])[url])
+
+
+def named_rows(
+    pages: PageRepository, typed: Sequence[str], base_url: str, drop_query: bool
+) -> list[str]:
+    """A path is looked up at `base_url`, then at the `www.` or https twin that it redirects to."""
+    urls = normalised(typed, base_url, drop_query)
+    start = pages.load([base_url]).get(base_url)
+    home = start.redirect.destination if start and start.redirect else base_url
+    if home != base_url and are_twins(host_of(home), host_of(base_url)):
+        at_twin, known = normalised(typed, home, drop_query), pages.summaries(urls)
+        urls = [url if url in known else other for url, other in zip(urls, at_twin, strict=True)]
+    return list(dict.fromkeys(urls))

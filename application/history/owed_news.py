@@ -5,13 +5,12 @@ from datetime import date
 
 from nitpicker.application.history.lookup import run_numbers
 from nitpicker.domain.analysis.findings.tracked import current_findings
-from nitpicker.domain.archive.deliveries import Reminder, Told
 from nitpicker.domain.archive.events import Event, RunMode
+from nitpicker.domain.archive.job_records import DeliveryMark, Reminder
 from nitpicker.domain.changes.causes.attribution import causes_of
 from nitpicker.domain.changes.causes.cause import Cause, summary_of
 from nitpicker.domain.ports.storage import Archive, Workspace
-from nitpicker.domain.sites.news import News, all_told, first_run_of_findings, news_since
-from nitpicker.domain.sites.owing import reminded
+from nitpicker.domain.sites.news import News, all_told, first_run_of_findings, news_since, reminded
 from nitpicker.domain.text.words import Words
 
 
@@ -21,11 +20,11 @@ class OwedNews:
     def __init__(self, archive: Archive, today: date) -> None:
         self._archive, self._today = archive, today
         self._ledger, self._run = archive.ledger.load(), run_numbers(archive)[-1]
-        self._news: dict[Told, News] = {}
+        self._news: dict[DeliveryMark, News] = {}
         self.days = _days_of_runs(archive)
         self.everything = all_told(self._run, current_findings(self._ledger, self._run, today))
 
-    def since(self, told: Told) -> News:
+    def since(self, told: DeliveryMark) -> News:
         if told not in self._news:
             first_run = first_run_of_findings(told)
             findings = current_findings(self._ledger, self._run, self._today, first_run=first_run)
@@ -40,7 +39,7 @@ def keep_owed_changes(work: Workspace, last: int, words_in: Callable[[str], Word
     if deliveries.site_file is None:
         return
 
-    def kept(told: Told) -> Told:
+    def kept(told: DeliveryMark) -> DeliveryMark:
         words = words_in(deliveries.lang)
         changes = (
             Reminder(days[cause.run], summary_of(cause, words), cause.kind.value, cause.harmful)

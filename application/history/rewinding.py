@@ -5,11 +5,11 @@ from collections.abc import Callable
 from nitpicker.application.history.lookup import checked_run, run_numbers
 from nitpicker.application.history.owed_news import keep_owed_changes
 from nitpicker.domain.analysis.harm.following import keep_harms
-from nitpicker.domain.archive.latest_changes import LatestChanges
+from nitpicker.domain.archive.job_records import LatestChanges
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.text.words import Words
-from nitpicker.domain.visual.album import LookHistory
+from nitpicker.domain.visual.look_history import LookHistory
 
 _PAGES_AT_A_TIME = 256
 

@@ -4,14 +4,13 @@ from collections.abc import Collection, Sequence, Set
 from functools import cached_property, lru_cache
 from itertools import chain
 
-from nitpicker.application.history.lookup import current_version, starts_of
-from nitpicker.application.history.refusals import (
+from nitpicker.application.history.earlier_answers import (
     file_before_refusal,
     is_refused_file,
     page_before_refusal,
 )
-from nitpicker.domain.archive.file import File
-from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.application.history.lookup import current_version, starts_of
+from nitpicker.domain.archive.file import File, FileLoads
 from nitpicker.domain.archive.page import Page, Version, is_error_page
 from nitpicker.domain.extraction.content import Content, ContentReader
 from nitpicker.domain.fetching.link_health import is_refused

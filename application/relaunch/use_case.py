@@ -1,6 +1,7 @@
 """Asks the new site for every old URL, and judges where each one leads."""
 
-from collections.abc import Collection, Iterator, Mapping
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -8,32 +9,36 @@ from typing import NamedTuple
 from nitpicker.application.crawling.planning import plan_outside_a_run, with_auth_from
 from nitpicker.application.environment import Environment
 from nitpicker.application.history.lookup import checked_run, run_numbers
-from nitpicker.application.relaunch.files import check_output, read_map, write_result
+from nitpicker.application.inputs import read_bytes
 from nitpicker.application.relaunch.new_site import crawled, plan_of
 from nitpicker.application.relaunch.stored_sites import EarlierTexts, StoredTexts
+from nitpicker.application.reporting.use_case import check_writable
 from nitpicker.application.results import ProgressListener, Reporter
 from nitpicker.application.threads import entered_in_thread, in_thread, reporting_in_thread
 from nitpicker.domain import urls
 from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options
 from nitpicker.domain.crawling.plan import Plan
-from nitpicker.domain.errors import NitpickerError
-from nitpicker.domain.fetching.stand_ins import absent_sibling
+from nitpicker.domain.errors import NitpickerError, UsageError
+from nitpicker.domain.extraction.parsing import decode
+from nitpicker.domain.fetching.soft_404s import absent_sibling
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.relaunch.judging import Judge
 from nitpicker.domain.relaunch.main_text import Frame
 from nitpicker.domain.relaunch.matching import PageMatcher
 from nitpicker.domain.relaunch.new_site import NewSite
-from nitpicker.domain.relaunch.redirect_map import Mapped
+from nitpicker.domain.relaunch.redirect_map import Mapped, RedirectMap, parse_map, rows_of_text
 from nitpicker.domain.relaunch.results import Arrival, CheckedUrl, RelaunchResult
 from nitpicker.domain.relaunch.sites import trail_of
 from nitpicker.domain.relaunch.staging import Staging
+from nitpicker.domain.relaunch.wording import tables_of
 from nitpicker.domain.urls.ordering import natural_key
 from nitpicker.domain.urls.site import folder_of
 from nitpicker.domain.urls.typed_urls import typed_address
 
 _URLS_AT_A_TIME = 2000
 _CUT_SHORT = "a limit cut the crawl of the new site short, so a better match may have been missed"
+_WORKBOOK = b"PK\x03\x04"
 
 
 class RelaunchRequest(NamedTuple):
@@ -158,3 +163,38 @@ def _spellings(archive: Archive, wanted: Collection[str]) -> dict[str, str]:
 
 def _urgency(row: CheckedUrl) -> tuple[int, bool]:
     return list(Arrival).index(row.arrival), not row.has_error
+
+
+def read_map(path: Path, start: str, drop_query: bool, environment: Environment) -> RedirectMap:
+    data, name = read_bytes(path), str(path)
+    if data.startswith(_WORKBOOK):
+        rows = environment.read_workbook(data, name)
+    else:
+        rows = rows_of_text(decode(None, data)[1], name)
+    return parse_map(rows, name, start, drop_query)
+
+
+def check_output(
+    output: Path | None, language: str, inputs: Iterable[Path | None], environment: Environment
+) -> None:
+    """Refuse what cannot be written, before any request."""
+    environment.words_in(language)
+    if output is None:
+        return
+    *others, last = suffixes = list(dict.fromkeys((".html", *environment.table_writers)))
+    if output.suffix.lower() not in suffixes:
+        raise UsageError(f"a report's name must end in {', '.join(others)} or {last}, not {output}")
+    check_writable(output)
+    if os.path.realpath(output) in (os.path.realpath(path) for path in inputs if path):
+        raise UsageError(f"the report must not replace {output}, which it reads")
+
+
+def write_result(
+    result: RelaunchResult, output: Path, language: str, environment: Environment
+) -> None:
+    words, suffix = environment.words_in(language), output.suffix.lower()
+    if suffix in environment.table_writers:
+        tables = tables_of(result, words)
+        environment.table_writers[suffix]().write(tables[suffix == ".csv" :], output)
+    else:
+        environment.relaunch_writer().write(result, words, output)

@@ -29,7 +29,7 @@ _SENT_TO_THE_LIVE_SITE = "the staging site sends it to the live site"
 class RelaunchPlan(Plan):
     """An old URL is followed to wherever it leads, and links only within the new site."""
 
-    finds_stand_ins = False  # where a document leads is judged later
+    finds_soft_404s = False  # where a document leads is judged later
 
     def purpose_of_link(self, summary: RowSummary) -> Purpose | None:
         is_wanted = self.settings.recursive and self.site.in_scope(summary.url)

@@ -1,13 +1,14 @@
 """The browser's only way to the network: the run's rules first, then its Fetcher."""
 
-from collections.abc import Sequence
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from functools import partial
+from typing import Generic, TypeVar
 
 import anyio
 
 from nitpicker.application.fetching.address_guard import AddressGuard
-from nitpicker.application.fetching.revalidation import revalidate
-from nitpicker.application.rendering.response_cache import ResponseCache
+from nitpicker.application.fetching.visiting import revalidate
 from nitpicker.domain import urls
 from nitpicker.domain.archive.page import Dependency, Validators, is_failure
 from nitpicker.domain.config.limits import MEGABYTE, in_bytes
@@ -19,10 +20,46 @@ from nitpicker.domain.rendering import traffic
 from nitpicker.domain.rendering.browser import PageRequest, Use
 from nitpicker.domain.urls import Address
 
+Value = TypeVar("Value")
 CONNECTIONS_PER_PAGE = 6  # what a browser opens to one host
 _ASSET_BYTES = 128 * MEGABYTE
 _BYTES_BESIDE_A_BODY = 2048
 _VERDICTS = 200_000
+
+
+class ResponseCache(Generic[Value]):
+    """`weigh` returns None for a value not to keep. Past `capacity`, the least used ones go."""
+
+    def __init__(self, capacity: int, weigh: Callable[[Value], int | None]) -> None:
+        self._room = capacity
+        self._weigh = weigh
+        self._kept: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
+        self._under_way: dict[Hashable, anyio.Event] = {}
+
+    async def get(self, key: Hashable, compute: Callable[[], Awaitable[Value]]) -> Value:
+        if key in self._under_way:
+            await self._under_way[key].wait()
+        if key in self._kept:
+            self._kept.move_to_end(key)
+            return self._kept[key][0]
+        done = self._under_way.setdefault(key, anyio.Event())
+        try:
+            value = await compute()
+            self._keep(key, value)
+            return value
+        finally:
+            done.set()
+            if self._under_way.get(key) is done:
+                del self._under_way[key]
+
+    def _keep(self, key: Hashable, value: Value) -> None:
+        weight = self._weigh(value)
+        if weight is None or key in self._kept:
+            return
+        self._kept[key] = value, weight
+        self._room -= weight
+        while self._room < 0:
+            self._room += self._kept.popitem(last=False)[1][1]
 
 
 class Gateway:

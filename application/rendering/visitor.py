@@ -3,12 +3,12 @@
 from html import escape
 
 from nitpicker.application.fetching.address_guard import AddressGuard
-from nitpicker.application.fetching.revalidation import revalidate
 from nitpicker.application.fetching.visiting import (
     HttpVisitor,
     read_html,
     read_response,
     result_without_parsing,
+    revalidate,
 )
 from nitpicker.application.rendering.gateway import Gateway
 from nitpicker.application.rendering.page_loads import PageLoads
@@ -19,7 +19,8 @@ from nitpicker.domain.archive.page import Validators
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError
 from nitpicker.domain.extraction.dom import PageReader
-from nitpicker.domain.extraction.reading import parse_document, read_page
+from nitpicker.domain.extraction.parsing import parse_document
+from nitpicker.domain.extraction.reading import read_page
 from nitpicker.domain.fetching.visits import (
     Failed,
     Fetched,

@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import Any
 
 from nitpicker.application.crawling.reach import latest_reach
+from nitpicker.application.history.earlier_answers import lasting_outages
 from nitpicker.application.history.lookup import Since, checked_since, starts_of
-from nitpicker.application.history.outages import lasting_outages
 from nitpicker.domain.archive.events import Event
-from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.file import FileLoads
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.looks import Look
 from nitpicker.domain.archive.page import Answer, Metadata, Page, Validators

@@ -9,7 +9,7 @@ from nitpicker.domain.archive.page import Page, State
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.extraction.dom import PageReader
-from nitpicker.domain.extraction.reading import parse_document
+from nitpicker.domain.extraction.parsing import parse_document
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.urls import readable
 from nitpicker.domain.urls.typed_urls import typed_address

@@ -8,7 +8,7 @@ from nitpicker.domain.archive.looks import digest_of
 from nitpicker.domain.errors import NitpickerError
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.urls import origin_of, readable
-from nitpicker.domain.visual.album import LookHistory
+from nitpicker.domain.visual.look_history import LookHistory
 
 _LONGEST_NAME = 60
 

@@ -16,7 +16,7 @@ from nitpicker.application.rendering.gateway import Gateway
 from nitpicker.application.results import ProgressListener, Reporter
 from nitpicker.application.threads import entered_in_thread, in_thread
 from nitpicker.application.visual.choosing import choose
-from nitpicker.application.visual.looking import PageInspector, Seen
+from nitpicker.application.visual.inspecting import PageInspector, Seen
 from nitpicker.application.visual.viewing import LivePages
 from nitpicker.domain.analysis.findings.tracked import (
     FindingState,
@@ -24,7 +24,7 @@ from nitpicker.domain.analysis.findings.tracked import (
     current_findings,
 )
 from nitpicker.domain.analysis.rule_settings import RuleSettings
-from nitpicker.domain.archive.latest_changes import LatestChanges
+from nitpicker.domain.archive.job_records import LatestChanges
 from nitpicker.domain.archive.ledger import Absence
 from nitpicker.domain.archive.looks import VISUAL, Look
 from nitpicker.domain.config.limits import in_bytes
@@ -33,8 +33,8 @@ from nitpicker.domain.errors import FetchError, NitpickerError
 from nitpicker.domain.ports.storage import Archive, Workspace
 from nitpicker.domain.urls import readable
 from nitpicker.domain.visual import findings
-from nitpicker.domain.visual.album import LookHistory
 from nitpicker.domain.visual.blame import blamed_events
+from nitpicker.domain.visual.look_history import LookHistory
 from nitpicker.domain.visual.sample import VisualOptions
 from nitpicker.domain.visual.viewer import WINDOWS
 

@@ -8,10 +8,10 @@ import anyio
 from nitpicker.application.rendering.gateway import Gateway
 from nitpicker.application.rendering.page_loads import PageLoads
 from nitpicker.domain import urls
-from nitpicker.domain.archive.looks import Sight, digest_of
+from nitpicker.domain.archive.looks import PageFacts, digest_of
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError
-from nitpicker.domain.extraction.decoding import decode
+from nitpicker.domain.extraction.parsing import decode
 from nitpicker.domain.fetching.visits import Purpose, Response
 from nitpicker.domain.ports.network import Fetcher
 from nitpicker.domain.rendering import traffic
@@ -55,7 +55,7 @@ class LivePages:
         )
         return viewing._replace(sight=sight)
 
-    def _with_files(self, sight: Sight, loads: PageLoads, uses: dict[str, Use]) -> Sight:
+    def _with_files(self, sight: PageFacts, loads: PageLoads, uses: dict[str, Use]) -> PageFacts:
         styles, scripts, failing = {}, {}, []
         loaded, lacking = list[str](), list[str]()
         for file in (file for file in loads.dependencies if file.url in uses):

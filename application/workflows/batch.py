@@ -11,8 +11,8 @@ from nitpicker.application.results import ProgressListener
 from nitpicker.application.workflows.delivery import Outbox, send_digest
 from nitpicker.application.workflows.site_run import SiteJob, SiteResult, tell_of_wrong_file
 from nitpicker.domain.ports.jobs import RunningJob
-from nitpicker.domain.sites.names import names_of
 from nitpicker.domain.sites.site_file import SiteFile, WrongFile
+from nitpicker.domain.sites.status import names_of
 
 _NO_ROOM = "the digest had no room for this site's news, which the next run tells"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nitpicker.application.environment import Environment
 from nitpicker.application.threads import in_thread
-from nitpicker.domain.archive.deliveries import Deliveries
+from nitpicker.domain.archive.job_records import Deliveries
 from nitpicker.domain.ports.notifier import LimitedNotifier
 from nitpicker.domain.sites.digest import Digest, digest_of
 from nitpicker.domain.sites.message import Message

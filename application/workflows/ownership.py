@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nitpicker.application import inputs
-from nitpicker.domain.archive.deliveries import Told
+from nitpicker.domain.archive.job_records import DeliveryMark
 from nitpicker.domain.config.url_secrets import Masking
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.ports.storage import Archive, Workspace
@@ -38,7 +38,7 @@ def claim(work: Workspace, site: SiteFile) -> None:
         name = Path(os.path.relpath(site.path.resolve(), folder)).as_posix()
     except ValueError:  # they are on different drives
         name = str(site.path.resolve())
-    gate = deliveries.gate if work.log.runs() else Told(0)
+    gate = deliveries.gate if work.log.runs() else DeliveryMark(0)
     work.properties.save_deliveries(deliveries._replace(gate=gate, site_file=name, lang=site.lang))
 
 

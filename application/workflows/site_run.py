@@ -25,7 +25,7 @@ from nitpicker.application.workflows.ownership import claim, is_claimed_by
 from nitpicker.application.workflows.pipeline import AboutToAnalyze
 from nitpicker.application.workflows.site_files import report_request
 from nitpicker.domain.analysis.records import describe_error
-from nitpicker.domain.archive.deliveries import Reminder
+from nitpicker.domain.archive.job_records import Reminder
 from nitpicker.domain.archive.looks import VISUAL
 from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options
@@ -40,8 +40,7 @@ from nitpicker.domain.errors import (
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.reporting.verdict import Situation, Verdict, verdict_of
 from nitpicker.domain.sites.message import Message, message_of, still_open
-from nitpicker.domain.sites.news import News
-from nitpicker.domain.sites.owing import after_sending, told_to
+from nitpicker.domain.sites.news import News, after_sending, told_to
 from nitpicker.domain.sites.site_file import INCOMPLETE, Destination, SiteFile, WrongFile
 from nitpicker.domain.sites.status import latest_changes
 from nitpicker.domain.text.words import ENGLISH

@@ -22,8 +22,13 @@ from nitpicker.domain.analysis.records import describe_error
 from nitpicker.domain.archive.file_names import SUFFIX
 from nitpicker.domain.errors import NitpickerError, NotFoundError, UsageError
 from nitpicker.domain.sites import site_file
-from nitpicker.domain.sites.names import names_of
-from nitpicker.domain.sites.status import SiteFacts, SiteStatus, latest_changes, statuses_of
+from nitpicker.domain.sites.status import (
+    SiteFacts,
+    SiteStatus,
+    latest_changes,
+    names_of,
+    statuses_of,
+)
 from nitpicker.domain.text.words import ENGLISH, Words
 
 _log = logging.getLogger(__name__)

@@ -11,8 +11,7 @@ from nitpicker.domain.analysis.rules import (
 )
 from nitpicker.domain.archive.failure_wording import CAUSES
 from nitpicker.domain.fetching.link_health import MAY_PASS, TURNED_AWAY
-from nitpicker.domain.text.rewording import reworded
-from nitpicker.domain.text.words import Words
+from nitpicker.domain.text.words import Words, reworded
 
 ANALYSIS_FAILED = Rule(
     "analysis-failed",

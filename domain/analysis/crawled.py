@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Container, Iterator, Mapping, 
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.file import FileLoads
 from nitpicker.domain.archive.indexing import Alternate
 from nitpicker.domain.archive.page import (
     Link,

@@ -4,8 +4,7 @@ import json
 from functools import lru_cache
 
 from nitpicker.domain.archive import failure_codes as codes
-from nitpicker.domain.text.rewording import reworded
-from nitpicker.domain.text.words import Words
+from nitpicker.domain.text.words import Words, reworded
 
 _OF_CONNECTIONS = (
     "no answer",

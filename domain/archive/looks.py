@@ -18,23 +18,23 @@ class Box(NamedTuple):
     height: int
 
 
-class Thrown(NamedTuple):
+class UncaughtError(NamedTuple):
     """An uncaught exception. The `script` of an inline one is the page."""
 
     message: str
     script: str
 
 
-def as_lines(errors: Sequence[Thrown]) -> str | None:
+def as_lines(errors: Sequence[UncaughtError]) -> str | None:
     return "\n".join(f"{one.script} {one.message}" for one in errors[:_MOST_LINES]) or None
 
 
-def from_lines(lines: str | None) -> list[Thrown]:
+def from_lines(lines: str | None) -> list[UncaughtError]:
     pairs = (line.partition(" ") for line in lines.split("\n")) if lines else ()
-    return [Thrown(message, script) for script, _, message in pairs]
+    return [UncaughtError(message, script) for script, _, message in pairs]
 
 
-class Part(NamedTuple):
+class PagePart(NamedTuple):
     """A link, a control, a heading or the main text. `key` finds it again in a later check.
 
     `stand_ins` are the elements of its own kind that are shown beside a hidden part, as the next
@@ -48,7 +48,7 @@ class Part(NamedTuple):
     stand_ins: Sequence[Sequence[str]] = ()
 
 
-class Sight(NamedTuple):
+class PageFacts(NamedTuple):
     """The facts of one page at one width. `overflow` is how much wider than the window it is.
 
     `styles` and `scripts` have the digests of the site's own files, and `markup` is the page's.
@@ -57,8 +57,8 @@ class Sight(NamedTuple):
     come and go. `pixels` is the digest of the screenshot.
     """
 
-    errors: Sequence[Thrown] = ()
-    parts: Sequence[Part] = ()
+    errors: Sequence[UncaughtError] = ()
+    parts: Sequence[PagePart] = ()
     overflow: int = 0
     overflowing: Box | None = None
     browser: str = ""

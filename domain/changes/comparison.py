@@ -2,26 +2,27 @@
 
 import html
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 from nitpicker.domain import urls
 from nitpicker.domain.archive.changes import PAIR_NAMES, Change, Difference, differing
-from nitpicker.domain.archive.page import Answer, Page, Snapshot, Version
-from nitpicker.domain.changes.across_modes import only_in_source
+from nitpicker.domain.archive.page import Answer, Metadata, Page, Snapshot, Version
 from nitpicker.domain.changes.common_parts import without_common_parts
-from nitpicker.domain.changes.content_comparison import compare_content
+from nitpicker.domain.changes.content_comparison import compare_content, compare_metadata
 from nitpicker.domain.changes.directives import with_link_header
 from nitpicker.domain.changes.replacement import seems_replaced
-from nitpicker.domain.extraction.content import ContentReader
-from nitpicker.domain.fetching.headers import compression_of
-from nitpicker.domain.fetching.security_headers import security_headers
+from nitpicker.domain.extraction.content import Content, ContentReader
+from nitpicker.domain.fetching.headers import compression_of, security_headers
+from nitpicker.domain.text.alignment import gaps
 from nitpicker.domain.text.excerpts import one_line
 
 # Two browsers, or a browser and a parser, may differ in these over one and the same page.
 _MADE_BY_SCRIPTS = PAIR_NAMES.keys() - {"links", "images"}
 _LONGEST_TEMPLATE = 100_000
 _RELATIVE_URL = re.compile(r"""(?:href|src|action|data)\s*+=\s*+(?!["']?(?:/|https?://))""")
+_LINES_AROUND = 50
 
 
 def compare(old: Version, new: Version, reader: ContentReader) -> list[Change]:
@@ -148,3 +149,26 @@ def _compare_unread(before: Page, after: Page) -> list[Change]:
         # The original leaves entities in these titles and reads them all as UTF-8.
         old = new if "\ufffd" in old else html.unescape(old)
     return differing({"title": one_line(old)}, {"title": one_line(new)})
+
+
+def only_in_source(rendered: Content, source: Content) -> list[Change]:
+    """Return the changes that lead from the rendered page to the source."""
+    written = [mine or theirs for mine, theirs in zip(source.meta, rendered.meta, strict=True)]
+    changes = compare_metadata(rendered.meta, Metadata._make(written))
+    shown, lines = rendered.text, source.text
+    is_shown = set(shown).__contains__
+    for gap in gaps(shown, lines):
+        for offset, line in enumerate(lines[gap.new]):
+            at = min(gap.old.start + offset, gap.old.stop)
+            around = shown[max(0, at - _LINES_AROUND) : at + _LINES_AROUND]
+            if not is_shown(line) and not _is_within(line, around):
+                changes.append(Change("text", None, line))
+    urls = {link.value[0] for link in rendered.parts.get("links", ())}
+    links = (link.value for link in source.parts.get("links", ()) if link.value[0] not in urls)
+    return changes + [Change("links", None, link) for link in links if link[0].startswith("http")]
+
+
+def _is_within(line: str, others: Sequence[str]) -> bool:
+    """Whether one of them is `line` with something put in, such as a year or a count."""
+    longer = (iter(other) for other in others if len(other) > len(line))
+    return any(all(character in remaining for character in line) for remaining in longer)

@@ -7,10 +7,10 @@ from nitpicker.domain.archive.events import EventKind
 from nitpicker.domain.archive.file import BY_HEADERS, LARGEST_TEXT, File, FileContent
 from nitpicker.domain.archive.page import Answer, Snapshot, is_failure
 from nitpicker.domain.changes.comparison import compare_size
-from nitpicker.domain.extraction.decoding import decode
 from nitpicker.domain.extraction.file_loads import loads_of
+from nitpicker.domain.extraction.parsing import decode
 from nitpicker.domain.fetching.link_health import is_refusal
-from nitpicker.domain.fetching.stand_ins import is_markup, is_page_for_a_file
+from nitpicker.domain.fetching.soft_404s import is_markup, is_page_for_a_file
 from nitpicker.domain.text.alignment import gaps
 from nitpicker.domain.text.code import code_lines, is_minified, without_short_names
 

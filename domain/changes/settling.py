@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from nitpicker.domain.archive.changes import ANSWERS, Change, Minor, Noise, without_implied
 from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Ignored, Subject
+from nitpicker.domain.archive.page import State
 from nitpicker.domain.changes.file_comparison import compare_files
 from nitpicker.domain.changes.harm.broken import has_broken, is_broken
 from nitpicker.domain.changes.harm.marking import with_harm
 from nitpicker.domain.changes.minor_events import with_minor
 from nitpicker.domain.changes.moves import Moves, changes_on_the_way, find_moves
 from nitpicker.domain.changes.new_pages import described, with_own_words
-from nitpicker.domain.changes.newly_read import newly_read
 from nitpicker.domain.changes.noise.rules import judged
 from nitpicker.domain.changes.noise.survey import Evidence, Survey
 from nitpicker.domain.changes.states import SiteState
-from nitpicker.domain.extraction.email import is_protected_email
+from nitpicker.domain.extraction.parsing import is_protected_email
 from nitpicker.domain.urls.asset_names import without_cache_busters
-from nitpicker.domain.urls.tokens import without_tokens
+from nitpicker.domain.urls.tokens import stem_of, without_tokens
 
 _DEPARTURES = (EventKind.GONE, EventKind.UNLINKED)
 _ONLY_THEIR_CHANGES = (EventKind.CHANGED, EventKind.REDIRECTED)
@@ -198,3 +198,45 @@ def _with_harm(events: Sequence[Event], evidence: Evidence) -> list[Event]:
     faults = with_harm([e for e in weighed if e.change("status") != ANSWERS], evidence)
     harmful = {event.url: replace(event, harms=()) for event in faults if event.harmful}
     return [harmful.get(event.url, event) for event in weighed]
+
+
+def newly_read(events: Sequence[Event], before: SiteState, after: SiteState) -> set[str]:
+    edits = (event for event in events if event.kind is not EventKind.ADDED)
+    named = {url for event in edits for change in event.items for url in change.urls}
+
+    def seems_new(event: Event) -> bool:
+        old = event.kind is EventKind.RECOVERED and before.page(event.url)
+        is_back = bool(old and old.state is State.UNLINKED)
+        return (event.kind is EventKind.ADDED or is_back) and event.url not in named
+
+    doubtful = {event.url for event in events if seems_new(event)}
+    users = {url: list(pages) for url, pages in after.users(doubtful).items()}
+    for url in doubtful:  # the middle of a chain of redirects has no link of its own
+        page = after.page(url)
+        if page and page.redirect and page.redirect.next_url in doubtful:
+            users.setdefault(page.redirect.next_url, []).append(url)
+    may_name_anew = {e.url for e in events if e.kind in ARRIVALS or e.change("digest")}
+
+    def explains(user: str, url: str) -> bool:
+        page = after.page(user)
+        has_only_links = after.page(url) is not None and not (
+            page and (page.references or page.trace.rendered)
+        )
+        return user in may_name_anew or (has_only_links and not _was_merged(url, user, before))
+
+    unseen = doubtful.intersection(users).difference(after.starts)
+    while real := {
+        url
+        for url in unseen
+        if any(u not in unseen and explains(u, url) for u in (*users[url], *after.loaders_of(url)))
+    }:
+        unseen -= real
+    parted = {stem_of(url) for url in unseen if stem_of(url) != url}
+    left = (e.url for e in events if e.kind is EventKind.UNLINKED and e.url not in named)
+    return unseen.union(url for url in left if stem_of(url) in parted)
+
+
+def _was_merged(url: str, user: str, before: SiteState) -> bool:
+    """Whether older rules pointed the link at another row, taking a parameter for a token."""
+    page = before.page(user) if stem_of(url) != url else None
+    return any(stem_of(link.url) == stem_of(url) for link in (page.links if page else ()))

@@ -15,11 +15,17 @@ from nitpicker.domain.crawling.access import Access
 from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.left_out import Why
 from nitpicker.domain.extraction.reading import RULES_VERSION
-from nitpicker.domain.fetching.trust import believed
+from nitpicker.domain.fetching.trust import trusted_validators
 from nitpicker.domain.fetching.visits import Purpose, ReadingRules, Request, Visit
-from nitpicker.domain.urls.actions import action_pattern, surely_acts
+from nitpicker.domain.urls.actions import (
+    LOGIN_PAGE,
+    LOGOUT_LINK,
+    action_pattern,
+    is_logout,
+    is_same_page,
+    is_surely_an_action,
+)
 from nitpicker.domain.urls.exclusions import Exclusions
-from nitpicker.domain.urls.logout import LOGIN_PAGE, LOGOUT_LINK, is_logout, is_same_page
 from nitpicker.domain.urls.patterns import UrlPatterns
 from nitpicker.domain.urls.site import Site, folder_of, nearest_root
 
@@ -75,7 +81,7 @@ class RunState:
 class Plan:
     """It can be pickled, for visits that run in another process."""
 
-    finds_stand_ins = True  # whether a web page in a file's place is stored as a failure
+    finds_soft_404s = True  # whether a web page in a file's place is stored as a failure
 
     def __init__(
         self, state: RunState, stored: Settings, options: Options, reader_name: str
@@ -126,7 +132,7 @@ class Plan:
     def skip_reason(self, url: str) -> str | None:
         if self._exclusions.cover(url):
             return "excluded"
-        if surely_acts(url) and not self.includes(url):
+        if is_surely_an_action(url) and not self.includes(url):
             return Why.ACTS.reason(action_pattern(url))
         if not self._avoids_logout or self.site.is_external(url):
             return None
@@ -161,7 +167,7 @@ class Plan:
     def usable_validators(self, summary: RowSummary, purpose: Purpose) -> Validators:
         validators = self._fitting(summary, purpose)
         if distrusted := self.state.distrusted:
-            return believed(validators, summary.url, summary.is_fine_page, distrusted)
+            return trusted_validators(validators, summary.url, summary.is_fine_page, distrusted)
         return validators
 
     def request(self, url: str, purpose: Purpose) -> Request:

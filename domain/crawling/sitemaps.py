@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from nitpicker.domain.archive.indexing import Alternate, in_links
-from nitpicker.domain.extraction.decoding import decode
+from nitpicker.domain.extraction.parsing import decode
 
 _XHTML_LINK = ("{http://www.w3.org/1999/xhtml}link", "{https://www.w3.org/1999/xhtml}link")
 _GZIP_MAGIC = b"\x1f\x8b"

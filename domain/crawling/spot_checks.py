@@ -7,7 +7,7 @@ from nitpicker.domain.archive.page import Page, Validators
 from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.extraction.templates import sample_by_template
 from nitpicker.domain.fetching import headers
-from nitpicker.domain.fetching.security_headers import security_digests
+from nitpicker.domain.fetching.headers import security_digests
 from nitpicker.domain.fetching.trust import kind_of
 from nitpicker.domain.text.alignment import gaps
 

@@ -13,7 +13,8 @@ from nitpicker.domain.config.ignore_rules import IgnoreRules
 from nitpicker.domain.extraction.directives import in_html
 from nitpicker.domain.extraction.dom import Element, PageReader
 from nitpicker.domain.extraction.outline import MARK, Block, Line, read_outline
-from nitpicker.domain.extraction.reading import base_of, link_text, parse_document, read_metadata
+from nitpicker.domain.extraction.parsing import parse_document
+from nitpicker.domain.extraction.reading import base_of, link_text, read_metadata
 from nitpicker.domain.extraction.structured_data import json_paths
 from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.urls import LinkResolver

@@ -1,9 +1,12 @@
 """The URLs that a piece of CSS loads."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
+
+from nitpicker.domain import urls
+from nitpicker.domain.extraction.dom import Element
 
 _MAY_LOAD = re.compile(r"url\(|@import|image-set\(", re.IGNORECASE)
 _USE = re.compile(r"var\(\s*(--[\w-]+)", re.IGNORECASE)
@@ -97,3 +100,22 @@ def _urls(tokens: list[Any], takes_strings: bool = False) -> Iterator[tuple[str,
                 waiting.append((token.arguments, token.lower_name in _TAKE_STRINGS, name))
             elif token.type.endswith("block"):
                 waiting.append((token.content, False, name))
+
+
+def deferred_urls(root: Element, base: str, deferred: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """Any stylesheet may be the one that uses a property, so they must agree on its URL."""
+    inline = [style.text() for style in root.css("style")]
+    inline += (element.attributes["style"] or "" for element in root.css("[style*=var i]"))
+    used = properties_used(" ".join(inline))
+    links = root.css("link[href][rel~=stylesheet i]")
+    sheets = (urls.parse(link.attributes["href"] or "", base) for link in links)
+    own = {
+        sheet.request.partition("?")[0].rpartition("/")[0] + "/"
+        for sheet in sheets
+        if sheet and urls.host_of(sheet.url) == urls.host_of(base)
+    }
+    for name, reference in dict.fromkeys(deferred):
+        if name in used:
+            yield reference
+        elif len(places := {urls.absolute(reference, folder) for folder in own}) == 1:
+            yield from filter(None, places)

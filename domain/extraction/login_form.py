@@ -5,9 +5,14 @@ from typing import NamedTuple
 
 from nitpicker.domain import urls
 from nitpicker.domain.extraction.dom import PageReader
-from nitpicker.domain.extraction.form_bodies import body_of, charset_of, encoding_for
 from nitpicker.domain.extraction.form_controls import Control, Form, forms_in
-from nitpicker.domain.extraction.form_entries import SUBMIT_BUTTONS, entries_of
+from nitpicker.domain.extraction.form_entries import (
+    SUBMIT_BUTTONS,
+    body_of,
+    charset_of,
+    encoding_for,
+    entries_of,
+)
 from nitpicker.domain.extraction.reading import base_of
 
 

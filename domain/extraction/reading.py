@@ -9,23 +9,23 @@ from html import escape
 from nitpicker.domain import urls
 from nitpicker.domain.archive.indexing import Directives, robots_rules
 from nitpicker.domain.archive.page import Image, Link, Metadata, Reference, Relation, make_link
-from nitpicker.domain.extraction.css import css_loads, css_urls
-from nitpicker.domain.extraction.custom_properties import deferred_urls
+from nitpicker.domain.extraction.css import css_loads, css_urls, deferred_urls
 from nitpicker.domain.extraction.directives import rules_in
-from nitpicker.domain.extraction.dom import Element, PageReader
-from nitpicker.domain.extraction.email import is_protected_email, with_plain_emails
+from nitpicker.domain.extraction.dom import Element
+from nitpicker.domain.extraction.parsing import (
+    is_protected_email,
+)
 from nitpicker.domain.extraction.structured_data import image_urls
 from nitpicker.domain.extraction.templates import template_of
 from nitpicker.domain.fetching.visits import Reading, ReadingRules
 from nitpicker.domain.urls import Address, LinkResolver
-from nitpicker.domain.urls.actions import link_acts
+from nitpicker.domain.urls.actions import is_action_link
 
 # Raise it when these rules change, so that stored links are extracted again.
 RULES_VERSION = 3
 
 # A longer wait is a session timeout or a slide show, not a page that has moved.
 _LONGEST_REDIRECT_DELAY = 10
-_NOSCRIPT = re.compile(r"<(/?)noscript", re.IGNORECASE)
 _SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:[^,(]|\([^)]*\)?)*+", re.ASCII)
 _REFRESH = re.compile(
     r"\s*+(\d{1,9}+|(?=\.))[\d.]*+(?=[;,\s])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(['\"]?+)(.*)",
@@ -49,16 +49,6 @@ _ELEMENTS = (
 )
 _STYLED = ",".join(['[style*="("]', *(f"[{name}]" for name in _BACKGROUNDS)])
 _FILE_NAME = re.compile(r"[^\s{}]*\.\w{2,5}(?:[?#][^{}]*)?|[./h][^\s{}]*/[^{}]*")
-
-
-def parse_document(reader: PageReader, html: str) -> Element:
-    return reader.parse(with_noscript_as_text(with_plain_emails(html)))
-
-
-def with_noscript_as_text(html: str) -> str:
-    # A browser that runs scripts reads <noscript> as raw text, as every parser reads <noframes>.
-    # Otherwise each crawl would request the site's tracking pixels.
-    return _NOSCRIPT.sub(r"<\1noframes", html)
 
 
 def read_title(root: Element) -> str:
@@ -101,7 +91,7 @@ def link_text(link: Element, attributes: Mapping[str, str | None]) -> str:
 @lru_cache(maxsize=32_768)
 def _kind_of_link(url: str) -> str | None:
     """What a link without other attributes is. Most pages share most of their links."""
-    return None if is_protected_email(url) else "action" if link_acts(url, {}) else "page"
+    return None if is_protected_email(url) else "action" if is_action_link(url, {}) else "page"
 
 
 class _Extraction:
@@ -171,7 +161,7 @@ class _Extraction:
         if address.request is not url:
             self._spellings.setdefault(url, address.request)
         self._links.append(make_link((url, address.fragment, link_text(element, attributes))))
-        if link_acts(url, attributes) if len(attributes) > 1 else kind == "action":
+        if is_action_link(url, attributes) if len(attributes) > 1 else kind == "action":
             self._actions.append(url)
 
     def _buttons(self) -> Iterator[Reference]:

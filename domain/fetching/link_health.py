@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nitpicker.domain.archive import failure_codes
 from nitpicker.domain.archive.page import NO_ANSWER, Answer, Page
 from nitpicker.domain.fetching.challenges import announces_challenge
-from nitpicker.domain.fetching.stand_ins import is_page_for_a_file
+from nitpicker.domain.fetching.soft_404s import is_page_for_a_file
 from nitpicker.domain.urls import readable
 
 TURNED_AWAY = "blocked or rate-limited ({cause})"

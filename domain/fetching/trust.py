@@ -17,7 +17,7 @@ def kind_of(url: str, is_page: bool) -> str:
     return f"{origin_of(url)} {extension[0] if extension else 'other'} files"
 
 
-def believed(
+def trusted_validators(
     validators: Validators, url: str, is_page: bool, distrusted: Container[str]
 ) -> Validators:
     """Leave out what would let a distrusted server answer 304. `distrusted` may hold origins."""

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
-from nitpicker.domain.sites.failed_job import FailedJob
+from nitpicker.domain.archive.job_records import FailedJob
 
 
 class RunningJob(Protocol):

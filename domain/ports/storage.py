@@ -6,13 +6,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
-from nitpicker.domain.archive.deliveries import Deliveries
 from nitpicker.domain.archive.events import Event, EventKind, Ignored, Run
 from nitpicker.domain.archive.file import File
 from nitpicker.domain.archive.indexing import Alternate
-from nitpicker.domain.archive.latest_changes import LatestChanges
+from nitpicker.domain.archive.job_records import Deliveries, LatestChanges
 from nitpicker.domain.archive.ledger import Ledger
-from nitpicker.domain.archive.looks import Look, Sight
+from nitpicker.domain.archive.looks import Look, PageFacts
 from nitpicker.domain.archive.page import (
     Link,
     Page,
@@ -271,12 +270,14 @@ class LookRepository(Protocol):
     def all(self) -> list[Look]:
         """Return them in the order of their checks."""
 
-    def sight(self, look: Look) -> Sight | None:
+    def sight(self, look: Look) -> PageFacts | None:
         """Return None if it is damaged."""
 
     def picture(self, digest: str) -> bytes: ...
 
-    def add(self, looks: Sequence[tuple[Look, Sight]], pictures: Mapping[str, bytes]) -> None: ...
+    def add(
+        self, looks: Sequence[tuple[Look, PageFacts]], pictures: Mapping[str, bytes]
+    ) -> None: ...
 
     def keep_only(self, looks: Collection[Look]) -> None:
         """Drop the others, with the pictures that only they show."""

@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from nitpicker.domain.fetching.link_health import Health
-from nitpicker.domain.relaunch.documents import Documents
 from nitpicker.domain.relaunch.losses import Losses
-from nitpicker.domain.relaunch.matching import PageMatcher
+from nitpicker.domain.relaunch.matching import Documents, PageMatcher
 from nitpicker.domain.relaunch.new_site import NewSite
 from nitpicker.domain.relaunch.redirect_map import Mapped
 from nitpicker.domain.relaunch.results import CheckedUrl, Problem

@@ -11,7 +11,7 @@ from zlib import crc32
 
 from nitpicker.domain.extraction.dom import Element, PageReader
 from nitpicker.domain.extraction.outline import BLOCKS
-from nitpicker.domain.extraction.reading import parse_document
+from nitpicker.domain.extraction.parsing import parse_document
 
 _AROUND = (
     "head,script,style,noscript,svg,nav,[role=navigation],[role=banner],[role=contentinfo],"

@@ -1,12 +1,16 @@
 """Which new page is an old one. Pages are matched by their names and by their own phrases."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from rapidfuzz import fuzz
 
 from nitpicker.domain.relaunch.corpus import Corpus, sampled_likeness
+from nitpicker.domain.relaunch.sites import Stop, Stops
+from nitpicker.domain.urls import path_of
 
 _MOST = 0.5
 # Rewording one word in four leaves half of the phrases. Under its old name a page needs fewer.
@@ -132,3 +136,43 @@ class PageMatcher:
         rarest = [name for name in sharers if sharers[name] == min(sharers.values())]
         pairs = ((one, other) for one in rarest for other in self.new.pages[new].names)
         return max((fuzz.ratio(*pair) / 100 for pair in pairs), default=0)
+
+
+class Documents:
+    def __init__(self, old: Stops, new: Stops) -> None:
+        self._old, self._new = old, new
+        self._old_files, self._new_files = _indexed(old), _indexed(new)
+
+    def best(self, url: str) -> str | None:
+        name = _name_of(url)
+        if same := self._new_files.get(self._old[url].digest or ""):
+            return min(same, key=lambda new: (_name_of(new) != name, len(new), new))
+        named = [new for new in self._new_files.get(name, ()) if self.holds(url, new)]
+        return named[0] if len(named) == 1 == len(self._old_files[name]) else None
+
+    def holds(self, url: str, new: str) -> bool:
+        """A new edition keeps its name, and is no other old document."""
+        digest = self._new[new].digest
+        if self._new[new].is_html:
+            return False
+        if digest and digest == self._old[url].digest:
+            return True
+        return _name_of(url) == _name_of(new) and digest not in self._old_files
+
+
+def _indexed(stops: Stops) -> dict[str, list[str]]:
+    files = defaultdict(list)
+    for url, stop in stops.items():
+        for key in _keys_of(url, stop):
+            files[key].append(url)
+    return dict(files)
+
+
+def _keys_of(url: str, stop: Stop) -> Iterator[str]:
+    if stop.is_served and not stop.is_html:
+        yield from filter(None, (stop.digest, _name_of(url)))
+
+
+def _name_of(url: str) -> str:
+    """Its slash keeps it apart from any digest."""
+    return "/" + unquote(path_of(url).rpartition("/")[2]).casefold()

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
-from nitpicker.domain.archive.looks import Thrown
+from nitpicker.domain.archive.looks import UncaughtError
 from nitpicker.domain.archive.page import Image
 from nitpicker.domain.fetching.visits import Response
 
@@ -58,7 +58,7 @@ class Rendering(NamedTuple):
     images: tuple[Image, ...] = ()
     mentioned: tuple[str, ...] = ()
     shadow_links: tuple[tuple[str, str], ...] = ()  # each `href` and text, which `html` lacks
-    errors: tuple[Thrown, ...] = ()
+    errors: tuple[UncaughtError, ...] = ()
 
 
 class Departure(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from nitpicker.domain.archive.looks import Thrown
+from nitpicker.domain.archive.looks import UncaughtError
 
 # URLs, ids, times and the names that a minifier gives differ from one build or load to the next.
 _PASSING = re.compile(
@@ -14,20 +14,20 @@ _UNANSWERED = re.compile(r"Failed to fetch$|Network ?Error|AbortError|WebSocket"
 _SHORTEST_NAME = 4
 
 
-def key_of(thrown: Thrown) -> str:
+def key_of(thrown: UncaughtError) -> str:
     return _PASSING.sub("_", thrown.message)
 
 
-def is_about_the_network(thrown: Thrown) -> bool:
+def is_about_the_network(thrown: UncaughtError) -> bool:
     """The check itself refuses some requests, so their failure says nothing of the site."""
     return _UNANSWERED.search(thrown.message) is not None
 
 
-def misses_something(thrown: Thrown) -> bool:
+def misses_something(thrown: UncaughtError) -> bool:
     return _UNDEFINED.search(thrown.message) is not None
 
 
-def names_one_of(thrown: Thrown, scripts: Iterable[str]) -> bool:
+def names_one_of(thrown: UncaughtError, scripts: Iterable[str]) -> bool:
     """Whether it misses what one of these is named for, as `Swiper` is in `swiper.min.js`."""
     found = _UNDEFINED.search(thrown.message)
     name = (found[1] or found[2]).lower().replace("$", "jquery") if found else ""

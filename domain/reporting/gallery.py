@@ -8,8 +8,8 @@ from nitpicker.domain.archive.looks import Box, Look, digest_of
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.urls import parse
-from nitpicker.domain.visual.album import LookHistory, Pair
 from nitpicker.domain.visual.findings import by_finding
+from nitpicker.domain.visual.look_history import LookHistory, Pair
 
 MOST_BYTES = 5_000_000
 _MOST_PER_VIEW = 8

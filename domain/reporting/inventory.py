@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from nitpicker.domain.archive.file_loads import FileLoads
+from nitpicker.domain.archive.file import FileLoads
 from nitpicker.domain.archive.page import Page, Resource, State, is_error_page
 from nitpicker.domain.archive.uses import Uses
 from nitpicker.domain.fetching.link_health import is_inside_a_loop

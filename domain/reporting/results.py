@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 from nitpicker.domain.errors import ArchiveError
 from nitpicker.domain.reporting.table import Cell
-from nitpicker.domain.text.rewording import reworded
-from nitpicker.domain.text.words import ENGLISH, Words
+from nitpicker.domain.text.words import ENGLISH, Words, reworded
 
 # axe's impacts and the linters' levels, in one order.
 _SEVERITIES = ("critical", "error", "serious", "warning", "moderate", "minor", "info")

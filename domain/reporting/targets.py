@@ -6,7 +6,7 @@ from enum import StrEnum
 from nitpicker.domain.archive.failure_wording import skip_cause
 from nitpicker.domain.archive.page import NO_ANSWER, Answer, Page, State
 from nitpicker.domain.fetching.link_health import Health, diagnose
-from nitpicker.domain.fetching.stand_ins import is_page_for_a_file
+from nitpicker.domain.fetching.soft_404s import is_page_for_a_file
 
 
 class Condition(StrEnum):

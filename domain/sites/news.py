@@ -2,13 +2,19 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from hashlib import pbkdf2_hmac
 
 from nitpicker.domain.analysis.findings.gate import findings_meet
 from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
-from nitpicker.domain.archive.deliveries import Reminder, Told
 from nitpicker.domain.archive.events import Event
+from nitpicker.domain.archive.job_records import Deliveries, DeliveryMark, Reminder
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.changes.gate import HARMFUL, events_meet
+
+_ROUNDS = 200_000
+_KEY_BYTES = 2
+_MOST_REMINDERS = 50
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,13 +56,16 @@ class News:
         ]
 
 
-def first_run_of_findings(told: Told) -> int:
+def first_run_of_findings(told: DeliveryMark) -> int:
     """A run can be analyzed again after it was told."""
     return told.run + 1 if told.findings is None else max(told.run, 1)
 
 
 def news_since(
-    told: Told, events: Sequence[Event], causes: Iterable[Cause], findings: Iterable[TrackedFinding]
+    told: DeliveryMark,
+    events: Sequence[Event],
+    causes: Iterable[Cause],
+    findings: Iterable[TrackedFinding],
 ) -> News:
     """The events and causes are those after `told.run`, the findings as since its first run."""
     known = set(told.findings or ())
@@ -81,7 +90,7 @@ def news_since(
     )
 
 
-def all_told(run: int, findings: Collection[TrackedFinding]) -> Told:
+def all_told(run: int, findings: Collection[TrackedFinding]) -> DeliveryMark:
     """The state of one who knows all, given the latest run and its findings."""
     newsworthy = (
         found
@@ -89,9 +98,66 @@ def all_told(run: int, findings: Collection[TrackedFinding]) -> Told:
         if found.state in (FindingState.NEW, FindingState.FIXED)
         or (found.needs_action and found.is_error)
     )
-    return Told(run, tuple(sorted(map(_key, newsworthy))))
+    return DeliveryMark(run, tuple(sorted(map(_key, newsworthy))))
 
 
 def _key(found: TrackedFinding) -> str:
     """A finding that comes back is news again."""
     return f"{found.id}:{found.first_run}" + ":fixed" * (found.state is FindingState.FIXED)
+
+
+@lru_cache(maxsize=64)
+def destination_key(written: str, site: str) -> str:
+    """Tell a destination from its few neighbours, by its text with no variable filled in.
+
+    That text may hold a secret. So the key is slow to make, and so short that one guess in 65,536
+    gives it too.
+    """
+    return pbkdf2_hmac("sha256", written.encode(), site.encode(), _ROUNDS, _KEY_BYTES).hex()
+
+
+def told_to(deliveries: Deliveries, written: str, site: str) -> DeliveryMark:
+    if not deliveries.destinations:
+        return deliveries.gate
+    return deliveries.destinations.get(destination_key(written, site), deliveries.gate)
+
+
+def after_sending(
+    deliveries: Deliveries,
+    site: str,
+    sent: Sequence[tuple[str, bool]],
+    everything: DeliveryMark,
+    error: Reminder | None,
+) -> Deliveries:
+    """`sent` has each destination as written, and whether it now knows `everything`.
+
+    A job that exits with an error has not applied the gate, so the gate stays where it is.
+    """
+    errors = [error] if error else []
+    if not all(has_arrived for _, has_arrived in sent):
+        gate = reminded(deliveries.gate, errors)
+    elif error:
+        changes = tuple(reminder for reminder in deliveries.gate.reminders if reminder.kind)
+        gate = deliveries.gate._replace(reminders=changes)
+    else:
+        gate = everything
+    states = {
+        written: everything if has_arrived else reminded(told_to(deliveries, written, site), errors)
+        for written, has_arrived in sent
+    }
+    destinations = {}
+    if any(told != gate for told in states.values()):
+        # Where two share a key, the one that is behind counts: better twice than never.
+        for written, _ in sorted(sent, key=lambda one: not one[1]):
+            destinations[destination_key(written, site)] = states[written]
+    differing = {key: told for key, told in destinations.items() if told != gate}
+    return deliveries._replace(gate=gate, destinations=differing)
+
+
+def reminded(told: DeliveryMark, reminders: Iterable[Reminder]) -> DeliveryMark:
+    """Each text is kept once, with its first day. Harm is the last to give way."""
+    first: dict[str, Reminder] = {}
+    for reminder in (*told.reminders, *reminders):
+        first.setdefault(reminder.text, reminder)
+    ranked = sorted(first.values(), key=lambda one: (not one.harmful, one.kind is not None))
+    return told._replace(reminders=tuple(ranked[:_MOST_REMINDERS]))

@@ -1,5 +1,6 @@
 """How a site stands, as far as its archive and the end of its last job can tell."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -10,13 +11,12 @@ from nitpicker.domain.analysis.catalogue import message_in
 from nitpicker.domain.analysis.findings.gate import FINDING_CONDITIONS, findings_meet
 from nitpicker.domain.analysis.findings.tracked import TrackedFinding
 from nitpicker.domain.archive.events import Run, RunMode
-from nitpicker.domain.archive.latest_changes import LatestChange, LatestChanges
+from nitpicker.domain.archive.job_records import FailedJob, LatestChange, LatestChanges
 from nitpicker.domain.changes.causes.cause import Cause, summary_of
 from nitpicker.domain.changes.gate import HARMFUL
 from nitpicker.domain.reporting.report import Report, is_update
 from nitpicker.domain.reporting.text import shortened, shown_day
 from nitpicker.domain.reporting.verdict import Situation, Verdict, VerdictLevel, verdict_of
-from nitpicker.domain.sites.failed_job import FailedJob
 from nitpicker.domain.text.words import Words
 
 OVERDUE_AFTER_DAYS = 8  # a weekly job, and a day for one that is late or slow
@@ -216,3 +216,12 @@ def _rank(site: SiteStatus) -> tuple[Any, ...]:
 
 def _iso(time: datetime | None) -> str | None:
     return None if time is None else time.isoformat(timespec="seconds")
+
+
+def names_of(files: Sequence[Path]) -> list[str]:
+    """Files that share a name are told apart by their folders, or else by their whole paths."""
+    short = [file.stem for file in files]
+    for longer in (lambda file: f"{file.parent.name}/{file.stem}".lstrip("/"), str):
+        counts = Counter(short)
+        short = [longer(f) if counts[n] > 1 else n for f, n in zip(files, short, strict=True)]
+    return short

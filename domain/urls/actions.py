@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from urllib.parse import unquote
 
-from nitpicker.domain.urls.identity import path_of
+from nitpicker.domain.urls.identity import host_of, origin_of, path_of
 from nitpicker.domain.urls.patterns import (
     local_part,
     parameters_of,
@@ -36,9 +37,18 @@ _METHODS = ("data-method", "data-turbo-method", "data-ajax-method")
 _SENDERS = ("hx-post", "hx-put", "hx-patch", "hx-delete")
 _TELLING_ATTRIBUTES = frozenset(("rel", *_METHODS, *_SENDERS))
 _SEPARATORS = re.compile(r"%2F|[-_.]")
+LOGOUT_LINK = "logout link (--follow-logout)"
+LOGIN_PAGE = "login page (--follow-logout)"
+
+_PARTS = re.compile(r"[/?&=;]")
+# One word may come first, as in `customer-logout` or `Special:UserLogout`. A slug has more.
+_LOGOUT = re.compile(
+    r"(?:\w+:)?(?:[a-z]+[-_.]?)?(?:(?:log|sign)[-_]?(?:out|off)|ログアウト)(?:\.\w+)?",
+    re.IGNORECASE,
+)
 
 
-def surely_acts(url: str) -> bool:
+def is_surely_an_action(url: str) -> bool:
     """Whether its query orders a change, so that it is not requested however it is reached."""
     if "?" not in url:
         return False
@@ -48,7 +58,7 @@ def surely_acts(url: str) -> bool:
     return any(map(_IS_NONCE, names)) and any(map(_IS_VERB, names + commands + _segments(url)))
 
 
-def link_acts(url: str, attributes: Mapping[str, str | None]) -> bool:
+def is_action_link(url: str, attributes: Mapping[str, str | None]) -> bool:
     """Whether this link is a button. Another link to the same URL may lead to a page."""
     if _TELLING_ATTRIBUTES.isdisjoint(attributes):
         return _names_an_action(url, False)
@@ -102,3 +112,17 @@ def _segments(url: str) -> list[str]:
 
 def _plain(name: str) -> str:
     return _SEPARATORS.sub("", name).lower()
+
+
+def is_logout(url: str) -> bool:
+    parts = _PARTS.split(url[len(origin_of(url)) :])
+    return any(len(part) < 64 and _LOGOUT.fullmatch(unquote(part)) for part in parts)
+
+
+def is_same_page(url: str, login_url: str) -> bool:
+    """A login page may be given more parameters, such as where to go afterwards."""
+    ours, theirs = (set(filter(None, u.partition("?")[2].split("&"))) for u in (url, login_url))
+    paths = {path_of(one).rstrip("/") for one in (url, login_url)}
+    # At the root, only the query tells one page from another.
+    has_its_query = theirs <= ours or path_of(login_url) not in ("/", "/index.php")
+    return host_of(url) == host_of(login_url) and len(paths) == 1 and has_its_query

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from nitpicker.domain.archive.looks import Flaw, FlawKind, Part, Sight, Thrown, Weight
+from nitpicker.domain.archive.looks import (
+    Flaw,
+    FlawKind,
+    PageFacts,
+    PagePart,
+    UncaughtError,
+    Weight,
+)
 from nitpicker.domain.rendering import exceptions
 from nitpicker.domain.urls import host_of
 
@@ -17,13 +24,13 @@ class LookComparison:
     def __init__(
         self,
         width: int,
-        before: Sight | None,
+        before: PageFacts | None,
         flaws: Sequence[Flaw],
         is_external: Callable[[str], bool],
-        now: Sight,
+        now: PageFacts,
     ) -> None:
         self._width, self._is_external = width, is_external
-        self._is_first, self._before, self._now = before is None, before or Sight(), now
+        self._is_first, self._before, self._now = before is None, before or PageFacts(), now
         self._open = {(flaw.kind, flaw.key): flaw for flaw in flaws}
 
     def flaws(self, check: int, run: int) -> list[Flaw]:
@@ -31,7 +38,7 @@ class LookComparison:
         return [*self._errors(new), *self._hidden(new), *self._overflow(new)]
 
     @cached_property
-    def sight(self) -> Sight:
+    def sight(self) -> PageFacts:
         """What the next check is compared with."""
         before, now = self._before, self._now
         harmful = {key for (_, key), flaw in self._open.items() if flaw.weight == Weight.HARM}
@@ -92,7 +99,7 @@ class LookComparison:
                     script=thrown.script,
                 )
 
-    def _weight_of(self, thrown: Thrown) -> Weight | None:
+    def _weight_of(self, thrown: UncaughtError) -> Weight | None:
         if (
             self._is_not_the_sites_doing
             or exceptions.is_about_the_network(thrown)
@@ -136,10 +143,10 @@ class LookComparison:
             yield new._replace(kind=FlawKind.OVERFLOW, quote=quote, files=files, box=box)
 
 
-def agreed(first: Sight, second: Sight) -> Sight:
+def agreed(first: PageFacts, second: PageFacts) -> PageFacts:
     """Of two loads, keep only the faults that both show."""
     keys = set(map(exceptions.key_of, first.errors))
-    seen: dict[str, Part] = {part.key: part for part in first.parts if part.is_seen}
+    seen: dict[str, PagePart] = {part.key: part for part in first.parts if part.is_seen}
     return second._replace(
         errors=[thrown for thrown in second.errors if exceptions.key_of(thrown) in keys],
         parts=[part if part.is_seen else seen.get(part.key, part) for part in second.parts],
@@ -147,14 +154,14 @@ def agreed(first: Sight, second: Sight) -> Sight:
     )
 
 
-def is_another_page(before: Sight, now: Sight) -> bool:
+def is_another_page(before: PageFacts, now: PageFacts) -> bool:
     """Whether most of what it had is gone, and no script has crashed."""
     keys = {part.key for part in now.parts}
     is_emptied = 2 * sum(part.key in keys for part in before.parts) < len(before.parts)
     return is_emptied and not now.errors
 
 
-def _gave_way(part: Part, seen: Container[str]) -> bool:
+def _gave_way(part: PagePart, seen: Container[str]) -> bool:
     """Whether something has taken its place, most of which was not seen before."""
     return any(2 * sum(key in seen for key in keys) < len(keys) for keys in part.stand_ins)
 

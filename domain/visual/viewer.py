@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from nitpicker.domain.archive.looks import Box, Sight
+from nitpicker.domain.archive.looks import Box, PageFacts
 from nitpicker.domain.rendering.browser import Browser, Departure, RenderJob, Viewport
 
 WINDOWS = (Viewport(1280, 800, 1), Viewport(390, 844, 1))
@@ -12,7 +12,7 @@ WINDOWS = (Viewport(1280, 800, 1), Viewport(390, 844, 1))
 class Viewing(NamedTuple):
     """`screenshot` is a PNG. `moving` are the places that change by themselves, as a video does."""
 
-    sight: Sight
+    sight: PageFacts
     screenshot: bytes
     moving: Sequence[Box] = ()
 

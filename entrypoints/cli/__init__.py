@@ -6,9 +6,8 @@ import sys
 from collections.abc import Sequence
 
 from nitpicker.domain.errors import NitpickerError, UsageError
-from nitpicker.entrypoints.cli.output.streams import prepare_streams
 from nitpicker.entrypoints.cli.output.terminal import ExitCode, complain, inert
-from nitpicker.entrypoints.cli.signals import handle_sigterm
+from nitpicker.entrypoints.cli.process import handle_sigterm, prepare_streams
 
 DEBUG_FLAG = "--debug"
 

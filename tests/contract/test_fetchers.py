@@ -23,7 +23,7 @@ import trustme
 
 from nitpicker import AnalysisOptions, Credentials, Limits, Options, RunRefusedError, create_service
 from nitpicker.adapters.http.codings import zstd
-from nitpicker.adapters.http.framing import Framing
+from nitpicker.adapters.http.messages import Framing
 from tests.support.archives import Stored
 from tests.support.server import Reply, drop, html, redirect, text
 

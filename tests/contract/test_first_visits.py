@@ -5,8 +5,7 @@ import httpx
 import pytest
 
 from nitpicker import MemoryFetcher, Response
-from nitpicker.adapters.http.client_transport import ClientTransport
-from nitpicker.adapters.http.fetcher import HttpxFetcher
+from nitpicker.adapters.http.fetcher import ClientTransport, HttpxFetcher
 from nitpicker.domain.fetching.visits import Purpose, Request
 
 URL = "https://a.test/p"

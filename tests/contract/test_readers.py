@@ -5,7 +5,8 @@ import pytest
 from nitpicker.adapters.readers.lexbor import LexborReader
 from nitpicker.adapters.readers.soup import SoupReader
 from nitpicker.domain.extraction.outline import visible_lines
-from nitpicker.domain.extraction.reading import parse_document, read_page
+from nitpicker.domain.extraction.parsing import parse_document
+from nitpicker.domain.extraction.reading import read_page
 from nitpicker.domain.fetching.visits import ReadingRules
 
 URL = "https://a.test/dir/page.html"

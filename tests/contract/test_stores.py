@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from nitpicker import ArchiveError, ArchiveLockedError, Counts, Event, EventKind, Run, RunMode
+from nitpicker import ArchiveError, ArchiveLockedError, Event, EventKind, Run
 from nitpicker.adapters.archive.store import TarArchiveStore
 from nitpicker.adapters.memory.store import MemoryArchiveStore
 from nitpicker.domain.archive.changes import Change
+from nitpicker.domain.archive.events import Counts, RunMode
 from nitpicker.domain.archive.page import (
     Answer,
     Dependency,

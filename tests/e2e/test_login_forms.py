@@ -5,8 +5,8 @@ from playwright.sync_api import sync_playwright
 
 from nitpicker.adapters.browser.launch import find_browser
 from nitpicker.adapters.readers.lexbor import LexborReader
-from nitpicker.domain.extraction.decoding import decode
 from nitpicker.domain.extraction.login_form import login_submission
+from nitpicker.domain.extraction.parsing import decode
 from tests.support.browser import needs_browser
 from tests.support.server import Reply
 

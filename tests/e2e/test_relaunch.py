@@ -11,9 +11,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from nitpicker import RedirectRule
 from nitpicker.domain import urls
-from nitpicker.domain.relaunch.rules import printed_rules
+from nitpicker.domain.relaunch.rules import RedirectRule, printed_rules
 
 SITE = "http://a.test"
 AWKWARD = (

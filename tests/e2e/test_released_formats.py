@@ -10,7 +10,7 @@ import pytest
 from nitpicker import create_service
 from nitpicker.adapters.archive.store import TarArchiveStore
 from nitpicker.application.history.owed_news import OwedNews
-from nitpicker.domain.archive.deliveries import Told
+from nitpicker.domain.archive.job_records import DeliveryMark
 from tests.support.archives import FIXTURES, Stored, fixture_copy
 from tests.support.released import Market, edition, reading_of, service_for
 from tests.support.server import html
@@ -136,6 +136,6 @@ def test_it_owes_no_news_for_its_past_runs(folder, tmp_path):
     archive = fixture_copy(f"{folder}/shop.nitpicker", tmp_path)
     with TarArchiveStore().read(archive, 2**30) as opened:
         owed = OwedNews(opened, date(2026, 6, 1))
-        assert any(cause.harmful for cause in owed.since(Told(1)).causes)
+        assert any(cause.harmful for cause in owed.since(DeliveryMark(1)).causes)
         news = owed.since(opened.properties.deliveries().gate)
     assert not (news.causes or news.new or news.fixed or news.untold)

@@ -26,7 +26,7 @@ from nitpicker import (
 )
 from nitpicker.adapters.cookies import Cookies
 from nitpicker.adapters.http.codings import decoded, zstd
-from nitpicker.adapters.http.heads import header_text, repaired
+from nitpicker.adapters.http.messages import header_text, repaired
 from nitpicker.adapters.readers.lexbor import LexborReader
 from nitpicker.application.fetching.visiting import read_response, result_without_parsing
 from nitpicker.domain.archive.page import Answer

@@ -6,9 +6,10 @@ from pathlib import Path
 import jinja2
 from jinja2 import nodes
 
-from nitpicker import FindingState, RunMode, Severity
+from nitpicker import FindingState, Severity
 from nitpicker.domain.analysis.catalogue import PHRASES, RULES
 from nitpicker.domain.analysis.stored import MAIN_CONTENTS_COLUMNS
+from nitpicker.domain.archive.events import RunMode
 from nitpicker.domain.changes.wording import HARM_MESSAGES
 from nitpicker.domain.reporting.results import NOTES
 from nitpicker.domain.reporting.tables import TABLES

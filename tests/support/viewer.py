@@ -4,16 +4,16 @@ from io import BytesIO
 
 from PIL import Image
 
-from nitpicker import Box, PageRequest, Part, Sight, Thrown, Use, Viewing
+from nitpicker import Box, PageFacts, PagePart, PageRequest, UncaughtError, Use, Viewing
 from tests.support.memory import SITE, short
 
 BOX = Box(8, 40, 100, 30)
 
 
 def sight(seen=("Order now", "Tea"), hidden=(), errors=(), script="/s.js", **facts):
-    parts = [Part(name, name, name in seen, BOX) for name in (*seen, *hidden)]
+    parts = [PagePart(name, name, name in seen, BOX) for name in (*seen, *hidden)]
     script = script if "://" in script else SITE + script
-    return Sight([Thrown(error, script) for error in errors], parts, **facts)
+    return PageFacts([UncaughtError(error, script) for error in errors], parts, **facts)
 
 
 class FakeViewer:

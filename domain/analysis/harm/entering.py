@@ -15,7 +15,7 @@ from nitpicker.domain.analysis.rule_settings import OFF, RuleSettings
 from nitpicker.domain.archive.harms import HarmKind
 from nitpicker.domain.archive.ledger import Analysed, Ledger, LedgerEntry, Outcome
 from nitpicker.domain.archive.looks import VISUAL
-from nitpicker.domain.changes.harm.lasting import HarmState
+from nitpicker.domain.changes.harm.harm_state import HarmState
 from nitpicker.domain.urls import readable
 
 _LISTED = (Outcome.SEEN, Outcome.UNCHECKED)

@@ -7,7 +7,7 @@ from nitpicker.domain.archive.events import Event
 from nitpicker.domain.archive.harms import FollowedHarm, Harm, HarmKind
 from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.looks import FlawKind
-from nitpicker.domain.changes.harm.lasting import HarmCheck, HarmChecker, HarmState
+from nitpicker.domain.changes.harm.harm_state import HarmCheck, HarmChecker, HarmState
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.crawling.left_out import limit_in
 from nitpicker.domain.fetching.robots import BLOCKED

@@ -24,8 +24,8 @@ from nitpicker.domain.extraction.dom import Element
 from nitpicker.domain.fetching.link_health import Diagnosis, Health, diagnose_page
 from nitpicker.domain.rendering import exceptions
 from nitpicker.domain.urls import host_of, readable
+from nitpicker.domain.urls.addresses import is_public, is_staging
 from nitpicker.domain.urls.asset_names import without_cache_busters
-from nitpicker.domain.urls.staging import is_public, is_staging
 
 _LONGEST_TEXT = 80
 # Routes and parameters are for a script to read: #/users, #!about, #tab=2.

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from nitpicker.domain.sites.owing import destination_key
+from nitpicker.domain.sites.news import destination_key
 from tests.support.jobs import HOOK, Client
 from tests.support.memory import SITE, dropped, response
 from tests.support.server import html

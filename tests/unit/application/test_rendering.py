@@ -9,14 +9,14 @@ from nitpicker.adapters.memory.fetcher import MemoryFetcher
 from nitpicker.adapters.readers.lexbor import LexborReader
 from nitpicker.adapters.readers.soup import SoupReader
 from nitpicker.application.fetching.address_guard import AddressGuard
-from nitpicker.application.rendering.response_cache import ResponseCache
+from nitpicker.application.rendering.gateway import ResponseCache
 from nitpicker.application.rendering.visitor import RenderingVisitor
 from nitpicker.domain.archive.events import RunMode
 from nitpicker.domain.archive.page import Validators
 from nitpicker.domain.config.credentials import Credentials
 from nitpicker.domain.config.settings import Options, Settings
 from nitpicker.domain.crawling.plan import Plan, RunState
-from nitpicker.domain.extraction.reading import parse_document
+from nitpicker.domain.extraction.parsing import parse_document
 from nitpicker.domain.fetching.visits import (
     Failed,
     Fetched,

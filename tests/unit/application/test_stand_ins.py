@@ -3,8 +3,8 @@
 import pytest
 
 from nitpicker import AnalysisOptions
-from nitpicker.application.crawling.stand_ins import StandIns
-from nitpicker.domain.fetching.stand_ins import is_markup
+from nitpicker.application.crawling.soft_404s import Soft404Check
+from nitpicker.domain.fetching.soft_404s import is_markup
 from tests.support.memory import World, file, full, moved, response
 from tests.support.server import html
 
@@ -103,7 +103,7 @@ def test_a_document_that_has_moved_to_a_page_of_its_own_is_not_broken():
 @pytest.mark.parametrize("stand_in", STAND_INS)
 def test_what_an_older_version_took_for_a_file_raises_no_event(monkeypatch, stand_in):
     with monkeypatch.context() as older:
-        older.setattr(StandIns, "arrived", lambda self, *arrival: self._on_arrival(*arrival))
+        older.setattr(Soft404Check, "arrived", lambda self, *arrival: self._on_arrival(*arrival))
         world = World(site(STAND_INS[stand_in], ["/app.js", "/docs/prices.pdf"])).crawl()
     assert world.update() == {}
     assert "/app.js" in broken(world)["broken-resource"]

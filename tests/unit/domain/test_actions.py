@@ -2,7 +2,7 @@ import pytest
 
 from nitpicker.domain.archive.page import UNANSWERED, Answer, Page
 from nitpicker.domain.crawling.left_out import Coverage, Why, coverage_of
-from nitpicker.domain.urls.actions import link_acts, surely_acts
+from nitpicker.domain.urls.actions import is_action_link, is_surely_an_action
 from nitpicker.domain.urls.patterns import UrlPatterns
 
 SITE = "https://a.test"
@@ -10,7 +10,7 @@ NOFOLLOW = {"rel": "noopener nofollow"}
 
 
 def acts(path, attributes):
-    return surely_acts(SITE + path) or link_acts(SITE + path, attributes)
+    return is_surely_an_action(SITE + path) or is_action_link(SITE + path, attributes)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from nitpicker.domain.reporting.diffs import side_of
 from nitpicker.domain.text.sentences import urls_in
 from nitpicker.domain.text.words import ENGLISH
 from nitpicker.domain.urls import readable
-from nitpicker.domain.urls.logout import LOGIN_PAGE, LOGOUT_LINK
+from nitpicker.domain.urls.actions import LOGIN_PAGE, LOGOUT_LINK
 from tests.support.messages import ROOT
 
 JAPANESE = words_in("ja")

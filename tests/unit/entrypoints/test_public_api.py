@@ -8,28 +8,29 @@ from pathlib import Path
 
 import nitpicker
 
-STORAGE_PORTS = {"ArchiveStore", "MemoryArchiveStore", "PageRepository"}
-
 
 def test_the_public_names_are_importable():
     assert [getattr(nitpicker, name).__name__ for name in nitpicker.__all__] == nitpicker.__all__
 
 
-def test_each_type_in_a_public_signature_is_exported():
+def types_in_signatures(owner):
+    members = [value for key, value in inspect.getmembers(owner) if not key.startswith("_")]
+    hints = [getattr(getattr(one, "fget", one), "__annotations__", {}) for one in (owner, *members)]
+    return set(re.findall(r"\w+(?![\w.])", repr([list(hint.values()) for hint in hints])))
+
+
+def test_what_a_caller_passes_gets_back_or_implements_is_exported():
     ours = {
         name
         for file in Path(nitpicker.__file__).parent.glob("*/**/*.py")
         for name in re.findall(r"^class (\w+)", file.read_text("utf-8"), re.MULTILINE)
     }
-    used = set()
-    for name in set(nitpicker.__all__) - STORAGE_PORTS:
-        owner = getattr(nitpicker, name)
-        members = [value for key, value in inspect.getmembers(owner) if not key.startswith("_")]
-        for member in (owner, *members):
-            annotations = getattr(getattr(member, "fget", member), "__annotations__", {})
-            used.update(re.findall(r"\w+(?![\w.])", repr(list(annotations.values()))))
-    assert {"Resolver", "Span"} < used
-    assert used & ours <= set(nitpicker.__all__)
+    needed = types_in_signatures(nitpicker.NitpickerService) & ours
+    waiting = (types_in_signatures(nitpicker.create_service) & ours) - {"NitpickerService"}
+    while waiting := waiting - needed - {"ArchiveStore"}:  # its types follow the archive format
+        needed.add(name := waiting.pop())
+        waiting |= types_in_signatures(getattr(nitpicker, name)) & ours
+    assert {"Resolver", "Request", "RunResult"} < needed <= set(nitpicker.__all__)
 
 
 def test_help_imports_no_heavy_library():

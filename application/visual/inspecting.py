@@ -8,7 +8,7 @@ from typing import NamedTuple
 from anyio import to_thread
 
 from nitpicker.application.visual.viewing import LivePages
-from nitpicker.domain.archive.looks import Look, Picture, Sight, Weight, digest_of
+from nitpicker.domain.archive.looks import Look, PageFacts, Picture, Weight, digest_of
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError
 from nitpicker.domain.ports.storage import LookRepository
@@ -25,7 +25,7 @@ class Seen(NamedTuple):
     """`data` is the look's picture, if that is new."""
 
     look: Look
-    sight: Sight
+    sight: PageFacts
     data: bytes | None
 
 
@@ -91,7 +91,7 @@ class PageInspector:
         compare = partial(self.image_processor.difference, picture.data, other.data, again.moving)
         return await to_thread.run_sync(compare) is None
 
-    async def _view(self, url: str, window: Viewport, before: Sight | None) -> Viewing:
+    async def _view(self, url: str, window: Viewport, before: PageFacts | None) -> Viewing:
         try:
             return await self._view_once(url, window, before)
         except FetchError as error:
@@ -99,7 +99,7 @@ class PageInspector:
                 raise
         return await self._view_once(url, window, before)
 
-    async def _view_once(self, url: str, window: Viewport, before: Sight | None) -> Viewing:
+    async def _view_once(self, url: str, window: Viewport, before: PageFacts | None) -> Viewing:
         viewing = await self.pages.view(url, window)
         if before:
             # What the page shows without its own files is an outage, not an edit.

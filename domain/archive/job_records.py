@@ -1,6 +1,7 @@
-"""How far a site file's job has got with telling an archive's news."""
+"""What is remembered of a site file's jobs: the news sent, the latest changes and the failures."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 
@@ -13,7 +14,7 @@ class Reminder(NamedTuple):
     harmful: bool = False
 
 
-class Told(NamedTuple):
+class DeliveryMark(NamedTuple):
     """The changes up to `run` have been told, and the `reminders` have not.
 
     `findings` are the keys of the errors that were open then, and of what that run had found or
@@ -32,16 +33,38 @@ class Deliveries(NamedTuple):
     `site_file` is the job's file, relative to the archive, and `lang` that of its messages.
     """
 
-    gate: Told = Told(1)  # a crawl by hand has shown its own result
-    destinations: Mapping[str, Told] = {}
+    gate: DeliveryMark = DeliveryMark(1)  # a crawl by hand has shown its own result
+    destinations: Mapping[str, DeliveryMark] = {}
     site_file: str | None = None
     lang: str = "en"
 
     def until(self, run: int) -> "Deliveries":
         """For a copy that ends at `run`, and will use the later numbers again."""
 
-        def cut(told: Told) -> Told:
-            return told if told.run <= run else Told(run, None)
+        def cut(told: DeliveryMark) -> DeliveryMark:
+            return told if told.run <= run else DeliveryMark(run, None)
 
         destinations = {key: cut(told) for key, told in self.destinations.items()}
         return self._replace(gate=cut(self.gate), destinations=destinations)
+
+
+class LatestChange(NamedTuple):
+    summary: str
+    harmful: bool
+
+
+class LatestChanges(NamedTuple):
+    """A job keeps them, since finding the causes again would be most of the work of `status`.
+
+    They hold only while `period` names the archive's latest runs.
+    """
+
+    period: str = ""
+    by_language: Mapping[str, Sequence[LatestChange]] = {}
+
+
+class FailedJob(NamedTuple):
+    """One that was stopped has no `error`."""
+
+    started: datetime
+    error: str | None = None

@@ -1,6 +1,6 @@
 """Takes a file that answers with a web page to have failed, though its status is 200.
 
-Where a page needs a file, any web page is a stand-in. A link or a frame may lead to a real page
+Where a page needs a file, any web page is a soft 404. A link or a frame may lead to a real page
 under a file's name, as `/wiki/File:Tea.png` does, so there it takes more evidence.
 """
 
@@ -14,8 +14,9 @@ from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.extraction.embedding import Embedding, embeddings_in
-from nitpicker.domain.extraction.reading import parse_document, read_title
-from nitpicker.domain.fetching import stand_ins
+from nitpicker.domain.extraction.parsing import parse_document
+from nitpicker.domain.extraction.reading import read_title
+from nitpicker.domain.fetching import soft_404s
 from nitpicker.domain.fetching.visits import Fetched, NotFollowed, NotModified, Outcome, Purpose
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls import origin_of
@@ -23,7 +24,7 @@ from nitpicker.domain.urls import origin_of
 _MOST_USERS_READ = 3
 
 
-class StandIns:
+class Soft404Check:
     """`on_arrival` gets each outcome, or the failure that it amounts to."""
 
     def __init__(
@@ -46,7 +47,7 @@ class StandIns:
     def arrived(self, job: Job, outcome: Outcome) -> None:
         url = job.source
         is_plain_page = job.purpose is Purpose.PAGE and job.current.is_fine_page and not job.hops
-        is_plain_page |= not self._plan.finds_stand_ins
+        is_plain_page |= not self._plan.finds_soft_404s
         if is_plain_page or job.purpose is Purpose.TITLE or self._plan.site.is_external(url):
             self._on_arrival(job, outcome)
         elif job.purpose is Purpose.RESOURCE:
@@ -60,7 +61,7 @@ class StandIns:
             self._on_arrival(job, outcome)
 
     def _of_resource(self, job: Job, outcome: Outcome) -> None:
-        if not stand_ins.web_page_in(outcome):
+        if not soft_404s.web_page_in(outcome):
             return self._on_arrival(job, outcome)
         url, embedding = job.source, self._embedding_of(job.source)
         is_file = self._is_file(url)
@@ -73,13 +74,13 @@ class StandIns:
         return self._pass_on(job, outcome, is_file and self._leads_home(job))
 
     def _of_document(self, job: Job, outcome: Outcome) -> None:
-        """It is a stand-in if it was a file by name and by nature, or if any name gives it."""
+        """It is a soft 404 if it was a file by name and by nature, or if any name gives it."""
         url = job.source
-        if not stand_ins.web_page_in(outcome):
+        if not soft_404s.web_page_in(outcome):
             return self._on_arrival(job, outcome)
-        if stand_ins.is_named_as_file(url) and self._was_file(url):
+        if soft_404s.is_named_as_file(url) and self._was_file(url):
             return self._pass_on(job, outcome, True)
-        absent = stand_ins.absent_sibling(url)
+        absent = soft_404s.absent_sibling(url)
         if absent in self._shown_for:
             return self._pass_on(job, outcome, self._title_of(outcome) == self._shown_for[absent])
         waiting = self._waiting.setdefault(absent, [])
@@ -92,36 +93,36 @@ class StandIns:
         return None
 
     def _probed(self, absent: str, probe: Job, shown: Outcome) -> None:
-        is_page = stand_ins.web_page_in(shown) and not probe.hops
+        is_page = soft_404s.web_page_in(shown) and not probe.hops
         self._shown_for[absent] = self._title_of(shown) if is_page else None
         for job, outcome in self._waiting.pop(absent):
             self._of_document(job, outcome)
 
-    def _pass_on(self, job: Job, outcome: Outcome, is_stand_in: bool) -> None:
-        if is_stand_in:
+    def _pass_on(self, job: Job, outcome: Outcome, is_soft_404: bool) -> None:
+        if is_soft_404:
             url, status = job.source, job.hops[0].status if job.hops else 200
             if job.hops and job.purpose is Purpose.PAGE:
                 job.current = self._work.pages.summaries([url])[url]
                 job.hops, job.was_fine = (), None
-            outcome = stand_ins.page_for_a_file(status)
+            outcome = soft_404s.page_for_a_file(status)
         self._on_arrival(job, outcome)
 
     def _may_be_file(self, summary: RowSummary) -> bool:
         """It spares each new page a look-up."""
         if summary.state is State.NEW:
-            return stand_ins.is_named_as_file(summary.url)
+            return soft_404s.is_named_as_file(summary.url)
         return self._is_file(summary.url)
 
     def _is_file(self, url: str) -> bool:
         row = self._work.pages.summaries([url]).get(url)
         is_page = row is not None and row.is_fine_page
-        return not is_page and (stand_ins.is_named_as_file(url) or self._was_file(url))
+        return not is_page and (soft_404s.is_named_as_file(url) or self._was_file(url))
 
     def _was_file(self, url: str) -> bool:
         stored = self._work.files.load([url]).get(url)
         content = stored and stored.content
         return content is not None and not (
-            content.text and stand_ins.is_markup(content.text.data())
+            content.text and soft_404s.is_markup(content.text.data())
         )
 
     def _leads_home(self, job: Job) -> bool:
@@ -151,7 +152,7 @@ class StandIns:
 
     def _title_of(self, outcome: Outcome) -> str:
         return read_title(
-            self._reader.parse(stand_ins.web_page_in(outcome).decode(errors="replace"))
+            self._reader.parse(soft_404s.web_page_in(outcome).decode(errors="replace"))
         )
 
 
