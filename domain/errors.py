@@ -1,5 +1,12 @@
 """The errors that Nitpicker raises on purpose. Each message names its cause."""
 
+# The README's way to install, for messages about a part that is missing.
+REINSTALL = "run `pipx install --force '.[all]'` in Nitpicker's folder"
+NEEDS_BROWSER = (
+    "needs a browser and the extra `browser`: install Chromium or Chrome, or name one with "
+    f"--browser-path, and {REINSTALL}"
+)
+
 
 class NitpickerError(Exception):
     """The work could not be finished."""

@@ -1,5 +1,7 @@
 """Builds the adapters that nobody has replaced. Each is imported only when it is first needed."""
 
+import shlex
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from importlib.util import find_spec
@@ -7,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from nitpicker.domain.config.settings import Options, Parser
 from nitpicker.domain.crawling.plan import Plan
-from nitpicker.domain.errors import NitpickerError
+from nitpicker.domain.errors import REINSTALL, NitpickerError
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.ports.analysis import AnalysisTools, Factory, ResultCache
 from nitpicker.domain.ports.network import Destinations, Fetcher, Visitor
@@ -179,13 +181,11 @@ def _required_browser(browser_path: str | None) -> str:
         raise NitpickerError(f"--browser-path {browser_path} is not a program")
     raise NitpickerError(
         "rendering needs a browser and none was found: install Chromium or Chrome, run "
-        f"`playwright install chromium`, or name one with --browser-path{_OR_DO_WITHOUT}"
+        f"`{shlex.quote(sys.executable)} -m playwright install chromium`, "
+        f"or name one with --browser-path{_OR_DO_WITHOUT}"
     )
 
 
 def require_extra(extra: str, module: str, feature: str, alternative: str = "") -> None:
     if find_spec(module) is None:
-        raise NitpickerError(
-            f"{feature} needs the extra `{extra}`: run `pip install '.[{extra}]'` "
-            f"in Nitpicker's folder{alternative}"
-        )
+        raise NitpickerError(f"{feature} needs the extra `{extra}`: {REINSTALL}{alternative}")

@@ -14,7 +14,7 @@ from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
 from nitpicker.adapters.reports.atomic_write import atomic_write
-from nitpicker.domain.errors import NitpickerError
+from nitpicker.domain.errors import REINSTALL, NitpickerError
 from nitpicker.domain.reporting.table import Cell, Row, Table
 
 TESTED_VERSION = "3.3.7"  # as pinned in pyproject.toml
@@ -34,7 +34,7 @@ class XlsxWriter:
         if xlsxwriter.__version__ != TESTED_VERSION:
             raise NitpickerError(
                 f"cannot write {output} with XlsxWriter {xlsxwriter.__version__}; "
-                f"run `pip install xlsxwriter=={TESTED_VERSION}`"
+                f"it needs xlsxwriter=={TESTED_VERSION}, so {REINSTALL}"
             )
         with atomic_write(output) as draft:
             options = {"constant_memory": True, "use_zip64": True, "tmpdir": draft.parent}

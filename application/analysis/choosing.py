@@ -22,7 +22,7 @@ from nitpicker.domain.analysis.stored import is_free_name
 from nitpicker.domain.archive.ledger import Absence
 from nitpicker.domain.archive.looks import VISUAL
 from nitpicker.domain.config.unknown_keys import refuse_unknown
-from nitpicker.domain.errors import NitpickerError, UsageError
+from nitpicker.domain.errors import NEEDS_BROWSER, NitpickerError, UsageError
 from nitpicker.domain.ports.analysis import AnalysisTools, Factory, Plugin, Recipe
 from nitpicker.domain.text.nearest import nearest
 
@@ -134,10 +134,7 @@ def _find_axe(
 ) -> Factory | str:
     """Return the factory, or what axe lacks."""
     browser = environment.find_browser(browser_path)
-    return (browser and tools.axe(browser)) or (
-        "needs a browser and the extra `browser`: install Chromium or Chrome, or name one with "
-        "--browser-path, and run `pip install '.[browser]'` in Nitpicker's folder"
-    )
+    return (browser and tools.axe(browser)) or NEEDS_BROWSER
 
 
 def _prepared(name: str, recipe: Recipe, release: str) -> ChosenAnalyzer:

@@ -29,7 +29,7 @@ from nitpicker.domain.archive.ledger import Absence
 from nitpicker.domain.archive.looks import VISUAL, Look
 from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options
-from nitpicker.domain.errors import FetchError, NitpickerError
+from nitpicker.domain.errors import NEEDS_BROWSER, FetchError, NitpickerError
 from nitpicker.domain.ports.storage import Archive, Workspace
 from nitpicker.domain.urls import readable
 from nitpicker.domain.visual import findings
@@ -39,10 +39,6 @@ from nitpicker.domain.visual.sample import VisualOptions
 from nitpicker.domain.visual.viewer import WINDOWS
 
 _TABS = 3
-_NEEDS = (
-    "needs a browser and the extra `browser`: install Chromium or Chrome, or name one with "
-    "--browser-path, and run `pip install '.[browser]'` in Nitpicker's folder"
-)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -93,7 +89,7 @@ class VisualCheck:
 
     async def run(self, path: Path) -> VisualResult:
         if not self._environment.can_view(self._options):
-            raise NitpickerError(f"the visual check {_NEEDS}")
+            raise NitpickerError(f"the visual check {NEEDS_BROWSER}")
         editing = self._environment.store.edit(
             path, in_bytes(self._options.limits.max_archive_size)
         )
@@ -118,7 +114,7 @@ class VisualCheck:
             return await self._check(work, is_doubted)
         is_missed = bool(self._visual.is_on) or VISUAL in ledger.expected()
         if is_missed or VISUAL not in ledger.absences:
-            self._reporter.warn(f"the visual check is skipped: it {_NEEDS}")
+            self._reporter.warn(f"the visual check is skipped: it {NEEDS_BROWSER}")
             _note(work, Absence.FAILED if is_missed else Absence.OFF)
         return None
 

@@ -11,10 +11,11 @@ from nitpicker.entrypoints.cli.app import COMMANDS, app
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
-    *sorted(ROOT.glob("README*.md")),
+    *sorted(ROOT.glob("*.md")),
     *sorted(ROOT.glob("docs/*.md")),
     *sorted(ROOT.glob("ADR/*.md")),
 ]
+DECISIONS = sorted(set(ROOT.glob("ADR/*.md")) - {ROOT / "ADR/README.md"})
 
 
 def flags_of(command):
@@ -44,6 +45,29 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("page", DECISIONS, ids=lambda page: page.name)
+def test_a_decision_is_listed_and_has_the_one_format(page):
+    text = page.read_text("utf-8")
+    [title] = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    assert text.startswith(f"# {title}\n\n**Decision.** ")
+    assert re.findall(r"^\*\*(\w+)\.\*\* ", text, re.MULTILINE) == ["Decision", "Why", "Cost"]
+    assert len(text.split()) <= 400
+    assert f"- [{title}]({page.name})\n" in (ROOT / "ADR/README.md").read_text("utf-8")
+
+
+def test_the_readme_lists_every_page_of_the_manual():
+    listed = re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text("utf-8"))
+    assert {page.name for page in ROOT.glob("docs/*.md")} <= set(listed)
+
+
+def test_both_readmes_give_the_same_commands():
+    english, japanese = (
+        re.findall(r"```sh\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL)
+        for name in ("README.md", "README.ja.md")
+    )
+    assert english == japanese
 
 
 def test_the_embedding_examples_run(sample_edition, tmp_path):

@@ -238,4 +238,4 @@ def test_the_extras_are_needed_only_when_asked_for(tmp_path, serve):
         done = crawl("-o", extra, *flags)
         assert done.returncode == 1
         [line] = done.stderr.splitlines()
-        assert f"pip install '.[{extra}]'" in line
+        assert f"the extra `{extra}`: run `pipx install --force '.[all]'`" in line

@@ -107,6 +107,6 @@ def test_an_untested_xlsxwriter_is_refused_with_the_version_to_install(tmp_path,
     monkeypatch.setattr("xlsxwriter.__version__", "9.0")
     project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text("utf-8"))
     [pinned] = (one for one in project["project"]["dependencies"] if one.startswith("xlsxwriter"))
-    with pytest.raises(NitpickerError, match=f"9.0; run `pip install {pinned}`"):
+    with pytest.raises(NitpickerError, match=f"9.0; it needs {pinned}, so run `pipx install"):
         XlsxWriter().write([column("a")], tmp_path / "r.xlsx")
     assert not any(tmp_path.iterdir())
