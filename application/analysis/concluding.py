@@ -1,10 +1,11 @@
 """Turns the pages' results into violations and findings, and saves both."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from nitpicker.application.analysis.choosing import Choice
 from nitpicker.application.analysis.page_pass import PagePass
@@ -25,6 +26,7 @@ from nitpicker.domain.analysis.findings.recording import AnalyzerCoverage, recor
 from nitpicker.domain.analysis.findings.tracked import current_findings
 from nitpicker.domain.analysis.harm.entering import enter
 from nitpicker.domain.analysis.harm.following import HARM, first_run_to_take_up, follow
+from nitpicker.domain.analysis.records import RecordedFacts, decode
 from nitpicker.domain.analysis.rule_settings import OFF
 from nitpicker.domain.analysis.rules.axe import RULES_ON_STYLE
 from nitpicker.domain.analysis.rules.expect import Expect
@@ -54,19 +56,20 @@ def conclude(
     failed, notes = dict(choice.failed), list(crawled.remarks(site))
     saved: dict[str, list[Violation]] = {}
     for name, (analyzer, _, _) in choice.chosen.items():
-        results = {url: done.results[name][url] for url in pages if url in done.results[name]}
+        records = {url: done.records[name][url] for url in pages if url in done.records[name]}
         errors = {url: done.errors[name][url] for url in pages if url in done.errors[name]}
         if errors:
             url, error = next(iter(errors.items()))
-            if not results:
+            if not records:
                 failed[name] = f"it failed on every page, first on {readable(url)}: {error}"
                 continue
-            share = f"{len(errors):,} of {len(errors) + len(results):,} pages"
+            share = f"{len(errors):,} of {len(errors) + len(records):,} pages"
             reporter.warn(f"{name} failed on {share}, first on {readable(url)}: {error}")
-        found = list(choice.rules.applied(name, _found(analyzer, site, pages, results, errors)))
+        results, facts = dict(_worth_keeping(records)), RecordedFacts(records)
+        found = _found(analyzer, site, pages, results, facts, errors)
+        found = list(choice.rules.applied(name, found))
         saved[name] = [Violation.of(name, url, finding) for url, finding in found]
         if isinstance(analyzer, SiteAnalyzer | BrowserAnalyzer):
-            facts = {url: result.facts for url, result in results.items()}
             notes += (f"{name}: {remark}" for remark in analyzer.remarks(facts))
         cells = {url: result.cells for url, result in results.items()}
         stored.replace(name, analyzer.columns, cells, saved[name])
@@ -74,13 +77,13 @@ def conclude(
         parts = ((url, part) for url, result in results.items() for part in result.parts)
         found = [(url, one) for url, one in found if not (url in results and results[url].parts)]
         found += choice.rules.applied(name, parts)
-        has_run = partial(_has_run, choice, name, results)
+        has_run = partial(_has_run, choice, name, facts)
         record(
             ledger,
             run,
             name,
             found,
-            AnalyzerCoverage(site, results, has_run, partial(_is_off, choice, name)),
+            AnalyzerCoverage(site, records, has_run, partial(_is_off, choice, name)),
         )
         if isinstance(analyzer, Expect):
             ledger.entries = [analyzer.adjusted(entry, run) for entry in ledger.entries]
@@ -108,11 +111,18 @@ def conclude(
     )
 
 
+def _worth_keeping(records: Mapping[str, bytes]) -> Iterator[tuple[str, NotedResult]]:
+    for url, result in zip(records, map(decode, records.values()), strict=True):
+        if result.findings or result.cells or result.parts:
+            yield url, result
+
+
 def _found(
     analyzer: object,
     site: CrawledSite,
     pages: Sequence[str],
     results: Mapping[str, NotedResult],
+    facts: Mapping[str, Any],
     errors: Mapping[str, str],
 ) -> list[PageFinding]:
     by_page = defaultdict[str, list[Finding]](list, {url: [] for url in pages})
@@ -121,20 +131,18 @@ def _found(
     for url, error in errors.items():
         by_page[url].append(ANALYSIS_FAILED.found(cause=error))
     if isinstance(analyzer, SiteAnalyzer):
-        for url, finding in analyzer.review(site, {url: r.facts for url, r in results.items()}):
+        for url, finding in analyzer.review(site, facts):
             by_page[url].append(finding)
     return [(url, finding) for url, on_page in by_page.items() for finding in on_page]
 
 
-def _has_run(
-    choice: Choice, name: str, results: Mapping[str, NotedResult], rule: str, url: str
-) -> bool:
+def _has_run(choice: Choice, name: str, facts: Mapping[str, Any], rule: str, url: str) -> bool:
     analyzer = choice.chosen[name].analyzer
     is_idle = isinstance(analyzer, SiteAnalyzer) and (
         rule in analyzer.idle_rules or (rule, url) in analyzer.passed_over
     )
     if isinstance(analyzer, BrowserAnalyzer):  # its facts are the stylesheets that a page lacked
-        is_idle = rule in RULES_ON_STYLE and url in results and bool(results[url].facts)
+        is_idle = rule in RULES_ON_STYLE and bool(facts.get(url))
     return not is_idle
 
 

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from nitpicker.application.analysis.choosing import ChosenAnalyzer
 from nitpicker.application.analysis.stylesheets import Stylesheets
 from nitpicker.application.results import Reporter
-from nitpicker.domain.analysis.built_in import NotedResult
-from nitpicker.domain.analysis.records import cache_key, decode
+from nitpicker.domain.analysis.records import cache_key
 from nitpicker.domain.archive.page import Snapshot
 from nitpicker.domain.ports.analysis import ResultCache, Task, WorkerPool
 from nitpicker.domain.ports.storage import PageRepository
 
 
 class PagePass:
-    """`results` and `errors` are keyed by analyzer, then by URL."""
+    """`records` and `errors` are keyed by analyzer, then by URL."""
 
     def __init__(
         self,
@@ -30,7 +29,7 @@ class PagePass:
         self._cache = cache
         self._reporter = reporter
         self._missing: defaultdict[str, dict[str, bytes]] = defaultdict(dict)  # the cache keys
-        self.results: dict[str, dict[str, NotedResult]] = {name: {} for name in chosen}
+        self.records: dict[str, dict[str, bytes]] = {name: {} for name in chosen}
         self.errors: dict[str, dict[str, str]] = {name: {} for name in chosen}
         self.reused = 0
 
@@ -46,10 +45,11 @@ class PagePass:
             if record is None:
                 self.errors[name][url] = error
             else:
-                self.results[name][url] = decode(record)
+                self.records[name][url] = record
                 if self._cache:
                     self._cache.put(key, record)
             if not self._missing[url]:
+                del self._missing[url]
                 self._reporter.advance(url)
 
     def _look_up(self, url: str, names: Sequence[str]) -> None:
@@ -64,7 +64,7 @@ class PagePass:
             styles = sheets.fingerprint(url) if sheets and chosen.recipe.uses_browser else ""
             key = cache_key(chosen.identity, content, styles)
             if self._cache and (record := self._cache.get(key)):
-                self.results[name][url] = decode(record)
+                self.records[name][url] = record
             else:
                 self._missing[url][name] = key
         self.reused += url not in self._missing

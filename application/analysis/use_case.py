@@ -133,11 +133,11 @@ class Analysis:
 def _site_of(archive: Archive) -> CrawledSite:
     saved, runs, starts = archive.properties.options(), archive.log.runs(), starts_of(archive)
     settings = saved.settings_over(archive.settings)
-    pages = {page.url: page for page in archive.pages.scan(children=False)}
+    pages = crawled.abridged_pages(archive.pages.scan(children=False))
     full_runs = [run for run in runs if run.mode is not RunMode.SELECTED]
     return CrawledSite(
         pages=pages,
-        resources={resource.url: resource for resource in archive.resources.resources()},
+        resources=crawled.abridged_resources(archive.resources.resources()),
         loads=FileLoads(archive.files.loads()),
         sitemap=dict.fromkeys(archive.sitemap.urls()),
         sitemap_alternates=archive.sitemap.alternates(),

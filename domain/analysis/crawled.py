@@ -1,18 +1,22 @@
 """The crawl as analyzers see it: which pages they read, and what lies behind a URL."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache, lru_cache
 
 from nitpicker.domain.archive.file import FileLoads
 from nitpicker.domain.archive.indexing import Alternate
 from nitpicker.domain.archive.page import (
+    Answer,
     Link,
+    Metadata,
     Page,
     Reference,
     Resource,
     State,
+    Validators,
     is_error_page,
     is_stale,
 )
@@ -22,11 +26,12 @@ from nitpicker.domain.urls import readable
 from nitpicker.domain.urls.asset_names import without_cache_busters
 
 _PAGES_KEPT = 64
+_JUDGED_HEADERS = ("content-security-policy", "link", "x-robots-tag")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CrawledSite:
-    """`pages` lack what they link to and load, which the callables read.
+    """`pages` and `resources` are abridged. The callables read the rest from the archive.
 
     `roots` are the start URLs, unless those are a list. The crawl `is_whole` if it followed every
     link. `visited` is the time of the latest run. `orphans` are in the inventory and out of reach.
@@ -91,6 +96,39 @@ class CrawledSite:
             if route[-1] in route[:-1]:
                 break
         return route
+
+
+def abridged_pages(pages: Iterable[Page]) -> dict[str, Page]:
+    """Keep only what the rules read, and what is equal once, since all pages are in memory."""
+    shared, no_validators = cache(lambda trace: trace), Validators()
+    return {
+        page.url: page._replace(
+            answer=_abridged(page.answer),
+            meta=Metadata(
+                title=page.meta.title, description=page.meta.description, noindex=page.meta.noindex
+            ),
+            validators=no_validators,
+            trace=shared(page.trace),
+        )
+        for page in pages
+    }
+
+
+def abridged_resources(resources: Iterable[Resource]) -> dict[str, Resource]:
+    return {one.url: one._replace(answer=_abridged(one.answer)) for one in resources}
+
+
+def _abridged(answer: Answer | None) -> Answer | None:
+    """Any header may explain a failure, so only a success loses some."""
+    if answer is None or not answer.is_success:
+        return answer
+    kept = ((name, answer.headers[name]) for name in _JUDGED_HEADERS if name in answer.headers)
+    return _shared_answer(answer.status, answer.status_text, answer.content_type, *kept)
+
+
+@lru_cache(maxsize=256)
+def _shared_answer(status: int, text: str, kind: str | None, *headers: tuple[str, str]) -> Answer:
+    return Answer(status, text, kind, headers=dict(headers))
 
 
 def is_site_html(page: Page) -> bool:

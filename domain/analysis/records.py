@@ -1,8 +1,10 @@
 """A page's result as bytes, which is how it leaves a worker and how it is cached."""
 
 import json
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator, Mapping
 from hashlib import sha256
+from sys import intern
+from typing import Any
 
 from nitpicker.domain.analysis.analyzer import Cell, Finding, PageResult, Severity
 from nitpicker.domain.analysis.built_in import NotedResult
@@ -44,13 +46,32 @@ def encode(result: PageResult, columns: Container[str]) -> bytes:
 
 
 def decode(record: bytes) -> NotedResult:
-    findings, cells, facts, parts = json.loads(record)
+    """Return a result without its facts, which `RecordedFacts` reads."""
+    findings, cells, _, parts = json.loads(record)
     return NotedResult(
         findings=_findings(findings),
         cells={key: Cell(*cell) for key, cell in cells.items()},
-        facts=facts,
         parts=_findings(parts),
     )
+
+
+class RecordedFacts(Mapping[str, Any]):
+    """Each page's facts, decoded when asked for. As objects they take ten times the memory."""
+
+    def __init__(self, records: Mapping[str, bytes]) -> None:
+        self._records = records
+
+    def __getitem__(self, url: str) -> Any:
+        return json.loads(self._records[url])[2]
+
+    def __contains__(self, url: object) -> bool:
+        return url in self._records
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._records)
+
+    def __len__(self) -> int:
+        return len(self._records)
 
 
 def _rows(findings: Iterable[Finding]) -> list[tuple[str, ...]]:
@@ -61,7 +82,8 @@ def _rows(findings: Iterable[Finding]) -> list[tuple[str, ...]]:
 
 
 def _findings(rows: Iterable[list[str]]) -> list[Finding]:
+    """A template's fault has the same texts on every page, so they are kept once."""
     return [
         Finding(rule=rule, severity=Severity(severity), message=message, code=code, subject=subject)
-        for rule, severity, message, code, subject in rows
+        for rule, severity, message, code, subject in (map(intern, row) for row in rows)
     ]

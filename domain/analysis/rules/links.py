@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from html import escape
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -28,6 +29,7 @@ from nitpicker.domain.urls.addresses import is_public, is_staging
 from nitpicker.domain.urls.asset_names import without_cache_busters
 
 _LONGEST_TEXT = 80
+_ANCHOR_SETS_KEPT = 1024
 # Routes and parameters are for a script to read: #/users, #!about, #tab=2.
 _FOR_A_SCRIPT = re.compile(r"^[/!?]|=")
 
@@ -85,7 +87,7 @@ class _Review:
         self._targets: dict[str, LinkedUrl] = {}
         self._referred: set[str] = set()
         self._framed: set[str] = set()
-        self._anchors: dict[str, frozenset[str]] = {}
+        self._anchors = lru_cache(_ANCHOR_SETS_KEPT)(lambda url: frozenset(facts[url]["anchors"]))
         self._resources = {
             url: diagnosis
             for url, resource in site.resources.items()
@@ -244,10 +246,8 @@ class _Review:
 
     def _has_anchor(self, url: str, fragment: str) -> bool:
         """Follow HTML's steps for finding the indicated part of a document."""
-        if url not in self._anchors:
-            self._anchors[url] = frozenset(self._facts[url]["anchors"])
         name = fragment.removeprefix("#").partition(":~:")[0]
-        if name in self._anchors[url] or unquote(name) in self._anchors[url]:
+        if name in self._anchors(url) or unquote(name) in self._anchors(url):
             return True
         return name.lower() in ("", "top") or bool(_FOR_A_SCRIPT.search(unquote(name)))
 

@@ -26,19 +26,24 @@ class Indexing:
         self._site = site
         self._facts = facts
         self._sources = Sources(site.source)
-        self._directives = {url: self._all_said(url) for url in (*facts, *site.sitemap_alternates)}
-        self._canonicals = {
-            url: list(dict.fromkeys(map(_row_of, said.canonicals)))
-            for url, said in self._directives.items()
-        }
-        self._alternates = {
-            url: {_row_of(href) for _, href in said.alternates}
-            for url, said in self._directives.items()
-        }
+        # Most pages only name themselves as canonical, and are in none of these.
+        self._noindex: set[str] = set()
+        self._canonicals: dict[str, list[str]] = {}
+        self._alternates: dict[str, tuple[Alternate, ...]] = {}
+        self._translations: dict[str, set[str]] = {}
+        for url in dict.fromkeys((*facts, *site.sitemap_alternates)):
+            said = self._all_said(url)
+            if said.noindex:
+                self._noindex.add(url)
+            if (named := list(dict.fromkeys(map(_row_of, said.canonicals)))) not in ([], [url]):
+                self._canonicals[url] = named
+            if said.alternates:
+                self._alternates[url] = said.alternates
+                self._translations[url] = {_row_of(href) for _, href in said.alternates}
 
     def is_noindex(self, url: str) -> bool:
         if url in self._facts:
-            return self._directives[url].noindex
+            return url in self._noindex
         return url in self._site.pages and is_noindex(self._site.pages[url])
 
     def canonical_of(self, url: str) -> str:
@@ -47,7 +52,7 @@ class Indexing:
         return declared[0] if len(declared) == 1 and urls.parse(declared[0]) else url
 
     def are_translations(self, url: str, other: str) -> bool:
-        return other in self._alternates[url] or url in self._alternates[other]
+        return self._names(url, other) or self._names(other, url)
 
     def findings(self, url: str) -> Iterator[Finding]:
         for found in self._of_canonical(url):
@@ -55,6 +60,9 @@ class Indexing:
         yield from self._of_hreflang(url)
         if url in self._site.sitemap and self.is_noindex(url):
             yield rules.NOINDEX_IN_SITEMAP.found()
+
+    def _names(self, url: str, translation: str) -> bool:
+        return translation in self._translations.get(url, ())
 
     def _quoted(self, found: Finding, page: str, target: str, words: str) -> Finding:
         """What a header or the sitemap says keeps the code that was made up for it."""
@@ -74,11 +82,11 @@ class Indexing:
         return in_html | served_with(self._site.pages[url]) | said
 
     def _of_canonical(self, url: str) -> Iterator[Finding]:
-        declared = self._canonicals[url]
+        declared = self._canonicals.get(url, [])
         if len(declared) > 1:
             listed = ", ".join(map(readable, declared))
             yield rules.CONFLICTING_CANONICALS.found(urls=listed)
-        if len(declared) != 1 or declared[0] == url:
+        if len(declared) != 1:
             return
         target = declared[0]
         shown = readable(target)
@@ -95,7 +103,7 @@ class Indexing:
         targets: defaultdict[str, dict[str, None]] = defaultdict(dict)
         # Search engines read the annotations of the canonical page, not those of its copies.
         is_canonical = self.canonical_of(url) == url
-        for language, href in self._directives[url].alternates:
+        for language, href in self._alternates.get(url, ()):
             target, lowered = _row_of(href), language.lower()
             targets[lowered][target] = None
             shown = readable(target)
@@ -113,7 +121,7 @@ class Indexing:
                 found = rules.BAD_HREFLANG_TARGET.found(
                     target, code, language=language, url=shown, fault_=fault
                 )
-            elif target in self._facts and url not in self._alternates[target]:
+            elif target in self._facts and not self._names(target, url):
                 found = rules.MISSING_HREFLANG_RETURN.found(
                     target, code, language=language, url=shown
                 )
