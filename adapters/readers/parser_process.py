@@ -125,7 +125,8 @@ class _Child:
         return pending.result
 
     async def _run(self) -> None:
-        command = (sys.executable, "-P", "-m", __name__)
+        # Under `-m`, what it pickles would name `__main__`, which is another module here.
+        command = (sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()")
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         try:
             with anyio.CancelScope(shield=True):  # a process that was started must be ended
@@ -200,7 +201,3 @@ def _serve() -> None:
         for result in chain([None], results):
             answers.write(framed(result))
             answers.flush()
-
-
-if __name__ == "__main__":
-    _serve()
