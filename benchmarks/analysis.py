@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Measure `nitpicker analyze` with an empty cache, and again after 1% of the pages changed.
 
-Each time is that of the whole command. It fails unless the second result is, byte for byte,
-that of a run without the cache.
+Each time is that of the whole command, and memory is the sum of the peaks of its processes. It
+fails unless the second result is, byte for byte, that of a run without the cache.
 
     python benchmarks/analysis.py               # 5,000 pages; every built-in analyzer but axe
-    python benchmarks/analysis.py --pages 300
+    python benchmarks/analysis.py --pages 50000 --plugin links seo
 """
 
 import argparse
@@ -20,7 +20,7 @@ from harness import Bench, Sample, measure
 
 ARCHIVE = "site.nitpicker"
 NITPICKER = (sys.executable, "-m", "nitpicker")
-ANALYZERS = ("--plugin", "links", "seo", "main-contents", "search", "--search-keywords", "tea")
+ANALYZERS = ("links", "seo", "main-contents", "search")
 WANTED_RATIO = 5
 
 
@@ -42,12 +42,15 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--pages", type=int, default=5000)
-    pages = parser.parse_args().pages
+    parser.add_argument("--plugin", nargs="+", choices=ANALYZERS, default=ANALYZERS)
+    arguments = parser.parse_args()
+    pages, analyzers = arguments.pages, arguments.plugin
+    keywords = ("--search-keywords", "tea") if "search" in analyzers else ()
     print(f"{pages:,} pages, {os.cpu_count()} cores, Python {platform.python_version()}")
     with TemporaryDirectory() as temporary:
         bench, folder = Bench(Path(temporary), pages), Path(temporary, "audit")
         os.environ["XDG_CACHE_HOME"] = str(Path(temporary, "cache"))
-        analyze = ("analyze", ARCHIVE, *ANALYZERS)
+        analyze = ("analyze", ARCHIVE, "--plugin", *analyzers, *keywords)
         with bench.serving():
             nitpicker(folder, "crawl", bench.origin, "--output", ARCHIVE)
             show("empty cache", first := nitpicker(folder, *analyze))
@@ -58,7 +61,7 @@ def main() -> None:
         show("the same with --no-cache", nitpicker(folder, *analyze, "--no-cache"))
         if cached != results(folder):
             raise SystemExit("the results from the cache differ")
-        if edited and cached == before:
+        if edited and "main-contents" in analyzers and cached == before:
             raise SystemExit("the edits did not show in the results")
     print(f"equal results; {first.wall / second.wall:.1f} times faster (wanted: {WANTED_RATIO})")
 

@@ -138,6 +138,7 @@ class OpenArchive:
         self._page_ids.trim()
 
     def make_resumable(self) -> None:
+        self._db.enlarge_cache()
         self.commit()
         if self._work_folder and not self._work_folder.marker():
             with explained("write beside", self.path):

@@ -66,8 +66,12 @@ class Database:
         # The copy need not outlive a power cut: it is checked before a run resumes from it.
         self.run("PRAGMA synchronous = OFF")
         self.run("PRAGMA journal_mode = WAL")
-        self.run("PRAGMA cache_size = -32000")
+        self.run("PRAGMA cache_size = -8000")
         self.run("BEGIN")
+
+    def enlarge_cache(self) -> None:
+        """A crawl writes all over its indexes. Other work mostly reads tables from end to end."""
+        self.run("PRAGMA cache_size = -32000")
 
     @contextmanager
     def table(self, name: str) -> Iterator["dataset.Table"]:
