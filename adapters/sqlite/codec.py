@@ -32,7 +32,7 @@ from nitpicker.domain.archive.page import (
 )
 from nitpicker.domain.archive.reach import Reach
 from nitpicker.domain.config.saved_options import SavedOptions
-from nitpicker.domain.config.settings import Settings
+from nitpicker.domain.config.settings import REMEMBERED_DEFAULTS, Settings
 from nitpicker.domain.crawling.plan import RunState
 
 Record = TypeVar("Record")
@@ -130,20 +130,19 @@ COUNTS = Layout(
 )
 SAVED_OPTIONS = Layout(
     SavedOptions,
-    "starts render ignore_selectors twins by_original limits ignore_text tokens volatile"
-    " certificates distrusted from_sitemap folder standing=file_options streaks includes"
-    " left_out unredirected",
+    "starts render twins by_original limits tokens volatile certificates distrusted folder"
+    " standing=file_options streaks left_out unredirected",
 )
 REMINDER = Layout(Reminder, "day text kind harmful")
 TOLD = Layout(DeliveryMark, "run findings reminders")
 DELIVERIES = Layout(Deliveries, "gate destinations site_file lang")
 RUN_STATE = Layout(
     RunState,
-    "number mode started overrides starts scope render ignore_selectors twins narrowed cut_short"
+    "number mode started overrides starts scope render twins narrowed cut_short"
     " needs_credentials start_was_fine pages_taken reads_more=has_newer_rules"
     " was_narrowed fine_roots down_roots"
     " has_found_orphans has_cookies is_spot_checked distrusted suspects"
-    " includes samples endless asks_unlinked",
+    " samples endless asks_unlinked",
 )
 
 
@@ -213,6 +212,15 @@ def decode_deliveries(stored: Mapping[str, Any]) -> Deliveries:
 
     destinations = {key: decoded(told) for key, told in stored["destinations"].items()}
     return DELIVERIES.from_object(stored, gate=decoded(stored["gate"]), destinations=destinations)
+
+
+def encode_options(options: SavedOptions) -> dict[str, Any]:
+    return SAVED_OPTIONS.to_object(options) | options.remembered
+
+
+def decode_options(stored: Mapping[str, Any]) -> SavedOptions:
+    remembered = {name: stored.get(name, default) for name, default in REMEMBERED_DEFAULTS.items()}
+    return SAVED_OPTIONS.from_object(stored, remembered=remembered)
 
 
 def encode_run_state(state: RunState) -> dict[str, Any]:

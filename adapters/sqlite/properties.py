@@ -29,10 +29,10 @@ class SqliteProperties:
         self._db = db
 
     def options(self) -> SavedOptions:
-        return codec.SAVED_OPTIONS.from_object(self.get(_OPTIONS) or {})
+        return codec.decode_options(self.get(_OPTIONS) or {})
 
     def save_options(self, options: SavedOptions) -> None:
-        self.set(_OPTIONS, codec.SAVED_OPTIONS.to_object(options))
+        self.set(_OPTIONS, codec.encode_options(options))
 
     def inventory(self) -> dict[str, bool]:
         return self.get(_INVENTORY) or {}

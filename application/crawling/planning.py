@@ -47,17 +47,13 @@ def plan_new_run(
         options = apply_file_options(saved, file_options, options, is_first=mode is RunMode.CRAWL)
     stored = saved.settings_over(work.settings)
     saved.starts = starts = saved.starts or _starts_of_original(work)
-    was_cut |= saved.from_sitemap and options.from_sitemap is False
-    if options.from_sitemap is not None:
-        saved.from_sitemap = options.from_sitemap
+    was_cut |= saved.remembered["from_sitemap"] and options.from_sitemap is False
+    saved.remember(options)
     if options.folder:
         saved.folder = _relative(options.folder, work.path.parent)
-    if options.ignore_selectors is not None:
-        saved.ignore_selectors = list(options.ignore_selectors)
-    if options.ignore_text is not None:
-        saved.ignore_text = list(options.ignore_text)
-    if options.includes is not None:
-        saved.includes = list(options.includes)
+    for selector in saved.ignore_rules.selectors:
+        if not environment.reader_for(options.parser).accepts(selector):
+            raise UsageError(f"--ignore-selector {selector!r} is not a CSS selector")
     work.log.forget_ignored()
     render = _choose_render(saved, mode, options, environment, reporter)
     work.properties.save_options(saved)
@@ -74,8 +70,6 @@ def plan_new_run(
         starts=starts,
         scope=scope,
         render=render,
-        ignore_selectors=saved.ignore_selectors,
-        includes=saved.includes,
         twins=saved.twins,
         narrowed=narrows(stored, stored.overridden_by(options), site, Site(starts, scope)),
         was_narrowed=narrows(earlier, stored, Site(starts, _scope_of(earlier, saved)), site)
@@ -98,13 +92,10 @@ def plan_for(
 ) -> Plan:
     saved = archive.properties.options()
     stored = saved.settings_over(archive.settings)
-    options = options.with_default_limits(saved.limits)
+    options = saved.filled(options)
     if saved.folder:
         options = replace(options, folder=str(archive.path.parent / saved.folder))
     reader = environment.reader_for(options.parser)
-    for selector in state.ignore_selectors:
-        if not reader.accepts(selector):
-            raise UsageError(f"--ignore-selector {selector!r} is not a CSS selector")
     if auth_in(stored.base_url):
         reporter.warn("the archive's baseUrl holds a password in plain text; share only an export")
         options = with_auth_from([stored.base_url], state.starts[0], options)
@@ -123,7 +114,6 @@ def plan_outside_a_run(archive: Archive, options: Options, environment: Environm
         starts=starts_of(archive),
         scope=_scope_of(saved.settings_over(archive.settings), saved),
         twins=saved.twins,
-        includes=saved.includes,
     )
     return plan_for(state, archive, options, environment, Reporter(None))
 

@@ -37,7 +37,7 @@ def take_inventory(
 def choose_unlinked(work: Workspace, plan: Plan, sitemaps: SiteSitemaps | None) -> list[Reached]:
     """Call this when all that links lead to has been visited."""
     wanted = _orphans(work, plan)
-    if work.properties.options().from_sitemap:
+    if plan.options.from_sitemap:
         # A sitemap that cannot be read has not lost its pages.
         wanted += sitemaps.lastmods if sitemaps else ()
         wanted += () if sitemaps and sitemaps.whole else work.sitemap.urls()

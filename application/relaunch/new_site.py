@@ -44,7 +44,6 @@ def plan_of(
         starts=starts,
         scope=scope,
         twins=[] if staging else list(saved.twins),
-        includes=list(saved.includes if options.includes is None else options.includes),
         render=options.render or saved.render or "never",
     )
     settings = replace(
@@ -54,7 +53,9 @@ def plan_of(
         scope=list(map(staged, old.settings.scope)),
         exclude_urls=list(map(staged, old.settings.exclude_urls)),
     )
-    now = replace(old.options, scope=None, exclude_urls=None, image=False, force=True)
+    now = replace(
+        old.options, scope=None, exclude_urls=None, image=False, from_sitemap=True, force=True
+    )
     if staging:
         now = replace(now, folder=None, credentials=options.credentials)
     return RelaunchPlan(state, settings, now, environment.reader_for(options.parser).name)
@@ -73,9 +74,7 @@ async def crawled(
     with TemporaryDirectory(prefix="nitpicker-") as folder:
         creating = environment.store.create(Path(folder, "new.nitpicker"), plan.settings, True)
         async with entered_in_thread(creating) as work:
-            work.properties.save_options(
-                SavedOptions(starts=plan.state.starts, by_original=False, from_sitemap=True)
-            )
+            work.properties.save_options(SavedOptions(starts=plan.state.starts, by_original=False))
             work.frontier.open()
             try:
                 seed = partial(_seed, work, plan, spellings)

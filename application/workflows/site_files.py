@@ -25,10 +25,6 @@ from nitpicker.domain.archive.file_names import archive_path, is_site_file
 from nitpicker.domain.config.credentials import Login, auth_in
 from nitpicker.domain.config.flag import chosen_from, group_from
 from nitpicker.domain.config.flags import (
-    AccessFlags,
-    LimitFlags,
-    ReadingFlags,
-    SettingFlags,
     options_from,
 )
 from nitpicker.domain.config.settings import Options
@@ -194,13 +190,6 @@ def analysis_in(
 
 
 def options_in(values: Mapping[str, Any], login: Login | None, secrets: list[UrlSecret]) -> Options:
-    options = options_from(
-        group_from(SettingFlags, values),
-        group_from(ReadingFlags, values),
-        group_from(AccessFlags, values),
-        group_from(LimitFlags, values),
-        bool(values.get("force")),
-        inputs.read_text,
-    )
+    options = options_from(values, inputs.read_text)
     credentials = replace(options.credentials, login=login, url_secrets=secrets)
     return replace(options, credentials=credentials)

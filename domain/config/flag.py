@@ -8,25 +8,39 @@ from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
 from nitpicker.domain.errors import UsageError
 
 Group = TypeVar("Group")
+Mark = TypeVar("Mark")
 
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
 class Flag(NamedTuple):
-    """It annotates a field of a dataclass. None in the field means that it was not given."""
+    """Annotates a field that is a flag and a key of the site file. None means "not given"."""
 
     help: str
     short: str | None = None
     has_negative: bool = False
     takes_many: bool = False  # values after one mention of the flag
     variable: str | None = None
+    name: str | None = None  # where it is not that of the field of `Options`
+    section: Literal["settings", "reading", "access"] = "settings"  # of --help, for `Options`
+
+
+class Remembered(NamedTuple):
+    """Annotates a field of `Options` that the archive keeps, under its name, for later runs."""
+
+    default: Any
+
+
+def marked(owner: type, kind_of_mark: type[Mark]) -> Iterator[tuple[str, Any, Mark]]:
+    """Yield the name, the type and the mark of each field that is annotated with one."""
+    for name, hint in get_type_hints(owner, include_extras=True).items():
+        for mark in getattr(hint, "__metadata__", ()):
+            if isinstance(mark, kind_of_mark):
+                yield name, get_args(hint)[0], mark
 
 
 def flags_of(group: type) -> Iterator[tuple[str, Any, Flag]]:
-    """Yield each field's name, its type and its flag."""
-    for name, hint in get_type_hints(group, include_extras=True).items():
-        kind, flag = get_args(hint)
-        yield name, kind, flag
+    return marked(group, Flag)
 
 
 class Unknown(str):

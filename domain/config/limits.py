@@ -2,8 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Annotated, Any
 
+from nitpicker.domain.config.flag import Flag
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.urls import path_of
 
@@ -16,18 +17,32 @@ class _Default(int):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Limits:
-    """Sizes are in megabytes and times in seconds."""
+    """The bounds of one run. Sizes are in megabytes and times in seconds."""
 
-    max_body_size: float = _Default(50)
-    timeout: float = _Default(30)
-    max_wait: float = _Default(120)
-    max_redirects: int = _Default(20)
-    max_url_length: int = _Default(8190)
-    max_sitemap_size: float = _Default(100)
-    max_archive_size: float = _Default(100_000)
-    max_pages: int = _Default(1_000_000)
-    max_depth: int | None = None
-    max_path_repeats: int = _Default(5)
+    max_pages: Annotated[int, Flag("Pages to read in full. Default 1,000,000.")] = _Default(
+        1_000_000
+    )
+    max_depth: Annotated[
+        int | None, Flag("Links to follow away from the start URL. Default: no limit.")
+    ] = None
+    timeout: Annotated[float, Flag("Seconds for one whole response. Default 30.")] = _Default(30)
+    max_wait: Annotated[
+        float, Flag("The longest Retry-After or Crawl-delay to wait for, in seconds. Default 120.")
+    ] = _Default(120)
+    max_redirects: Annotated[int, Flag("Hops in one chain. Default 20.")] = _Default(20)
+    max_body_size: Annotated[float, Flag("Megabytes of one decoded page. Default 50.")] = _Default(
+        50
+    )
+    max_sitemap_size: Annotated[float, Flag("Megabytes of one decoded sitemap. Default 100.")] = (
+        _Default(100)
+    )
+    max_archive_size: Annotated[
+        float, Flag("Megabytes that an archive may unpack to. Default 100,000.")
+    ] = _Default(100_000)
+    max_url_length: Annotated[int, Flag("Characters in a URL. Default 8,190.")] = _Default(8190)
+    max_path_repeats: Annotated[
+        int, Flag("Times that one segment may occur in a path. Default 5.")
+    ] = _Default(5)
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -5,46 +5,34 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from nitpicker.domain.config.ignore_rules import IgnoreRules
-from nitpicker.domain.config.settings import Options, RenderMode, Settings
+from nitpicker.domain.config.settings import REMEMBERED_DEFAULTS, Options, RenderMode, Settings
 from nitpicker.domain.urls.tokens import is_proof
 
-_DEFAULTS = {
+_OUTSIDE_INFO = REMEMBERED_DEFAULTS | {"render": "never"}
+_DEFAULTS: dict[str, Any] = {
     name: list(value) if isinstance(value, tuple) else value
     for name, value in asdict(Settings(base_url="")).items()
     if hasattr(Options, name) and name != "base_url"
-} | {
-    "exclude_urls": [],
-    "from_sitemap": False,
-    "ignore_selectors": [],
-    "ignore_text": [],
-    "includes": [],
-    "render": "never",
-}
-_KEPT_ELSEWHERE = ("from_sitemap", "ignore_selectors", "ignore_text", "includes", "render")
+} | {"exclude_urls": [], **_OUTSIDE_INFO}
 
 
 @dataclass(slots=True, kw_only=True)
 class SavedOptions:
-    """An archive from the original has none of these until its first update."""
+    """The options and the lessons of past runs. An archive from the original has none yet."""
 
     starts: list[str] = field(default_factory=list)
     render: RenderMode | None = None
-    ignore_selectors: list[str] = field(default_factory=list)
     twins: list[str] = field(default_factory=list)
+    remembered: dict[str, Any] = field(default_factory=REMEMBERED_DEFAULTS.copy)
     by_original: bool = True
     limits: dict[str, Any] = field(default_factory=dict)  # those that the first crawl was given
-    ignore_text: list[str] = field(default_factory=list)
     tokens: list[str] = field(default_factory=list)  # which URLs are proved to carry tokens
     volatile: list[str] = field(default_factory=list)  # the places where runs have found noise
-    streaks: dict[str, int] = field(
-        default_factory=dict
-    )  # each place's runs in a row with a change
+    streaks: dict[str, int] = field(default_factory=dict)  # runs in a row with a change, by place
     certificates: dict[str, str] = field(default_factory=dict)  # when each origin's expires
     distrusted: list[str] = field(default_factory=list)  # the kinds of URL whose 304s have lied
-    from_sitemap: bool = False
     folder: str | None = None  # relative to the archive
     file_options: dict[str, Any] = field(default_factory=dict)  # a site file's options, by name
-    includes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # the reasons that runs have told of
     unredirected: dict[str, str] = field(default_factory=dict)  # moved pages, by their old URLs
 
@@ -52,10 +40,21 @@ class SavedOptions:
         """The `info` row never changes, so a site file's settings are laid over it."""
         return stored.overridden_by(Options.from_overrides(self.file_options))
 
+    def remember(self, options: Options) -> None:
+        """Keep each `Remembered` option that was given."""
+        given = options.overrides()
+        self.remembered |= {name: given[name] for name in REMEMBERED_DEFAULTS if name in given}
+
+    def filled(self, options: Options) -> Options:
+        """Return the options with what is remembered wherever they leave it open."""
+        unset = {n: value for n, value in self.remembered.items() if getattr(options, n) is None}
+        return replace(options.with_default_limits(self.limits), **unset)
+
     @property
     def ignore_rules(self) -> IgnoreRules:
         proofs = frozenset(filter(is_proof, self.tokens))
-        return IgnoreRules(tuple(self.ignore_selectors), tuple(self.ignore_text), proofs)
+        selectors, text = self.remembered["ignore_selectors"], self.remembered["ignore_text"]
+        return IgnoreRules(tuple(selectors), tuple(text), proofs)
 
 
 def apply_file_options(
@@ -73,6 +72,6 @@ def apply_file_options(
     saved.limits = kept_limits | file.limits.given()
     saved.file_options = {name: _DEFAULTS[name] for name in earlier if name in _DEFAULTS} | named
     saved.file_options["limits"] = file.limits.given()
-    unset = (name for name in _KEPT_ELSEWHERE if getattr(given, name) is None)
+    unset = (name for name in _OUTSIDE_INFO if getattr(given, name) is None)
     filled: dict[str, Any] = {name: saved.file_options.get(name) for name in unset}
     return replace(given, **filled)

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from nitpicker.domain.config.credentials import Credentials
+from nitpicker.domain.config.flag import Flag, Remembered, marked
 from nitpicker.domain.config.ignore_rules import ignored_pattern
 from nitpicker.domain.config.limits import Limits
 from nitpicker.domain.errors import UsageError
@@ -30,15 +31,6 @@ SHARE_BUTTON_URLS = (
     "https://www.facebook.com/sharer/",
     "https://www.facebook.com/share_channel/",
     "https://www.google.com",
-)
-_LISTS = (
-    "scope",
-    "excludes",
-    "exclude_keywords",
-    "exclude_urls",
-    "ignore_selectors",
-    "ignore_text",
-    "includes",
 )
 
 
@@ -84,39 +76,143 @@ class Settings:
 class Options:
     """What one run is told. `None` leaves the stored setting, or the default, in force.
 
+    A field's `Flag` gives it a flag and a key of the site file, and `Remembered` has it stored.
     With a `folder`, the site is read from there instead of from `base_url`.
     """
 
-    recursive: bool | None = None
-    parallels: int | None = None
-    interval: int | None = None
-    retry: int | None = None
-    user_agent: str | None = None
-    ignore_robots: bool | None = None
-    image: bool | None = None
-    fetch_external: bool | None = None
-    disable_queries: bool | None = None
-    scope: Sequence[str] | None = None
-    excludes: Sequence[str] | None = None
-    exclude_keywords: Sequence[str] | None = None
-    exclude_urls: Sequence[str] | None = None
-    max_excluded_depth: int | None = None
+    parallels: Annotated[int | None, Flag("Requests at a time. Default 10.", short="-P")] = None
+    interval: Annotated[
+        int | None,
+        Flag(
+            "Milliseconds that each parallel request waits before it is sent. Default 0.",
+            short="-I",
+        ),
+    ] = None
+    retry: Annotated[int | None, Flag("Retries after a failed try. Default 3.")] = None
+    user_agent: Annotated[
+        str | None, Flag("The User-Agent header, also matched against robots.txt.")
+    ] = None
+    ignore_robots: Annotated[bool | None, Flag("Do not obey robots.txt.", has_negative=True)] = None
+    image: Annotated[bool | None, Flag("Record each <img>. Default on.", has_negative=True)] = None
+    fetch_external: Annotated[
+        bool | None,
+        Flag(
+            "Check links to other hosts. When off, no request of any kind goes to one. Default on.",
+            has_negative=True,
+        ),
+    ] = None
+    recursive: Annotated[
+        bool | None,
+        Flag(
+            "Follow links. When off, they are checked for status and title only. Default on.",
+            has_negative=True,
+        ),
+    ] = None
+    scope: Annotated[
+        Sequence[str] | None, Flag("Comma-separated URLs of the folders to crawl.")
+    ] = None
+    excludes: Annotated[
+        Sequence[str] | None,
+        Flag("Skip paths that match a glob, such as '/drafts/**'. Repeatable.", name="exclude"),
+    ] = None
+    exclude_keywords: Annotated[
+        Sequence[str] | None,
+        Flag(
+            "Skip pages whose HTML holds this text or /regex/i. Repeatable.", name="exclude_keyword"
+        ),
+    ] = None
+    exclude_urls: Annotated[
+        Sequence[str] | None, Flag("Skip URLs with this prefix. Repeatable.", name="exclude_url")
+    ] = None
+    includes: Annotated[
+        Sequence[str] | None,
+        Flag(
+            "Request URLs that match a pattern, such as '/calendar/*', even if they look like an "
+            "action or a trap. Repeatable, and an update remembers it too.",
+            name="include",
+        ),
+        Remembered([]),
+    ] = None
+    disable_queries: Annotated[
+        bool | None, Flag("Drop the query from every page's URL.", short="-Q", has_negative=True)
+    ] = None
+    from_sitemap: Annotated[
+        bool | None,
+        Flag(
+            "Also crawl what only the sitemap lists. An update remembers this too.",
+            has_negative=True,
+        ),
+        Remembered(False),
+    ] = None
+    base_url: Annotated[str | None, Flag("The public address of a folder that is crawled.")] = None
+    max_excluded_depth: Annotated[
+        int | None, Flag("Accepted and stored. It has no effect, as in the original Nitpicker.")
+    ] = None
 
-    from_sitemap: bool | None = None
-    includes: Sequence[str] | None = None
-    base_url: str | None = None
+    ignore_selectors: Annotated[
+        Sequence[str] | None,
+        Flag(
+            "Leave matching elements out of comparisons. Repeatable and remembered; '' "
+            "forgets them.",
+            name="ignore_selector",
+            section="reading",
+        ),
+        Remembered([]),
+    ] = None
+    ignore_text: Annotated[
+        Sequence[str] | None,
+        Flag(
+            "Leave text that matches a regular expression out of comparisons. Also remembered.",
+            section="reading",
+        ),
+        Remembered([]),
+    ] = None
+    conditional: Annotated[
+        bool,
+        Flag(
+            "Send If-None-Match and If-Modified-Since. When off, every body is fetched and read.",
+            has_negative=True,
+            section="reading",
+        ),
+    ] = True
+    parser: Annotated[Parser, Flag("The HTML parser. Default lexbor.", section="reading")] = (
+        "lexbor"
+    )
+    render: Annotated[
+        RenderMode | None,
+        Flag(
+            "Run pages in a browser. Default never; a full update keeps or changes the "
+            "archive's mode.",
+            section="reading",
+        ),
+    ] = None
+    browser_path: Annotated[
+        str | None, Flag("The Chromium or Chrome program to use.", section="reading")
+    ] = None
+    cluster: Annotated[
+        str | None,
+        Flag(
+            "Send visits to the workers of the Dask scheduler at this address.", section="reading"
+        ),
+    ] = None
+
+    insecure: Annotated[bool, Flag("Accept any TLS certificate.", section="access")] = False
+    ca_bundle: Annotated[
+        str | None,
+        Flag("Also trust the certificate authorities in this PEM file.", section="access"),
+    ] = None
+    allow_private: Annotated[
+        bool,
+        Flag(
+            "Let a public site link or redirect to loopback, private and link-local addresses.",
+            section="access",
+        ),
+    ] = False
+    follow_logout: Annotated[
+        bool, Flag("Request logout links, even while holding a session.", section="access")
+    ] = False
+
     folder: str | None = None
-    ignore_selectors: Sequence[str] | None = None
-    ignore_text: Sequence[str] | None = None
-    render: RenderMode | None = None
-    browser_path: str | None = None
-    cluster: str | None = None
-    parser: Parser = "lexbor"
-    conditional: bool = True
-    insecure: bool = False
-    ca_bundle: str | None = None
-    allow_private: bool = False
-    follow_logout: bool = False
     force: bool = False
     limits: Limits = field(default_factory=Limits)
     credentials: Credentials = field(default_factory=Credentials)
@@ -158,6 +254,10 @@ class Options:
     def from_overrides(cls, overrides: Mapping[str, Any]) -> "Options":
         given: dict[str, Any] = {**overrides, "limits": Limits(**overrides.get("limits", {}))}
         return cls(**given)
+
+
+_LISTS = [name for name, kind, _ in marked(Options, Flag) if Sequence[str] in get_args(kind)]
+REMEMBERED_DEFAULTS = {name: mark.default for name, _, mark in marked(Options, Remembered)}
 
 
 def _cleaned(name: str, values: Sequence[str]) -> tuple[str, ...]:

@@ -44,7 +44,6 @@ class RunState:
     starts: list[str]
     scope: list[str]
     render: RenderMode = "never"
-    ignore_selectors: list[str] = field(default_factory=list)
     twins: list[str] = field(default_factory=list)
     narrowed: bool = False
     cut_short: bool = False
@@ -61,7 +60,6 @@ class RunState:
     is_spot_checked: bool = False
     distrusted: list[str] = field(default_factory=list)  # origins and kinds whose 304s may lie
     suspects: dict[str, str] = field(default_factory=dict)  # URLs whose 304 did, with their kinds
-    includes: list[str] = field(default_factory=list)
     samples: dict[str, list[str]] = field(default_factory=dict)  # read for each family of views
     endless: list[str] = field(default_factory=list)  # the far URLs that proved a series so
 
@@ -94,7 +92,7 @@ class Plan:
         self.site.adopt_twins(state.twins)
         self._exclusions = Exclusions(settings.excludes, settings.exclude_urls)
         self._starts = frozenset(state.starts)
-        self._includes = UrlPatterns(state.includes)
+        self._includes = UrlPatterns(options.includes or ())
         credentials = options.credentials
         self._avoids_logout = credentials.hold_a_session and not options.follow_logout
         self.roots = state.starts[:1] if settings.from_list else state.starts

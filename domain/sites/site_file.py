@@ -14,7 +14,7 @@ from nitpicker.domain.archive.file_names import SUFFIX, archive_path
 from nitpicker.domain.changes.gate import EVENT_CONDITIONS
 from nitpicker.domain.config.credentials import Login
 from nitpicker.domain.config.flag import Flag, Unknown, checked_value, checked_values, flags_of
-from nitpicker.domain.config.flags import AccessFlags, LimitFlags, ReadingFlags, SettingFlags
+from nitpicker.domain.config.flags import CRAWL_FLAGS
 from nitpicker.domain.config.settings import Options
 from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
 from nitpicker.domain.crawling.targets import Selection, Selector
@@ -71,7 +71,6 @@ class _VisualKeys:
     pages: Annotated[Strings, Flag("Pages that the visual check always opens.")] = None
 
 
-CRAWL_FLAGS = (SettingFlags, ReadingFlags, AccessFlags, LimitFlags)
 SELECTING = ("urls", "urls_file", "match", "select")
 _TABLES = ("crawl", "login", "analyze")
 _MOST_TOP_LINES = 200

@@ -54,7 +54,7 @@ def analyze(
     conditions = chosen_from(FINDING_CONDITIONS, fail_on, "--fail-on")
     service = nitpicker.create_service()
     analysis = service.analysis_of(archive, given_flags(flags)) or analysis_from(flags)
-    options = replace(options_from(None, None, access, None, False), browser_path=browser_path)
+    options = replace(options_from(access), browser_path=browser_path)
     with showing_progress(verbose, silent, "pages") as show:
         result = service.analyze(archive, analysis, options=options, on_progress=show)
     if json:

@@ -92,7 +92,7 @@ def crawl(
     )
     _check(url, diff, same_site, dry_run and not target.update)
     conditions = chosen_from(EVENT_CONDITIONS, fail_on, "--fail-on")
-    options = replace(options_from(settings, reading, access, limits, force), folder=folder)
+    options = replace(options_from(settings, reading, access, limits, force=force), folder=folder)
     service = nitpicker.create_service(limits=options.limits)
     if diff:
         report = service.diff_archives(*url, same_site=same_site)

@@ -77,7 +77,7 @@ def pipeline(
     folder = target.new_folder(url)
     target.check(bool(url) and not folder, {})
     conditions = chosen_from([*EVENT_CONDITIONS, *FINDING_CONDITIONS], fail_on, "--fail-on")
-    options = replace(options_from(settings, reading, access, limits, force), folder=folder)
+    options = replace(options_from(settings, reading, access, limits, force=force), folder=folder)
     service = nitpicker.create_service(limits=options.limits)
     written = target.update and service.analysis_of(target.update, given_flags(analysis))
     analysis_options = written or analysis_from(analysis)

@@ -76,7 +76,7 @@ def relaunch(
         check_server(redirects)
         if json:
             raise UsageError("--json and --redirects cannot be used together")
-    options = options_from(settings, reading, access, limits, force=False)
+    options = options_from(settings, reading, access, limits)
     service = nitpicker.create_service(limits=options.limits)
     with showing_progress(verbose, silent, "steps") as show:
         result = service.relaunch_sync(

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -26,11 +26,11 @@ if TYPE_CHECKING:
     from nitpicker.application.workflows.site_run import SiteResult
 
     JobFlags = site_file.JobFlags
-    AccessFlags = flags.AccessFlags
+    AccessFlags = Any
 else:
     JobFlags = parameters(site_file.JobFlags, "The job", 1)
     # One client's NITPICKER_AUTH must not go to every site.
-    AccessFlags = parameters(flags.AccessFlags, ACCESS_TITLE, 4, reads_variables=False)
+    AccessFlags = parameters(flags.ACCESS_FLAGS, ACCESS_TITLE, 4, reads_variables=False)
 
 
 def init(url: str, /, *, output: Annotated[Path | None, Parameter(alias="-o")] = None) -> None:

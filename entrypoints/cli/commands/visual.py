@@ -64,7 +64,7 @@ def visual(
         return ExitCode.FINISHED
     if run is not None:
         raise UsageError("--run needs --save DIR, since a check sees the site as it is now")
-    options = replace(options_from(None, None, access, None, False), browser_path=browser_path)
+    options = replace(options_from(access), browser_path=browser_path)
     with showing_progress(verbose, silent, "views") as show:
         result = service.visual_sync(archive, pages or (), options=options, on_progress=show)
     if json:

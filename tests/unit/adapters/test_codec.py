@@ -8,16 +8,33 @@ import pytest
 
 from nitpicker.adapters.sqlite import codec
 from nitpicker.domain.archive.page import Validators
+from nitpicker.domain.config.settings import REMEMBERED_DEFAULTS, Options
 from tests.contract.test_stores import PAGE
 
 LAYOUTS = {name: value for name, value in vars(codec).items() if isinstance(value, codec.Layout)}
+STORED_APART = {
+    "PAGE": {"url"},
+    "FILE": {"url", "content"},
+    "SETTINGS": {"roots"},
+    "SAVED_OPTIONS": {"remembered"},
+}
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_no_field_is_left_unstored(name):
     layout = LAYOUTS[name]
-    columns = {"PAGE": {"url"}, "FILE": {"url", "content"}, "SETTINGS": {"roots"}}.get(name, set())
+    columns = STORED_APART.get(name, set())
     assert set(layout.attributes) == set(inspect.signature(layout.make).parameters) - columns
+
+
+def test_a_remembered_option_is_stored_under_its_own_name():
+    assert REMEMBERED_DEFAULTS.keys().isdisjoint(codec.SAVED_OPTIONS.keys)
+    saved = codec.decode_options({"ignore_selectors": [".ad"], "from_sitemap": True})
+    saved.remember(Options(from_sitemap=False, ignore_text=["Hits: .*"]))
+    stored = json.loads(json.dumps(codec.encode_options(saved)))
+    assert (stored["ignore_selectors"], stored["from_sitemap"]) == ([".ad"], False)
+    later = codec.decode_options(stored).filled(Options(ignore_selectors=[]))
+    assert (later.ignore_selectors, later.ignore_text, later.includes) == ((), ("Hits: .*",), ())
 
 
 def test_a_past_version_keeps_all_but_its_validators():

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Annotated, get_args, get_origin
 
 import nitpicker
 
@@ -16,7 +17,9 @@ def test_the_public_names_are_importable():
 def types_in_signatures(owner):
     members = [value for key, value in inspect.getmembers(owner) if not key.startswith("_")]
     hints = [getattr(getattr(one, "fget", one), "__annotations__", {}) for one in (owner, *members)]
-    return set(re.findall(r"\w+(?![\w.])", repr([list(hint.values()) for hint in hints])))
+    kinds = [kind for hint in hints for kind in hint.values()]
+    kinds = [get_args(kind)[0] if get_origin(kind) is Annotated else kind for kind in kinds]
+    return set(re.findall(r"\w+(?![\w.])", repr(kinds)))
 
 
 def test_what_a_caller_passes_gets_back_or_implements_is_exported():
