@@ -55,8 +55,8 @@ from .domain.ports.network import Resolver as Resolver
 from .domain.ports.notifier import LimitedNotifier as LimitedNotifier
 from .domain.ports.notifier import Notifier as Notifier
 from .domain.ports.reporting import TableWriter as TableWriter
+from .domain.ports.site_content import PageRepository as PageRepository
 from .domain.ports.storage import ArchiveStore as ArchiveStore
-from .domain.ports.storage import PageRepository as PageRepository
 from .domain.relaunch.results import RelaunchResult as RelaunchResult
 from .domain.rendering.browser import Browser as Browser
 from .domain.rendering.browser import Departure as Departure

@@ -20,7 +20,7 @@ from nitpicker.domain.archive.page import (
 from nitpicker.domain.archive.uses import Listed, Referrer, Uses
 from nitpicker.domain.crawling.frontier import Reached, RowSummary, TurnResult, resource_summary
 from nitpicker.domain.fetching.visits import NotModified, Purpose
-from nitpicker.domain.ports.storage import IsExternal
+from nitpicker.domain.ports.site_content import IsExternal
 from nitpicker.domain.urls.ordering import natural_key
 
 

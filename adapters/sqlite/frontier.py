@@ -14,7 +14,7 @@ from nitpicker.adapters.sqlite.page_rows import (
 from nitpicker.adapters.sqlite.row_ids import RowIds
 from nitpicker.domain.crawling.frontier import Reached, RowSummary, TurnResult, resource_summary
 from nitpicker.domain.fetching.visits import Purpose
-from nitpicker.domain.ports.storage import IsExternal
+from nitpicker.domain.ports.site_content import IsExternal
 
 _SELECT_PAGES = f"""
     SELECT {SUMMARY_COLUMNS}, f.depth, f.purpose

@@ -8,7 +8,7 @@ from nitpicker.adapters.sqlite.codec import IMAGE, decode_reference
 from nitpicker.adapters.sqlite.database import EACH, Database, each
 from nitpicker.adapters.sqlite.row_ids import RowIds
 from nitpicker.domain.archive.page import Link, Page, make_link
-from nitpicker.domain.ports.storage import IsExternal
+from nitpicker.domain.ports.site_content import IsExternal
 
 CHILD_TABLES = ("anchors", "images", '"resources-referrers"', "page_references")
 _IMAGE_COLUMNS = ", ".join(IMAGE.keys)

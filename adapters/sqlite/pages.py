@@ -23,7 +23,7 @@ from nitpicker.domain.archive.page import (
 from nitpicker.domain.archive.uses import Listed, Referrer, Uses
 from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.fetching.visits import NotModified
-from nitpicker.domain.ports.storage import IsExternal
+from nitpicker.domain.ports.site_content import IsExternal
 from nitpicker.domain.urls import origin_of
 from nitpicker.domain.urls.ordering import natural_key
 

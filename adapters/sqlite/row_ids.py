@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from nitpicker.adapters.sqlite.database import EACH, Database, each
-from nitpicker.domain.ports.storage import IsExternal
+from nitpicker.domain.ports.site_content import IsExternal
 
 _MOST_CACHED = 150_000
 _NEW_ROW = {

@@ -9,7 +9,7 @@ from nitpicker.application.results import Reporter
 from nitpicker.domain.analysis.records import cache_key
 from nitpicker.domain.archive.page import Snapshot
 from nitpicker.domain.ports.analysis import ResultCache, Task, WorkerPool
-from nitpicker.domain.ports.storage import PageRepository
+from nitpicker.domain.ports.site_content import PageRepository
 
 
 class PagePass:

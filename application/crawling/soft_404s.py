@@ -14,8 +14,8 @@ from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.extraction.embedding import Embedding, embeddings_in
+from nitpicker.domain.extraction.metadata import read_title
 from nitpicker.domain.extraction.parsing import parse_document
-from nitpicker.domain.extraction.reading import read_title
 from nitpicker.domain.fetching import soft_404s
 from nitpicker.domain.fetching.visits import Fetched, NotFollowed, NotModified, Outcome, Purpose
 from nitpicker.domain.ports.storage import Workspace

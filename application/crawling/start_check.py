@@ -8,7 +8,8 @@ from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.start_page import cut_off_pages, why_not_a_page
 from nitpicker.domain.crawling.walls import Sighting, Symptom, Tally
 from nitpicker.domain.errors import RunRefusedError
-from nitpicker.domain.ports.storage import PageRepository, Workspace
+from nitpicker.domain.ports.site_content import PageRepository
+from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.urls import readable
 

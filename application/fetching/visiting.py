@@ -15,8 +15,9 @@ from nitpicker.domain.changes.file_comparison import content_of
 from nitpicker.domain.errors import FetchError, UsageError
 from nitpicker.domain.extraction.content import ContentReader
 from nitpicker.domain.extraction.dom import PageReader
+from nitpicker.domain.extraction.metadata import read_title, refresh_target
 from nitpicker.domain.extraction.parsing import decode, parse_document
-from nitpicker.domain.extraction.reading import read_page, read_title, refresh_target
+from nitpicker.domain.extraction.reading import read_page
 from nitpicker.domain.fetching import headers
 from nitpicker.domain.fetching.challenges import announces_challenge, looks_like_challenge
 from nitpicker.domain.fetching.headers import security_digests

@@ -6,7 +6,8 @@ from datetime import date
 from nitpicker.domain.archive.page import Page, Version
 from nitpicker.domain.crawling.targets import normalised
 from nitpicker.domain.errors import NitpickerError, UsageError
-from nitpicker.domain.ports.storage import Archive, PageRepository
+from nitpicker.domain.ports.site_content import PageRepository
+from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.urls import host_of
 from nitpicker.domain.urls.site import are_twins
 from nitpicker.domain.urls.suggestions import not_in_archive

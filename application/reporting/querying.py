@@ -17,9 +17,9 @@ from nitpicker.domain.archive.uses import Listed, Referrer
 from nitpicker.domain.config.unknown_keys import refuse_unknown
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.extraction.dom import PageReader
+from nitpicker.domain.extraction.metadata import read_title
 from nitpicker.domain.extraction.outline import visible_lines
 from nitpicker.domain.extraction.parsing import parse_document
-from nitpicker.domain.extraction.reading import read_title
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.reporting.query import Query, Record, RowFilter, answer
 from nitpicker.domain.reporting.tables import TABLES, check_analyzed

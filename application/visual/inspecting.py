@@ -11,7 +11,7 @@ from nitpicker.application.visual.viewing import LivePages
 from nitpicker.domain.archive.looks import Look, PageFacts, Picture, Weight, digest_of
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError
-from nitpicker.domain.ports.storage import LookRepository
+from nitpicker.domain.ports.records import LookRepository
 from nitpicker.domain.rendering.browser import Viewport
 from nitpicker.domain.urls import readable
 from nitpicker.domain.visual.judging import LookComparison, agreed, is_another_page

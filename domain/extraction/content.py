@@ -10,11 +10,12 @@ from nitpicker.domain import urls
 from nitpicker.domain.archive.indexing import Directives
 from nitpicker.domain.archive.page import Metadata, Version
 from nitpicker.domain.config.ignore_rules import IgnoreRules
-from nitpicker.domain.extraction.directives import in_html
+from nitpicker.domain.extraction.attributes import link_text
 from nitpicker.domain.extraction.dom import Element, PageReader
+from nitpicker.domain.extraction.metadata import base_of, in_html
 from nitpicker.domain.extraction.outline import MARK, Block, Line, read_outline
 from nitpicker.domain.extraction.parsing import parse_document
-from nitpicker.domain.extraction.reading import base_of, link_text, read_metadata
+from nitpicker.domain.extraction.reading import read_metadata
 from nitpicker.domain.extraction.structured_data import json_paths
 from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.urls import LinkResolver

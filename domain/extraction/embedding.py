@@ -3,8 +3,9 @@
 from enum import Enum, auto
 
 from nitpicker.domain import urls
+from nitpicker.domain.extraction.attributes import srcset_urls
 from nitpicker.domain.extraction.dom import Element
-from nitpicker.domain.extraction.reading import base_of, srcset_urls
+from nitpicker.domain.extraction.metadata import base_of
 
 
 class Embedding(Enum):

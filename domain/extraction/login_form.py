@@ -13,7 +13,7 @@ from nitpicker.domain.extraction.form_entries import (
     encoding_for,
     entries_of,
 )
-from nitpicker.domain.extraction.reading import base_of
+from nitpicker.domain.extraction.metadata import base_of
 
 
 class Submission(NamedTuple):

@@ -1,17 +1,28 @@
-"""The rules that take metadata, links, images and resources from a document."""
+"""Walks a document once, and collects its links, images, resources and metadata."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from html import escape
 
 from nitpicker.domain import urls
-from nitpicker.domain.archive.indexing import Directives, robots_rules
+from nitpicker.domain.archive.indexing import Directives
 from nitpicker.domain.archive.page import Image, Link, Metadata, Reference, Relation, make_link
+from nitpicker.domain.extraction.attributes import (
+    FILE_NAME,
+    img_tag,
+    link_text,
+    srcset_urls,
+    urls_in_attribute,
+)
 from nitpicker.domain.extraction.css import css_loads, css_urls, deferred_urls
-from nitpicker.domain.extraction.directives import rules_in
 from nitpicker.domain.extraction.dom import Element
+from nitpicker.domain.extraction.metadata import (
+    base_of,
+    metadata_of,
+    refresh_target,
+    rules_in,
+)
 from nitpicker.domain.extraction.parsing import (
     is_protected_email,
 )
@@ -24,13 +35,6 @@ from nitpicker.domain.urls.actions import is_action_link
 # Raise it when these rules change, so that stored links are extracted again.
 RULES_VERSION = 3
 
-# A longer wait is a session timeout or a slide show, not a page that has moved.
-_LONGEST_REDIRECT_DELAY = 10
-_SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:[^,(]|\([^)]*\)?)*+", re.ASCII)
-_REFRESH = re.compile(
-    r"\s*+(\d{1,9}+|(?=\.))[\d.]*+(?=[;,\s])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(['\"]?+)(.*)",
-    re.IGNORECASE | re.ASCII | re.DOTALL,
-)
 _LOADED_RELS = {
     *("stylesheet", "manifest", "preload", "modulepreload", "prefetch", "image_src"),
     *("icon", "mask-icon", "apple-touch-icon", "apple-touch-icon-precomposed"),
@@ -40,30 +44,12 @@ _RELATED_RELS = {"amphtml", "next", "prev"}
 _SHARED_MEDIA = re.compile(
     r"(?:og|twitter):(?:image|video|audio)(?::url|:secure_url|:src)?|msapplication-tileimage"
 )
-# Scripts that load lazily keep the real address in an attribute such as data-src or data-lazy-src.
-_LAZY_SOURCE = re.compile(r"data-(?:[a-z]+-)?(?:src|srcset|original|lazy|poster)")
 _BACKGROUNDS = ("background", "data-bg", "data-background", "data-background-image")
 _ELEMENTS = (
     "a[href],area[href],img,meta,link,script,style,source,video,audio,track,"
     "iframe,frame,embed,object,input[type=image],image,use"
 )
 _STYLED = ",".join(['[style*="("]', *(f"[{name}]" for name in _BACKGROUNDS)])
-_FILE_NAME = re.compile(r"[^\s{}]*\.\w{2,5}(?:[?#][^{}]*)?|[./h][^\s{}]*/[^{}]*")
-
-
-def read_title(root: Element) -> str:
-    titles = root.css("head title") or root.css("title:not(svg title)")
-    return titles[0].text() if titles else ""
-
-
-def refresh_target(content: str, base: str) -> str | None:
-    """Return where a `Refresh` header or meta element sends the browser at once."""
-    refresh = _REFRESH.match(content)
-    if refresh is None or int(refresh[1] or 0) > _LONGEST_REDIRECT_DELAY:
-        return None
-    quote, rest = refresh[2], refresh[3]
-    target = rest.partition(quote)[0] if quote else rest
-    return urls.absolute(target, base) if target.strip() else None
 
 
 def read_page(
@@ -82,10 +68,6 @@ def read_metadata(root: Element, url: str) -> Metadata:
     extraction = _Extraction(root, url, "utf-8", ReadingRules())
     extraction.add_elements("meta,link[href]")
     return extraction.reading().meta
-
-
-def link_text(link: Element, attributes: Mapping[str, str | None]) -> str:
-    return " ".join((attributes.get("aria-label") or link.text()).split()) or _alt(link)
 
 
 @lru_cache(maxsize=32_768)
@@ -132,7 +114,7 @@ class _Extraction:
             attributes = element.attributes
             self._add_css(attributes.get("style") or "")
             for value in filter(None, map(attributes.get, _BACKGROUNDS)):
-                self._add_resources(css_urls(value) or filter(_FILE_NAME.fullmatch, [value]))
+                self._add_resources(css_urls(value) or filter(FILE_NAME.fullmatch, [value]))
         if self._deferred:
             self._add_resources(deferred_urls(self._root, self._base, self._deferred))
 
@@ -144,7 +126,7 @@ class _Extraction:
 
     def reading(self, template: str | None = None) -> Reading:
         return Reading(
-            self._metadata(),
+            metadata_of(self._root, self._named),
             tuple(self._links),
             tuple(self._images),
             tuple(self._resources),
@@ -208,7 +190,7 @@ class _Extraction:
         address = self._add_resource(source)
         for name, value in attributes.items():
             if value and name != "src":
-                self._add_resources(_sources(tag, name, value))
+                self._add_resources(urls_in_attribute(tag, name, value))
         if tag == "iframe" or tag == "frame":
             framed = self._resolver.link(attributes.get("data-src") or source)
             if framed and urls.host_of(framed.url) == urls.host_of(self._url):
@@ -217,7 +199,7 @@ class _Extraction:
             src = address.request if address else source.strip()
             lazy = (attributes.get("loading") or "").lower() == "lazy"
             self._images.append(
-                Image(src, src, attributes.get("alt") or "", lazy, _img(attributes))
+                Image(src, src, attributes.get("alt") or "", lazy, img_tag(attributes))
             )
 
     def _add_reference(self, reference: str, relation: Relation) -> None:
@@ -244,62 +226,3 @@ class _Extraction:
         if address.request is not address.url:
             self._spellings.setdefault(address.url, address.request)
         return address.url
-
-    def _metadata(self) -> Metadata:
-        named = self._named
-        robots = robots_rules(named.get("robots", ""))
-        return Metadata(
-            lang=self._root.attributes.get("lang") or "",
-            title=read_title(self._root),
-            description=named.get("description", ""),
-            keywords=named.get("keywords", ""),
-            noindex="noindex" in robots,
-            nofollow="nofollow" in robots,
-            noarchive="noarchive" in robots,
-            canonical=named.get("canonical", ""),
-            alternate=named.get("alternate", ""),
-            og_type=named.get("og:type", ""),
-            og_title=named.get("og:title", ""),
-            og_site_name=named.get("og:site_name", ""),
-            og_description=named.get("og:description", ""),
-            og_url=named.get("og:url", ""),
-            og_image=named.get("og:image", ""),
-            twitter_card=named.get("twitter:card", ""),
-        )
-
-
-def srcset_urls(srcset: str) -> Iterator[str]:
-    """A candidate's URL ends at white space, so it may hold commas."""
-    return (candidate[1] for candidate in _SRCSET_CANDIDATE.finditer(srcset))
-
-
-def _sources(tag: str | None, name: str, value: str) -> Iterable[str]:
-    """A lazy attribute may hold a template or a setting, which names no file."""
-    if name == "srcset":
-        return srcset_urls(value)
-    if name.endswith("href"):
-        return [value] if tag in ("image", "use") and not value.startswith("#") else ()
-    if name == "poster":
-        return [value]
-    if _LAZY_SOURCE.fullmatch(name):
-        return filter(_FILE_NAME.fullmatch, srcset_urls(value) if "srcset" in name else [value])
-    return ()
-
-
-def base_of(root: Element, url: str) -> str:
-    bases = root.css("base[href]")
-    declared = urls.parse(bases[0].attributes.get("href") or "", url) if bases else None
-    return declared.request if declared else url
-
-
-def _alt(link: Element) -> str:
-    """Name a link that has no text."""
-    attributes = link.attributes
-    alts = (image.attributes.get("alt") or "" for image in link.css("img[alt]"))
-    name = attributes.get("alt") or " ".join(alts).strip() or attributes.get("title") or ""
-    return " ".join(name.split())
-
-
-def _img(attributes: Mapping[str, str | None]) -> str:
-    written = "".join(f' {name}="{escape(value or "")}"' for name, value in attributes.items())
-    return f"<img{written}>"

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from html import unescape
 
 from nitpicker.domain import urls
+from nitpicker.domain.extraction.attributes import srcset_urls
 from nitpicker.domain.extraction.css import css_loads
-from nitpicker.domain.extraction.reading import srcset_urls
 from nitpicker.domain.text.passwords import masked
 from nitpicker.domain.urls import LinkResolver
 

@@ -9,8 +9,9 @@ from nitpicker.domain import urls
 from nitpicker.domain.analysis.built_in import NotedResult
 from nitpicker.domain.analysis.rules.link_rules import INVALID_LINK
 from nitpicker.domain.analysis.rules.markup import attribute, relations, shortened, start_tag
+from nitpicker.domain.extraction.attributes import srcset_urls
 from nitpicker.domain.extraction.dom import Element
-from nitpicker.domain.extraction.reading import base_of, srcset_urls
+from nitpicker.domain.extraction.metadata import base_of
 from nitpicker.domain.urls.addresses import literal_address
 
 UPGRADE = "upgrade-insecure-requests"

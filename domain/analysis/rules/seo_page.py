@@ -21,9 +21,8 @@ from nitpicker.domain.analysis.rules.markup import (
     signature,
     start_tag,
 )
-from nitpicker.domain.extraction.directives import in_html
 from nitpicker.domain.extraction.dom import Element
-from nitpicker.domain.extraction.reading import base_of, read_title
+from nitpicker.domain.extraction.metadata import base_of, in_html, read_title
 from nitpicker.domain.text.excerpts import one_line
 from nitpicker.domain.urls.asset_names import without_cache_busters
 
