@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
-from nitpicker.application.history.lookup import run_numbers, stored_url
+from nitpicker.application.history.lookup import first_start, run_numbers, stored_url
 from nitpicker.domain.analysis.catalogue import RULES
 from nitpicker.domain.analysis.findings.tracked import TrackedFinding, current_findings
 from nitpicker.domain.archive.ledger import Acceptance, Ledger, key_of_family
@@ -27,7 +27,7 @@ def list_findings(
             refuse_unknown("rule", [rule], {*RULES, *(entry.rule for entry in ledger.entries)})
         findings = [f for f in findings if rule in (f.rule, f"{f.analyzer}/{f.rule}")]
     if url is not None:
-        page = typed_address(url, typed_address(archive.settings.base_url).url).url
+        page = typed_address(url, first_start(archive)).url
         page = page if any(page in found.urls for found in findings) else stored_url(archive, url)
         findings = [found for found in findings if page in found.urls]
     return findings

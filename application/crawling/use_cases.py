@@ -18,7 +18,7 @@ from nitpicker.application.crawling.selecting import seed_selection, seed_starts
 from nitpicker.application.crawling.starts import Starts, resolved, restart_from
 from nitpicker.application.crawling.unlinked_sources import take_inventory
 from nitpicker.application.environment import Environment
-from nitpicker.application.history.lookup import starts_of
+from nitpicker.application.history.lookup import first_start, starts_of
 from nitpicker.application.results import Reporter, RunResult
 from nitpicker.application.threads import entered_in_thread
 from nitpicker.domain import urls
@@ -30,7 +30,6 @@ from nitpicker.domain.config.settings import Options, Settings
 from nitpicker.domain.crawling.targets import Selection
 from nitpicker.domain.errors import UsageError
 from nitpicker.domain.ports.storage import Workspace
-from nitpicker.domain.urls.typed_urls import typed_address
 
 # What a resumed run may be told anew: none of it changes the result.
 _OPEN_TO_RESUME = {"force", "browser_path", "cluster"}
@@ -89,8 +88,7 @@ async def update(
         start.claim(work)
         was_cut = not set(earlier) <= set(starts_of(work))
         if selection is not None:
-            base_url = typed_address(work.settings.base_url).url
-            options = with_auth_from(selection.urls, base_url, options)
+            options = with_auth_from(selection.urls, first_start(work), options)
         mode = RunMode.FULL if selection is None else RunMode.SELECTED
         plan = plan_new_run(work, mode, options, environment, reporter, start.file_options, was_cut)
         take_inventory(work, plan, start.inventory, reporter)

@@ -58,9 +58,15 @@ def starts_of(archive: Archive) -> list[str]:
     return archive.properties.options().starts or list(dict.fromkeys(first))
 
 
+def first_start(archive: Archive) -> str:
+    """Return the URL that a typed path is relative to. A site file may have changed it."""
+    starts = starts_of(archive)
+    return starts[0] if starts else typed_address(archive.settings.base_url).url
+
+
 def stored_url(archive: Archive, text: str) -> str:
     settings = archive.properties.options().settings_over(archive.settings)
-    base_url = typed_address(settings.base_url).url
+    base_url = first_start(archive)
     [url] = named_rows(archive.pages, [text], base_url, settings.disable_queries)
     asset = typed_address(text, base_url).url  # it keeps its query
     if archive.files.load([asset]) or archive.resources.load([asset]):

@@ -99,3 +99,12 @@ def test_two_roots_on_two_ports_update_with_no_false_event(serve, cli):
     assert "4 added" in cli("crawl", one.url, two.url, "-o", "s").stdout
     assert "4 unchanged" in cli("crawl", "-U", "s.nitpicker").stdout
     assert cli("changes", "s.nitpicker").stdout == "No changes.\n"
+
+
+def test_an_inventory_names_its_orphans_or_says_that_it_has_none(serve, cli, tmp_path):
+    site = serve({"/": html("Home", "", "/a"), "/a": html("A"), "/old": html("Old")})
+    (tmp_path / "list.txt").write_text("/a\n")
+    assert "has no orphans" in cli("crawl", site.url, "-o", "s", "--inventory", "list.txt").stdout
+    (tmp_path / "list.txt").write_text("/a\n/old\n")
+    printed = cli("crawl", "-U", "s.nitpicker", "--inventory", "list.txt").stdout
+    assert f"1 URL of the inventory\n  orphan     {site.url}/old\n" in printed

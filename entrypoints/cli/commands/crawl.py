@@ -161,7 +161,10 @@ def _check(url: tuple[str, ...], diff: bool, same_site: bool, stray_dry_run: boo
 
 
 def _print_orphans(result: RunResult) -> None:
-    say(f"No link leads to {counted(len(result.orphans), 'URL')} of the inventory")
+    if result.orphans:
+        say(f"No link leads to {counted(len(result.orphans), 'URL')} of the inventory")
+    else:
+        say("The inventory has no orphans")
     for url in result.orphans:
         say(f"  orphan     {readable(url)}")
 

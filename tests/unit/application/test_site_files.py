@@ -2,7 +2,7 @@
 
 import pytest
 
-from nitpicker import UsageError, WrongFile
+from nitpicker import Selection, UsageError, WrongFile
 from tests.support.jobs import Client
 from tests.support.memory import SITE, dropped, short
 from tests.support.server import html
@@ -67,6 +67,20 @@ def test_the_file_s_start_urls_are_the_archive_s(client):
     assert [short(event.url) for event in added] == ["https://b.test"]
     assert client.kinds() == {"unlinked"}
     assert "another archive" in client.run(url='"https://c.test"').error
+
+
+def test_a_path_is_on_the_start_url_that_the_file_has_now(tmp_path):
+    client = Client(tmp_path, {"/": html("Home", "", "/a"), "/a": html("A")})
+    moved = f"{SITE}:8443"
+    client.run()
+    client.world.edit({moved: html("Home", "", "/a"), f"{moved}/a": html("A", "", "/dead")})
+    assert client.run(url=f'"{moved}"').error is None
+    service, archive = client.service, client.archive
+    assert {event.url for event in service.changes(archive, url="/a").events} == {f"{moved}/a"}
+    assert "broken-link" in {found.rule for found in service.findings(archive, url="/a")}
+    client.world.edit({f"{moved}/a": html("Edited")})
+    updated = service.update_sync(archive, Selection(urls=["/a"]))
+    assert [event.url for event in updated.events] == [f"{moved}/a"]
 
 
 @pytest.mark.parametrize(
