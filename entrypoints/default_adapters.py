@@ -1,7 +1,5 @@
 """Builds the adapters that nobody has replaced. Each is imported only when it is first needed."""
 
-import shlex
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from importlib.util import find_spec
@@ -181,8 +179,7 @@ def _required_browser(browser_path: str | None) -> str:
         raise NitpickerError(f"--browser-path {browser_path} is not a program")
     raise NitpickerError(
         "rendering needs a browser and none was found: install Chromium or Chrome, run "
-        f"`{shlex.quote(sys.executable)} -m playwright install chromium`, "
-        f"or name one with --browser-path{_OR_DO_WITHOUT}"
+        f"`pipx run playwright install chromium`, or name one with --browser-path{_OR_DO_WITHOUT}"
     )
 
 
