@@ -6,6 +6,7 @@ A cause is the narrowest key that enough pages share. Noise is shown for the sam
 import re
 from collections.abc import Hashable
 from functools import lru_cache
+from hashlib import blake2b
 from zlib import crc32
 
 from nitpicker.domain.archive.changes import PAIR_NAMES, SHARED_CHANGES, URL_LISTS, Change
@@ -72,6 +73,11 @@ def stored_key(key: Hashable) -> str:
     return f"{crc32(repr(key).encode(errors='replace')):08x}"
 
 
+def digest_of(text: str) -> bytes:
+    """A short key for a text."""
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+
+
 @lru_cache(maxsize=SHARED_CHANGES)
 def _replaced_words(old: str, new: str) -> Hashable:
     """Numbers alone mean nothing without what they stand beside."""
@@ -80,4 +86,5 @@ def _replaced_words(old: str, new: str) -> Hashable:
     before, after = words_of(old), words_of(new)
     pairs = (("".join(before[gap.old]), "".join(after[gap.new])) for gap in gaps(before, after))
     replaced = tuple(dict.fromkeys((went.strip(), came.strip()) for went, came in pairs))
-    return replaced if any(_LETTER.search(went + came) for went, came in replaced) else None
+    has_words = any(_LETTER.search(went + came) for went, came in replaced)
+    return digest_of(repr(replaced)) if has_words else None

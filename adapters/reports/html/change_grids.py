@@ -6,10 +6,11 @@ from typing import Any
 
 from nitpicker.adapters.reports.html.packing import Column, pack
 from nitpicker.adapters.reports.html.pictures import Pictures
-from nitpicker.domain.archive.changes import Change, without_implied
+from nitpicker.domain.archive.changes import ANSWERS, Change, without_implied
 from nitpicker.domain.archive.events import Subject
 from nitpicker.domain.changes import wording
 from nitpicker.domain.changes.causes.cause import Cause, effects, moved_section
+from nitpicker.domain.changes.causes.passages import first_distinct
 from nitpicker.domain.reporting.diffs import MOST_CHANGES, Differ
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.text import shortened, shown_day, shown_url
@@ -44,8 +45,8 @@ class ChangeGrids:
 
     def diff(self, changes: Sequence[Change], most: int = MOST_CHANGES) -> str:
         # One edit can show in several places of a page, and reads the same in each.
-        distinct = {change[:3]: change for change in changes if change[:3] != ("status", None, 200)}
-        return self._drawn(tuple(distinct.values()), most)
+        first, count = first_distinct((c for c in changes if c[:3] != ANSWERS[:3]), most)
+        return self._drawn(tuple(first), count)
 
     def told(self, cause: Cause, most: int = MOST_CHANGES) -> str:
         """A cause's differences. Those of a moved section are its old and its new address."""
@@ -124,6 +125,6 @@ class ChangeGrids:
     def title_of(self, url: str, run: int) -> str:
         return shortened(self._titles.after(run, url), _LONGEST_TITLE)
 
-    def _draw(self, changes: Sequence[Change], most: int) -> str:
-        diffs = list(map(self._diff, changes[:most]))
-        return str(self._parts.diff(diffs, len(changes) - len(diffs))) if diffs else ""
+    def _draw(self, changes: Sequence[Change], count: int) -> str:
+        diffs = list(map(self._diff, changes))
+        return str(self._parts.diff(diffs, count - len(diffs))) if diffs else ""

@@ -6,16 +6,16 @@ swallowed edit is a large one.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 
 from nitpicker.domain.archive.changes import Change, without_implied
 from nitpicker.domain.archive.events import Event, EventKind, Subject
 from nitpicker.domain.changes.causes import harms, listings, references, shared_edits
-from nitpicker.domain.changes.causes.cause import Cause
+from nitpicker.domain.changes.causes.cause import Cause, Part
 from nitpicker.domain.changes.causes.claims import Claims
+from nitpicker.domain.changes.causes.passages import ReadInFull, abridged, in_full
 from nitpicker.domain.changes.causes.units import Unit
-from nitpicker.domain.changes.keys import figure_key, word_key
 from nitpicker.domain.changes.minor_events import reason_of
 from nitpicker.domain.urls.asset_names import without_size
 
@@ -81,59 +81,83 @@ def _gathered(claims: Claims) -> Iterator[Cause]:
 
 
 def _cause(claims: Claims, owner: Hashable, events: list[Event], units: list[Unit]) -> Cause:
-    leads = [event for event in events if event.url not in claims.follows]
     own = [u for u in units if not u.is_shift and (u.owner == owner or u.is_shared)]
     moved = [event.url for event in events if event.url in claims.moves]
-    if leads:
-        changes = [c for c in without_implied(leads[0].items) if not c.minor]
-        if (leads[0].new("status") or 0) >= 400:  # the rest is the error page
-            changes = [change for change in changes if change.field == "status"]
-        changes = [] if moved else changes
-        if leads[0].subject is Subject.FILE:  # one edit to a source may show in several bundles
-            quotes = (c for e in leads for c in e.items if c.field == "text" and not c.minor)
-            changes = list(dict.fromkeys((*changes, *quotes)))
-        changes = harms.harms_told([*leads, *filter(harms.lacks_redirect, events)]) + changes
-    elif own and (kind := own[0].lead.harm):
+    if leads := [event for event in events if event.url not in claims.follows]:
+        changes = harms.harms_told([*leads, *filter(harms.lacks_redirect, events)])
+        changes += _changes_of_leads(leads, has_moved=bool(moved))
+    elif own and own[0].lead.harm:
         example = claims.edits[own[0].page]
-        shown = [change for unit in own if unit.page == example.url for change in _shown(unit)]
-        shown.sort(key=lambda change: (change.new is None, change.field != "text"))
-        changes = harms.harms_told([example], kind) + shown
+        changes = _changes_of_harm(example, own)
         leads = [example] if all(unit.page == example.url for unit in own) else []
     else:
         changes = _example_changes(own)
         leads = [claims.edits[own[0].page]] if own and owner == ("own", own[0].page) else []
-    parts: list[tuple[str, Change | None]] = [
-        (event.url, c) for event in events for c in (None, *event.items) if not (c and c.minor)
-    ]
-    parts += [(unit.page, change) for unit in units for change in unit.changes]
     first = leads[0] if leads else claims.edits[units[0].page]
-    # A page that was edited comes before those that quote it, and only it has an edited head.
-    edited = list(
-        dict.fromkeys(unit.page for unit in sorted(own, key=lambda u: not u.lead.is_plain))
-    )
-    urls = (*(e.url for e in leads), *edited, *(url for url, _ in parts))
+    edited, parts = _edited_pages(own), _parts(events, units)
     shifted = (unit.page for unit in units if unit.is_shift and "main" in unit.lead.region)
     return Cause(
         run=first.run,
         kind=EventKind.CHANGED if len(moved) > 1 else first.kind,
         subject=first.subject,
         harmful=any(event.harmful for event in events) or any(u.is_harmful for u in units),
-        urls=list(dict.fromkeys(urls)),
+        urls=list(dict.fromkeys(chain((e.url for e in leads), edited, (url for url, _ in parts)))),
         events=leads,
         edited=edited,
-        changes=changes + list(_unexplained(units, changes)),
+        changes=ReadInFull(changes + _unexplained(units, changes), in_full),
         followers=[event for event in events if event.url in claims.follows],
         shifted=list(dict.fromkeys(shifted)),
         moved=moved,
-        parts=parts,
+        parts=ReadInFull(parts, _part_in_full),
     )
 
 
-def _unexplained(units: Sequence[Unit], told: Sequence[Change]) -> Iterable[Change]:
+def _changes_of_leads(leads: Sequence[Event], has_moved: bool) -> list[Change]:
+    """What tells that URLs came, went or broke, or that files changed."""
+    first = leads[0]
+    changes = [] if has_moved else [c for c in without_implied(first.items) if not c.minor]
+    if (first.new("status") or 0) >= 400:  # the rest is the error page
+        changes = [change for change in changes if change.field == "status"]
+    if first.subject is Subject.FILE:  # one edit to a source may show in several bundles
+        quotes = (c for event in leads for c in event.items if c.field == "text" and not c.minor)
+        return list(dict.fromkeys((*changes, *quotes)))
+    return changes
+
+
+def _changes_of_harm(example: Event, units: Sequence[Unit]) -> list[Change]:
+    """One kind of harm is told by one page: its name, then what came, and then what went."""
+    shown = [change for unit in units if unit.page == example.url for change in _shown(unit)]
+    shown.sort(key=lambda change: (change.new is None, change.field != "text"))
+    return harms.harms_told([example], units[0].lead.harm) + shown
+
+
+def _edited_pages(units: Sequence[Unit]) -> list[str]:
+    """A page that was edited comes before those that quote it, and only it has an edited head."""
+    in_head = (unit.page for unit in units if unit.lead.is_plain)
+    return list(dict.fromkeys(chain(in_head, (unit.page for unit in units))))
+
+
+def _parts(events: Sequence[Event], units: Sequence[Unit]) -> list[Part]:
+    parts: list[Part] = []
+    for event in events:
+        parts.append((event.url, None))
+        parts += ((event.url, change) for change in abridged(event.items) if not change.minor)
+    parts += ((unit.page, change) for unit in units for change in unit.changes)
+    return parts
+
+
+def _part_in_full(part: Part) -> Part:
+    url, change = part
+    return url, change and in_full(change)
+
+
+def _unexplained(units: Sequence[Unit], told: Sequence[Change]) -> list[Change]:
     """Text that came with a cause, but that the cause does not account for, is quoted under it."""
     quoted = {change[:3]: change for unit in units for change in unit.changes if change.says_more}
-    counts = {figure_key(unit.lead): unit.lead for unit in reversed(units) if unit.is_quoted}
-    return [change for change in (*quoted.values(), *counts.values()) if change not in told]
+    counts = {unit.figure_key: unit.lead for unit in reversed(units) if unit.is_quoted}
+    found = [*map(in_full, quoted.values()), *map(in_full, counts.values())]
+    known = set(found).intersection(map(in_full, told)) if found else ()
+    return [change for change in found if change not in known]
 
 
 def _minor_causes(events: Sequence[Event]) -> Iterator[Cause]:
@@ -171,17 +195,14 @@ def _likeness(event: Event) -> Hashable:
 
 def _example_changes(units: Sequence[Unit]) -> list[Change]:
     """One example of each edit: the shortest, since the others only have more around it."""
-    examples: dict[Hashable, Unit] = {}
     alike: defaultdict[Hashable, list[Unit]] = defaultdict(list)
     is_shared = len({unit.page for unit in units}) > 1
     for unit in units:
-        key = (word_key(unit.lead) if is_shared else None) or (unit.lead.field, unit.exact_key)
-        if key not in examples or _length(unit) < _length(examples[key]):
-            examples[key] = unit
-        alike[key].append(unit)
-    changes = [
-        c for key, unit in examples.items() for c in _as_title(unit, alike[key]) or _shown(unit)
-    ]
+        alike[(is_shared and unit.word_key) or (unit.lead.field, unit.exact_key)].append(unit)
+    changes: list[Change] = []
+    for group in alike.values():
+        example = min(group, key=_length) if len(group) > 1 else group[0]
+        changes += _as_title(example, group) or _shown(example)
     return sorted(changes, key=lambda change: (not change.harmful, change.is_code))
 
 

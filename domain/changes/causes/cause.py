@@ -6,6 +6,7 @@ from typing import Any
 
 from nitpicker.domain.archive.changes import ANSWERS, Change
 from nitpicker.domain.archive.events import Event, EventKind, Subject
+from nitpicker.domain.changes.causes.passages import first_distinct
 from nitpicker.domain.changes.moves import section_of
 from nitpicker.domain.changes.wording import (
     described,
@@ -21,6 +22,9 @@ from nitpicker.domain.text.words import ENGLISH, Words
 _MOST_CHANGES = 5
 _MOST_URLS = 8
 _MOST_USERS = 3
+_TOLD_OF_SEVERAL = ("harm", "status", "fate", "skipReason", "digest", "text")
+
+Part = tuple[str, Change | None]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,7 +49,7 @@ class Cause:
     edited: Sequence[str] = field(repr=False)
     shifted: Sequence[str] = field(default=(), repr=False)
     moved: Sequence[str] = field(default=(), repr=False)
-    parts: Sequence[tuple[str, Change | None]] = field(repr=False)
+    parts: Sequence[Part] = field(repr=False)
 
     @property
     def summary(self) -> str:
@@ -102,19 +106,15 @@ def headline(cause: Cause, _: Words) -> str:
 
 
 def details(cause: Cause, _: Words) -> list[str]:
-    changes = [c for c in cause.changes if c != ANSWERS]
+    changes = (c for c in cause.changes if c != ANSWERS)
     lines = []
     if len(cause.events) > 1:
         lines = with_the_rest(
             [_named(event) for event in cause.events[:_MOST_URLS]], len(cause.events), _
         )
-        changes = [
-            c
-            for c in changes
-            if c.field in ("harm", "status", "fate", "skipReason", "digest", "text")
-        ]
-    changes = list({(*change[:3], change.label): change for change in changes}.values())
-    lines += with_the_rest([described(c, _) for c in changes[:_MOST_CHANGES]], len(changes), _)
+        changes = (c for c in changes if c.field in _TOLD_OF_SEVERAL)
+    first, count = first_distinct(changes, _MOST_CHANGES, by_label=True)
+    lines += with_the_rest([described(change, _) for change in first], count, _)
     if followed := list(effects(cause, _)):
         lines.append(_("; ").join(followed))
     return lines

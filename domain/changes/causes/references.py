@@ -5,6 +5,7 @@ from collections.abc import Hashable
 
 from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind, Subject
 from nitpicker.domain.changes.causes.claims import Claims
+from nitpicker.domain.changes.causes.passages import in_full
 from nitpicker.domain.changes.moves import moved_with, section_of
 from nitpicker.domain.fetching.robots import BLOCKED
 
@@ -20,7 +21,8 @@ def claim_references(claims: Claims) -> None:
     departures = {event.url for event in leading if event.kind in _DEPARTURES}
     for unit in claims.units:
         old, new = unit.urls
-        if claims.moves and not unit.is_harmful and (url := moved_with(unit.lead, claims.moves)):
+        may_move = claims.moves and not unit.is_harmful
+        if may_move and (url := moved_with(in_full(unit.lead), claims.moves)):
             unit.owner = url
         elif unit.lead.field in _TOLD_BY_THE_PAGE:
             continue

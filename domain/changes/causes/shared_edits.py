@@ -7,8 +7,9 @@ from itertools import chain
 from operator import attrgetter
 
 from nitpicker.domain.changes.causes.claims import Claims
+from nitpicker.domain.changes.causes.passages import in_full
 from nitpicker.domain.changes.causes.units import Unit
-from nitpicker.domain.changes.keys import figure_key, place_key, word_key
+from nitpicker.domain.changes.keys import place_key
 from nitpicker.domain.changes.swaps import swaps_of
 from nitpicker.domain.text.ages import age_of
 from nitpicker.domain.text.dates import moments_of
@@ -23,11 +24,11 @@ _MOST_ON_THE_SAME_PAGES = 5  # more are one redesign
 def claim_shared(claims: Claims) -> None:
     """The same words on three pages, or the very same change on two."""
     units = claims.unclaimed
-    groups = _groups(units, lambda unit: word_key(unit.lead), _FEWEST_WITH_THE_SAME_WORDS)
+    groups = _groups(units, attrgetter("word_key"), _FEWEST_WITH_THE_SAME_WORDS)
     claimed = {unit for group in groups for unit in group}
     groups += _groups([u for u in units if u not in claimed], attrgetter("exact_key"), fewest=2)
     # Figures that moved in several ways between the same words are one counter or one column.
-    figures = _groups(units, lambda unit: figure_key(unit.lead), _FEWEST_WITH_OTHER_FIGURES)
+    figures = _groups(units, attrgetter("figure_key"), _FEWEST_WITH_OTHER_FIGURES)
     figures = [group for group in figures if len({unit.lead.texts for unit in group}) > 1]
     for number, group in enumerate(figures):
         for unit in group:
@@ -101,7 +102,7 @@ def _without_last_edited(groups: list[list[Unit]], claims: Claims) -> list[list[
     edited = {unit.page for unit in claims.unclaimed if unit not in shared}
 
     def is_last_edited(unit: Unit) -> bool:
-        swaps = swaps_of(unit.lead) if unit.page in edited else ()
+        swaps = swaps_of(in_full(unit.lead)) if unit.page in edited else ()
         return bool(swaps) and all(moments_of(swap.new) or age_of(swap.new) for swap in swaps)
 
     return [group for group in groups if not all(map(is_last_edited, group))]

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.events import Event
-from nitpicker.domain.changes.keys import exact_key
+from nitpicker.domain.changes.causes.passages import abridged, in_full
+from nitpicker.domain.changes.keys import exact_key, figure_key, word_key
 
 
 @dataclass(slots=True, eq=False)
 class Unit:
-    """`owner` names the cause that it has been given to."""
+    """Its `changes` are abridged. `owner` names the cause that it has been given to."""
 
     page: str
     changes: list[Change]
@@ -58,12 +59,20 @@ class Unit:
             return self.came, texts or lead.about, self.is_harmful
         return exact_key(lead)
 
+    @property
+    def word_key(self) -> Hashable:
+        return word_key(in_full(self.lead))
+
+    @property
+    def figure_key(self) -> Hashable:
+        return figure_key(in_full(self.lead))
+
 
 def units_of(event: Event) -> Iterator[Unit]:
     items: defaultdict[Hashable, list[Change]] = defaultdict(list)
     links: dict[str, Unit] = {}
     echoes = []
-    for change in event.items:
+    for change in abridged(event.items):
         if change.minor:
             continue
         if change.edge and not change.harmful:
