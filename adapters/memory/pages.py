@@ -74,6 +74,9 @@ class MemoryPages:
             for url, p in self.load(urls).items()
         }
 
+    def scan_summaries(self) -> Iterator[RowSummary]:
+        return iter(self.summaries(self.urls()).values())
+
     def urls(self, prefix: str = "") -> list[str]:
         return sorted(url for url in self._pages if url.startswith(prefix))
 

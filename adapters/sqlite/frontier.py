@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from sys import intern
 
 from nitpicker.adapters.sqlite.codec import ANSWER
 from nitpicker.adapters.sqlite.database import EACH, Database, each
@@ -112,7 +113,7 @@ class SqliteFrontier:
 
     def results(self) -> dict[str, TurnResult]:
         sql = "SELECT url, verdict FROM frontier_pages JOIN pages ON id = pageId WHERE verdict > ''"
-        return {url: TurnResult(result) for url, result in self._db.stream(sql)}
+        return {intern(url): TurnResult(result) for url, result in self._db.stream(sql)}
 
     def unreached(self) -> list[str]:
         return self._db.column(

@@ -1,6 +1,7 @@
 """Between a Page and its rows in `pages` and `page_traces`."""
 
 from collections.abc import Mapping
+from sys import intern
 from typing import Any
 
 from nitpicker.adapters.sqlite.codec import ANSWER, DEPENDENCY, METADATA, TRACE, VALIDATORS
@@ -93,6 +94,7 @@ def page_from(row: Row) -> Page:
 
 def summary_from(row: Row) -> RowSummary:
     url, request, scraped, skipped, status, redirects, is_target, is_external = row[:8]
+    url = intern(url)  # a run holds each URL in several places
     state = state_of(scraped, skipped, status, redirects)
     validators = _validators_from(row[8:15])
     flags = bool(is_target), bool(is_external)

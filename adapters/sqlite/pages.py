@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from sys import intern
 from typing import Protocol
 
 from nitpicker.adapters.sqlite import page_rows
@@ -83,6 +84,10 @@ class SqlitePages:
         sql = f"SELECT {SUMMARY_COLUMNS} FROM pages p {SUMMARY_JOINS} WHERE p.url IN {EACH}"
         return {row[0]: page_rows.summary_from(row) for row in self._db.rows(sql, each(urls))}
 
+    def scan_summaries(self) -> Iterator[RowSummary]:
+        rows = self._db.stream(f"SELECT {SUMMARY_COLUMNS} FROM pages p {SUMMARY_JOINS}")
+        return (page_rows.summary_from(row) for row in rows if _is_public(row[0]))
+
     def urls(self, prefix: str = "") -> list[str]:
         sql = "SELECT url FROM pages WHERE url >= ? AND url < ?"
         return list(filter(_is_public, self._db.column(sql, prefix, prefix + "\U0010ffff")))
@@ -104,14 +109,15 @@ class SqlitePages:
         return {url: reason or "" for url, reason in self._db.rows(sql)}
 
     def fine_pages(self) -> list[str]:
-        return self._db.column(f"SELECT url FROM pages p WHERE {page_rows.IS_FINE} ORDER BY id")
+        sql = f"SELECT url FROM pages p WHERE {page_rows.IS_FINE} ORDER BY id"
+        return [intern(url) for (url,) in self._db.stream(sql)]
 
     def templates(self) -> dict[str, str | None]:
         sql = f"""
             SELECT p.url, t.template FROM pages p LEFT JOIN page_traces t ON t.pageId = p.id
             WHERE {page_rows.IS_FINE} ORDER BY p.id
         """
-        return {row[0]: row[1] for row in self._db.rows(sql)}
+        return {intern(url): key and intern(key) for url, key in self._db.stream(sql)}
 
     def redirects(self) -> dict[str, Redirect]:
         rows = self._db.rows(f"{SELECT_PAGES} WHERE p.redirectDestId > 0")

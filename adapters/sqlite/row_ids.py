@@ -1,6 +1,7 @@
 """The ids of URLs in `pages` or `resources`. Rows are never deleted, so they can be cached."""
 
 from collections.abc import Iterable
+from sys import intern
 
 from nitpicker.adapters.sqlite.database import EACH, Database, each
 from nitpicker.domain.ports.site_content import IsExternal
@@ -40,4 +41,4 @@ class RowIds(dict[str, int]):
     def _look_up(self, urls: list[str]) -> None:
         if missing := [url for url in urls if url not in self]:
             sql = f"SELECT url, id FROM {self._table} WHERE url IN {EACH}"
-            self.update((row[0], row[1]) for row in self._db.rows(sql, each(missing)))
+            self.update((intern(url), key) for url, key in self._db.rows(sql, each(missing)))

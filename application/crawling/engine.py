@@ -119,6 +119,11 @@ class Engine:
         self._recorder.files.copy_answers(self._framed)
         self._commit()
 
+    def end_visits(self) -> None:
+        """Free what only serves to admit more URLs."""
+        self.sitemaps.forget()
+        self.traps.forget_depths()
+
     def close(self) -> None:
         """What it has kept of each page makes room for the run's events."""
         self._finished.clear()

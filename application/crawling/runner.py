@@ -118,6 +118,7 @@ async def _run(
                     await engine.dispatcher.robots.of(origin)
             if state.follows_links and plan.settings.recursive:
                 await _visit_unlinked(work, plan, engine)
+            engine.end_visits()
             if has_work and finishes:
                 left_out = LeftOut(work, plan, engine.traps, recorder)
                 left_out.withdraw_events()
@@ -146,9 +147,8 @@ async def _visit_unlinked(work: Workspace, plan: Plan, engine: Engine) -> None:
     await engine.visit(choose_unlinked(work, plan, sitemaps))
     if sitemaps:
         work.sitemap.update(sitemaps.lastmods, left_urls(sitemaps, work.sitemap.urls()))
-        work.sitemap.save_alternates(
-            {url: sitemaps.alternates.get(url, ()) for url in sitemaps.lastmods}
-        )
+        had = (url for url in work.sitemap.alternates() if url in sitemaps.lastmods)
+        work.sitemap.save_alternates({**dict.fromkeys(had, ()), **sitemaps.alternates})
 
 
 def _first_cause(error: BaseException) -> BaseException:

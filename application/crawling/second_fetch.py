@@ -71,6 +71,7 @@ async def find_volatility(
         async with anyio.create_task_group() as tasks:
             for url in urls:
                 tasks.start_soon(fetch_again, url)
+    edits.clear()  # settling reads the events again, and need not find them here too
     return volatility
 
 

@@ -4,7 +4,7 @@ A URL that differs and still answers 304 is a suspect, and the run fetches all o
 Later runs do so too if the difference stands as an event, and was not noise after all.
 """
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from itertools import islice
 
 import anyio
@@ -21,6 +21,7 @@ from nitpicker.domain.changes.file_comparison import compare_files
 from nitpicker.domain.crawling.frontier import RowSummary, resource_summary
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.spot_checks import (
+    policies_in,
     sample_of_files,
     sample_of_pages,
     validators_in,
@@ -100,25 +101,35 @@ class SpotChecks:
             named = dict.fromkeys(page.summary.url for page in self._work.frontier.waiting()[0])
             return self._files_of(sample_by_template(named, _USERS, turn))
         templates = pages.templates()
-        # A run takes pages in about the order in which they were first found.
-        past_the_limit = set(islice(templates, plan.limits.max_pages, None))
-        rows = {
-            url: summary
-            for url, summary in pages.summaries(pages.urls()).items()
-            if (summary.validators.etag or summary.validators.last_modified)
-            and summary.state is State.PRESENT
-            and not (summary.is_external or url in past_the_limit)
-            and (self._state.covers_site or self._is_within_run(summary))
-        }
-        chosen = [root for root in plan.roots if root in rows]
-        chosen += sample_of_pages([rows[u] for u in rows if u in templates], templates, turn)
-        chosen += sample_of_files([url for url in rows if url not in templates], turn)
+        policies, files = self._candidates(templates)
+        chosen = [root for root in plan.roots if root in policies or root in files]
+        chosen += sample_of_pages(policies, templates, turn) + sample_of_files(files, turn)
+        rows = pages.summaries(chosen)
         chosen = [url for url in dict.fromkeys(chosen) if self._is_within_run(rows[url])]
         chosen = [url for url in chosen if self._relies_on_304(rows[url], Purpose.PAGE)]
         checks = [(rows[url], Purpose.PAGE) for url in chosen]
         # A site's files may answer 304 though its pages never do.
         users = [url for url in chosen if url in templates]
         return checks + self._files_of(users or sample_by_template(templates, _USERS, turn))
+
+    def _candidates(self, fine: Collection[str]) -> tuple[dict[str, str], set[str]]:
+        """The pages that may answer 304, each with its security headers, and the other URLs."""
+        # A run takes pages in about the order in which they were first found.
+        past_the_limit = set(islice(fine, self._plan.limits.max_pages, None))
+        policies, files = {}, set()
+        for summary in self._work.pages.scan_summaries():
+            url, validators = summary.url, summary.validators
+            if (
+                (validators.etag or validators.last_modified)
+                and summary.state is State.PRESENT
+                and not (summary.is_external or url in past_the_limit)
+                and (self._state.covers_site or self._is_within_run(summary))
+            ):
+                if url in fine:
+                    policies[url] = policies_in(validators)
+                else:
+                    files.add(url)
+        return policies, files
 
     def _files_of(self, pages: Sequence[str]) -> list[_Check]:
         work, is_external = self._work, self._plan.site.is_external

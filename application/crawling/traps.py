@@ -122,6 +122,9 @@ class Traps:
             if depths.get(name, slashes) >= slashes and not self._plan.site.is_external(url):
                 depths[name] = slashes
 
+    def forget_depths(self) -> None:
+        self._depths.clear()
+
     @property
     def holding(self) -> bool:
         return bool(self._held or self._ruled_out)

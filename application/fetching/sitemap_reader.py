@@ -1,5 +1,7 @@
 """Collects a site's sitemaps: those that robots.txt names, else `/sitemap.xml`."""
 
+from sys import intern
+
 import anyio
 
 from nitpicker.application.fetching.dispatcher import Dispatcher
@@ -34,6 +36,10 @@ class SitemapReader:
             SiteSitemaps(self._lastmods, self._whole, self._alternates) if self._any_read else None
         )
 
+    def forget(self) -> None:
+        """Free the entries, once they are saved."""
+        self._lastmods, self._alternates, self._any_read = {}, {}, False
+
     async def _read_origin(self, origin: str) -> None:
         robots = await self._dispatcher.robots.of(origin)
         guess = f"{origin}/sitemap.xml"
@@ -63,7 +69,7 @@ class SitemapReader:
         for location, lastmod in sitemap.lastmods.items():
             page = urls.parse(location, url, self._plan.rules.drop_query)
             if page and self._plan.site.in_scope(page.url):
-                self._lastmods[page.url] = lastmod
+                self._lastmods[intern(page.url)] = lastmod and intern(lastmod)
                 if named := sitemap.alternates.get(location):
                     self._alternates[page.url] = tuple(
                         sorted({*self._alternates.get(page.url, ()), *named})

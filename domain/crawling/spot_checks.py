@@ -1,10 +1,10 @@
 """Which URLs are fetched in full to test a server's 304 answers, and what their answers show."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from sys import intern
 
 from nitpicker.domain.archive.page import Page, Validators
-from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.extraction.templates import sample_by_template
 from nitpicker.domain.fetching import headers
 from nitpicker.domain.fetching.headers import security_digests
@@ -19,23 +19,24 @@ _WORDS = re.compile(r"[\w+/-]+|\s+|.", re.DOTALL)
 
 
 def sample_of_pages(
-    pages: Collection[RowSummary], templates: Mapping[str, str | None], turn: int
+    policies: Mapping[str, str], templates: Mapping[str, str | None], turn: int
 ) -> list[str]:
     """A few of each template, and one of each folder and each set of security headers.
 
     An edit follows a template, but a server's settings follow folders.
     """
-    share = len(pages) // _PAGES_FOR_ONE_MORE
-    keys = {page.url: templates[page.url] for page in pages}
+    share = len(policies) // _PAGES_FOR_ONE_MORE
+    keys = {url: templates[url] for url in policies}
     chosen = sample_by_template(keys, max(_FEWEST, share), turn, max(_OF_EACH_TEMPLATE, share))
-    folders = {url: _folders(url) for url in keys}
-    for groups in (
-        {url: "/".join(names[:2]) for url, names in folders.items()},
-        {url: "/".join(names) for url, names in folders.items()},
-        {page.url: f"{folders[page.url][0]} {_policies(page)}" for page in pages},
-    ):
-        covered = {groups[url] for url in chosen}
-        others = {url: key for url, key in groups.items() if key not in covered}
+    folders = {url: intern("/".join(_folders(url))) for url in keys}
+    groupings: tuple[Callable[[str], str], ...] = (
+        lambda url: "/".join(folders[url].split("/", 2)[:2]),
+        folders.__getitem__,
+        lambda url: f"{folders[url].partition('/')[0]} {policies[url]}",
+    )
+    for group_of in groupings:
+        covered = set(map(group_of, chosen))
+        others = {url: intern(key) for url in keys if (key := group_of(url)) not in covered}
         chosen += sample_by_template(others, _FEWEST, turn, each=1)
     return chosen
 
@@ -45,9 +46,9 @@ def sample_of_files(urls: Collection[str], turn: int) -> list[str]:
     return sample_by_template(groups, _FEWEST, turn, _OF_EACH_KIND_OF_FILE)
 
 
-def _policies(page: RowSummary) -> str:
-    """Its security headers. The links that follow them are each page's own."""
-    return (page.validators.security or "").partition("link=")[0]
+def policies_in(validators: Validators) -> str:
+    """A page's security headers. The links that follow them are each page's own."""
+    return intern((validators.security or "").partition("link=")[0])
 
 
 def _folders(url: str) -> list[str]:

@@ -43,6 +43,9 @@ class PageRepository(Protocol):
 
     def summaries(self, urls: Collection[str]) -> dict[str, RowSummary]: ...
 
+    def scan_summaries(self) -> Iterator[RowSummary]:
+        """Those of all `urls`, one at a time."""
+
     def urls(self, prefix: str = "") -> list[str]: ...
 
     def routes(self) -> list[str]:

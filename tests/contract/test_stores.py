@@ -89,6 +89,8 @@ def test_what_is_published_is_read_back(store, path):
         assert list(archive.pages.scan()) == [PAGE, Page(OTHER), Page(AWAY, is_external=True)]
         assert archive.pages.snapshot(HOME).html() == "<p>茶</p>"
         assert archive.pages.summaries([OTHER, LOGO])[OTHER].request == f"{OTHER}?"
+        scanned = {summary.url: summary for summary in archive.pages.scan_summaries()}
+        assert scanned == archive.pages.summaries(archive.pages.urls())
         assert archive.pages.urls(f"{HOME}/") == [OTHER]
         assert (archive.log.runs(), archive.problems()) == ([run(1)], [])
 
