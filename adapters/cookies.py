@@ -9,6 +9,8 @@ from nitpicker.domain.fetching.visits import Request
 
 
 class Cookies:
+    """A cookie jar that is fed from responses and makes the Cookie header."""
+
     def __init__(self) -> None:
         # As in a browser, a cookie without a Domain is for its host alone.
         host_only = DefaultCookiePolicy.DomainStrictNonDomain

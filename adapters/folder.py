@@ -32,7 +32,10 @@ _ABOUT_THE_BODY = ("content-length", "content-encoding", "transfer-encoding")
 
 
 class FolderFetcher:
-    """Requests for what lies outside `base_url` go to `others`."""
+    """Answers requests from the files of a folder.
+
+    Requests for what lies outside `base_url` go to `others`.
+    """
 
     def __init__(self, folder: str, base_url: str, others: Fetcher) -> None:
         if not os.path.isdir(folder):
@@ -99,7 +102,10 @@ class FolderFetcher:
         return Response(404, "Not Found", {"content-type": "text/html"})
 
     def _route(self, url: str) -> Route | None:
-        """Under a base path, a rule may name a page with that path or without it."""
+        """Return the redirect rule that applies to a URL.
+
+        Under a base path, a rule may name a page with that path or without it.
+        """
         inside = self._redirects.route(self._unprefixed(url)) if self._prefix else None
         if not inside or (route := self._redirects.route(url)) and self._holds(route.target):
             return self._redirects.route(url)
@@ -132,7 +138,10 @@ class FolderFetcher:
             raise NitpickerError(f"cannot read {self._folder / name}: {error.strerror}") from None
 
     def _file(self, name: str) -> Path | None:
-        """Neither an encoded `..` nor a symlink leads out of the folder."""
+        """Return the file of that name inside the folder.
+
+        Neither an encoded `..` nor a symlink leads out of the folder.
+        """
         try:
             named = self._folder / name.lstrip("/")
             real = Path(os.path.realpath(named))

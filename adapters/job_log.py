@@ -15,7 +15,10 @@ _PATIENCE = 0.2  # in seconds: a reader holds the lock for a moment
 
 
 class FileJobLog:
-    """The file lists the last failure, and then the job that holds the lock, as if stopped."""
+    """Records how an archive's jobs end.
+
+    The file lists the last failure, and then the job that holds the lock, as if stopped.
+    """
 
     @contextmanager
     def running(self, archive: Path, now: datetime) -> Iterator[RunningJob]:
@@ -47,6 +50,8 @@ class FileJobLog:
 
 
 class _LoggedJob:
+    """One job's entry in the log, and the lock that shows it to be alive."""
+
     def __init__(self, archive: Path, started: datetime) -> None:
         self._archive, self._file, self._started = archive, _file_of(archive), started
         self._has_begun = False

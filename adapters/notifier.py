@@ -8,6 +8,8 @@ _SHARE_OF_TEXT = 0.9  # the rest is for the markup and the escapes that Apprise 
 
 
 class AppriseNotifier:
+    """Sends messages to mail, chats and the other services that Apprise has URLs for."""
+
     def accepts(self, url: str) -> bool:
         return bool(Apprise().add(url))
 
@@ -25,7 +27,10 @@ class AppriseNotifier:
 
 
 def _fitted_to(service: NotifyBase, title: str, body: str) -> tuple[str, str]:
-    """Apprise knows each service's limits, but by default sends what exceeds them all the same."""
+    """Cut a message to the service's limits.
+
+    Apprise knows each service's limits, but by default sends what exceeds them all the same.
+    """
     room, lines = int(service.body_maxlen * _SHARE_OF_TEXT), service.body_max_line_count
     has_title = service.title_maxlen > 0
     title = fitted(title, service.title_maxlen if has_title else room // 2)

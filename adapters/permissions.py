@@ -37,7 +37,10 @@ def narrow_permissions(file: Path, source: Path) -> None:
 
 @contextmanager
 def no_more_open_than(source: Path, output: Path) -> Iterator[None]:
-    """The output is made and closed before it is written, since a writer keeps a file's mode."""
+    """Give the output no more readers than the source has.
+
+    The output is made and closed before it is written, since a writer keeps a file's mode.
+    """
     if not _is_private(source):
         yield
         return

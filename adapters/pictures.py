@@ -1,4 +1,4 @@
-"""The Darkroom port, on Pillow."""
+"""The ImageProcessor port, on Pillow."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -7,7 +7,7 @@ from io import BytesIO
 from PIL import Image, ImageChops
 
 from nitpicker.domain.archive.looks import Box
-from nitpicker.domain.visual.viewer import Compressed, PictureDifference
+from nitpicker.domain.visual.viewer import CompressedPicture, PictureDifference
 
 _QUALITY = 55
 _EFFORT = 2  # of 6. More takes twice the time, and saves a few percent.
@@ -17,10 +17,12 @@ _LEAST_STEP = 12  # of 255
 
 
 class PillowImageProcessor:
-    def compress(self, screenshot: bytes) -> Compressed:
+    """Turns screenshots into WebP, and finds where two of them differ."""
+
+    def compress(self, screenshot: bytes) -> CompressedPicture:
         image, output = _opened(screenshot), BytesIO()
         image.save(output, "WEBP", quality=_QUALITY, method=_EFFORT)
-        return Compressed(output.getvalue(), *image.size)
+        return CompressedPicture(output.getvalue(), *image.size)
 
     def difference(
         self, old: bytes, new: bytes, ignored: Sequence[Box]

@@ -8,11 +8,15 @@ import anyio
 
 
 class SystemClock:
+    """The Clock that is used unless an embedder gives one."""
+
     def now(self) -> datetime:
         return datetime.now(UTC)
 
 
 class SystemResolver:
+    """Looks host names up as the operating system does."""
+
     async def addresses(self, host: str) -> Sequence[str]:
         try:
             found = await anyio.getaddrinfo(host, None, type=socket.SOCK_STREAM)

@@ -31,7 +31,10 @@ def read_workbook(data: bytes, name: str) -> list[Row]:
 
 
 def _rows_of(results: Any, formulas: Any) -> list[Row]:
-    """A formula that no program has worked out stands as it is written, not as an empty cell."""
+    """Return a sheet's cells.
+
+    A formula that no program has worked out stands as it is written, not as an empty cell.
+    """
     for sheet in (results, formulas):
         sheet.reset_dimensions()  # some programs store a wrong size
     rows = zip(

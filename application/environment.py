@@ -27,12 +27,12 @@ from nitpicker.domain.visual.viewer import ImageProcessor, Viewer
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Environment:
-    """The callables build what depends on a run's options, or is slow to import.
+    """All ports, as one value.
 
-    `find_browser` takes the `browser_path` option and returns a program's path, if there is one.
-    `can_render` says whether a run with these options has a browser to render in, and
-    `can_view` whether it has all that the visual check needs.
-    The writers are keyed by extension, and one of tables wins.
+    The callables build what depends on a run's options, or is slow to import. `find_browser` takes
+    the `browser_path` option and returns a program's path, if there is one. `can_render` says
+    whether a run with these options has a browser to render in, and `can_view` whether it has all
+    that the visual check needs. The writers are keyed by extension, and one of tables wins.
     `no_more_open_than` takes an archive and the file that is written from it meanwhile.
     """
 

@@ -13,7 +13,10 @@ from nitpicker.domain.changes.causes.cause import Cause
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Progress:
-    """`total` grows as links are found. A report is about a `url` or brings a `warning`."""
+    """One step of a run, as `on_progress` gets it.
+
+    `total` grows as links are found. A report is about a `url` or brings a `warning`.
+    """
 
     done: int
     total: int
@@ -26,10 +29,11 @@ ProgressListener = Callable[[Progress], None]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RunResult:
-    """`run` is None when nothing was selected. `saved` is false then, and for a dry run.
+    """What a crawl or an update did.
 
-    `orphans` are the pages and files of the archive's inventory that no link leads to.
-    `reach` says how much of the site was read.
+    `run` is None when nothing was selected. `saved` is false then, and for a dry run. `orphans` are
+    the pages and files of the archive's inventory that no link leads to. `reach` says how much of
+    the site was read.
     """
 
     path: Path
@@ -80,7 +84,7 @@ class Reporter:
             self._listener(Progress(done=self.done, total=self.total, url=url))
 
     def warn(self, message: str, topic: str | None = None) -> None:
-        """Only the first warning on a topic is kept."""
+        """Add a warning. Only the first warning on a topic is kept."""
         if (topic or message) in self._topics:
             return
         self._topics.add(topic or message)

@@ -23,14 +23,20 @@ class _Stopped(BaseException):
 
 
 async def in_thread(work: Callable[[], Result]) -> Result:
-    """A cancelled caller waits for the work, which may be writing under the caller's lock."""
+    """Run blocking work in a thread.
+
+    A cancelled caller waits for the work, which may be writing under the caller's lock.
+    """
     return await reporting_in_thread(lambda _: work(), None)
 
 
 async def reporting_in_thread(
     work: Callable[[ProgressListener], Result], listener: ProgressListener | None
 ) -> Result:
-    """Progress is passed to the event loop. Once cancelled, the work stops at its next report."""
+    """Run blocking work that reports progress in a thread.
+
+    Progress is passed to the event loop. Once cancelled, the work stops at its next report.
+    """
     stop, running = threading.Event(), threading.Lock()
 
     unsent: list[Progress] = []

@@ -38,6 +38,8 @@ def _open_on_worker(plan: Plan) -> AbstractAsyncContextManager[Visitor]:
 
 
 class Container(containers.DeclarativeContainer):
+    """The providers of all adapters, which `create_service` may override."""
+
     limits = providers.Factory(Limits)
     replaced: providers.Provider[Any] = providers.Object(())
     store = providers.Singleton(default.store)

@@ -16,7 +16,10 @@ from nitpicker.domain.rendering.browser import Browser
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class VisitorFactory:
-    """`replaced` names the embedder's own adapters, which cannot leave this process."""
+    """Opens a run's visitor.
+
+    `replaced` names the embedder's own adapters, which cannot leave this process.
+    """
 
     reader_for: Callable[[Parser], PageReader]
     open_fetcher: Callable[[Options, Destinations], AbstractAsyncContextManager[Fetcher]]

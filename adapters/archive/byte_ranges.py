@@ -7,6 +7,8 @@ _CHUNK = 1024 * 1024
 
 
 class ByteRange(NamedTuple):
+    """A stretch of an open file, which can be read or copied without the rest."""
+
     file: BinaryIO
     start: int
     size: int

@@ -41,7 +41,10 @@ _SPOOL_SIZE = "spoolSize"
 
 
 class OpenArchive:
-    """Implements Archive, and after `start_writing` Workspace. `files` closes what it opens."""
+    """An archive file in use: an Archive, and after `start_writing` a Workspace.
+
+    `files` closes what it opens.
+    """
 
     def __init__(
         self,

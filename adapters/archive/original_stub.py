@@ -31,6 +31,9 @@ def copy_database(stub: Path, folder: Path) -> None:
 
 
 def snapshot(stub: Path, name: str) -> Snapshot:
-    """A kill between a page's row and its file leaves an empty snapshot."""
+    """Return a page's HTML from the stub.
+
+    A kill between a page's row and its file leaves an empty snapshot.
+    """
     file = stub / "snapshot-html" / name
     return Snapshot.of(file.read_bytes().decode(errors="replace") if file.is_file() else "")

@@ -50,6 +50,8 @@ class _Entries:
 
 
 class SnapshotStore:
+    """Gets and puts HTML by name. What is put goes to the spool until the archive is saved."""
+
     def __init__(self, packed: ByteRange | None, name: Path, max_size: int) -> None:
         self._packed = packed
         self._name = name

@@ -19,6 +19,8 @@ _AFRESH = "unfinished work on {} was found and is thrown away; starting afresh"
 
 
 class TarArchiveStore:
+    """Opens `.nitpicker` files, which are TAR files of a database and a ZIP of snapshots."""
+
     @contextmanager
     def read(self, path: Path, max_size: int) -> Iterator[OpenArchive]:
         _refuse_missing(path)

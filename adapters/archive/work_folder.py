@@ -34,7 +34,10 @@ def archive_of(folder: Path) -> Path | None:
 
 
 class WorkFolder:
-    """Its marker file says that it holds work to resume, and on which file that work builds."""
+    """The private folder of one archive's run.
+
+    Its marker file says that it holds work to resume, and on which file that work builds.
+    """
 
     def __init__(self, archive: Path) -> None:
         self.name = archive

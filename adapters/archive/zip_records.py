@@ -27,7 +27,7 @@ _FIRST_OF_1980 = (1 << 5 | 1) << 16
 
 
 class ZipEntry(NamedTuple):
-    """`offset` is that of its local header."""
+    """One member, as the central directory lists it. `offset` is that of its local header."""
 
     offset: int
     crc: int
@@ -109,7 +109,10 @@ def _entries(directory: BytesIO, count: int, start: int) -> Iterator[tuple[str, 
 
 
 def _widened(values: list[int], extra: bytes) -> list[int]:
-    """The ZIP64 field holds just the values that did not fit, in this order."""
+    """Return the values with those that overflowed taken from ZIP64.
+
+    The ZIP64 field holds just the values that did not fit, in this order.
+    """
     kind, length = _EXTRA.unpack_from(extra)
     while kind != 1:
         extra = extra[_EXTRA.size + length :]

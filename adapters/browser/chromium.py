@@ -26,6 +26,8 @@ _SECONDS_TO_TIDY = 5
 
 
 class Chromium:
+    """Renders and views pages, each in a tab from its pool."""
+
     def __init__(self, playwright: Playwright, program: str, user_agent: str) -> None:
         self._playwright = playwright
         self._program = program
@@ -111,7 +113,10 @@ class Chromium:
 
 @asynccontextmanager
 async def open_chromium(program: str, user_agent: str) -> AsyncIterator[Chromium]:
-    """The driver and the browser hang on pipes from this process, so they end when it is killed."""
+    """Start a browser for the length of the block.
+
+    The driver and the browser hang on pipes from this process, so they end when it is killed.
+    """
     playwright = await async_playwright().start()
     try:
         chromium = Chromium(playwright, program, user_agent)

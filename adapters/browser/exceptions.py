@@ -14,6 +14,8 @@ _IN_A_STACK = re.compile(r"^\s+at .*?(https?://\S+?):\d+:\d+\)?$", re.MULTILINE)
 
 
 class Exceptions:
+    """Listens to DevTools for what a tab's scripts throw."""
+
     def __init__(self, session: CDPSession, frame: str) -> None:
         self._frame = frame
         self._context: int | None = None
@@ -39,7 +41,10 @@ class Exceptions:
             self._thrown[details["exceptionId"]] = _thrown(details)
 
     def _on_revoked(self, event: dict[str, Any]) -> None:
-        """A promise may get its handler after it was rejected."""
+        """Forget a rejection that was handled after all.
+
+        A promise may get its handler after it was rejected.
+        """
         self._thrown.pop(event["exceptionId"], None)
 
 

@@ -30,7 +30,10 @@ _USES = {
 
 
 class Interception:
-    """A page that leaves sets `departure` and cancels `tasks`."""
+    """Stands between one page and the network.
+
+    A page that leaves sets `departure` and cancels `tasks`.
+    """
 
     def __init__(self, session: CDPSession, frame: str, job: RenderJob, tasks: TaskGroup) -> None:
         self._session = session
@@ -54,7 +57,7 @@ class Interception:
         self._tasks.start_soon(self._answer, event)
 
     def keep_page(self) -> None:
-        """From now on, a redirect or a reload is ignored."""
+        """Hold the tab on this page. From now on, a redirect or a reload is ignored."""
         self._may_leave = False
 
     def give_up(self) -> None:

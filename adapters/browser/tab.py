@@ -40,6 +40,8 @@ _STORES = "cookies,local_storage,indexeddb,cache_storage"
 
 
 class Tab:
+    """Loads one page at a time, and takes its HTML or its picture."""
+
     def __init__(self, context: BrowserContext, page: Page, session: CDPSession) -> None:
         self._context = context
         self._page = page

@@ -19,6 +19,8 @@ from nitpicker.domain.visual.viewer import Viewing, ViewingBrowser
 
 
 class ThreadedBrowser:
+    """Passes each call to a Chromium on another thread's event loop."""
+
     def __init__(
         self, browser: ViewingBrowser, there: BlockingPortal, here: BlockingPortal
     ) -> None:

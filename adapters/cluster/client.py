@@ -25,6 +25,8 @@ _HOW_TO_GO_ON = "crawl --resume goes on from here"
 
 
 class ClusterVisitor:
+    """A Visitor whose visits run on the workers of a cluster."""
+
     def __init__(self, client: Any, address: str, setup: worker.RunSetup) -> None:
         self._client = client
         self._address = address
@@ -139,7 +141,7 @@ def _why_unconnected(address: str, error: Exception) -> NitpickerError:
 
 @contextmanager
 def _without_dask_logs() -> Iterator[None]:
-    """Dask logs a traceback for each error that it also raises."""
+    """Silence Dask's loggers. Dask logs a traceback for each error that it also raises."""
     loggers = map(logging.getLogger, ("distributed", "distributed.client"))
     levels = {logger: logger.level for logger in loggers}
     for logger in levels:

@@ -12,6 +12,8 @@ from nitpicker.domain.ports.network import Visitor
 
 
 class ThreadedVisitor:
+    """Passes each visit to a ClusterVisitor on another thread's event loop."""
+
     def __init__(self, visitor: Visitor, portal: BlockingPortal) -> None:
         self._visitor = visitor
         self._portal = portal

@@ -33,7 +33,10 @@ class WorkerTask:
 
 
 class _OpenRun:
-    """One task opens the visitor and closes it, as its cancel scopes require."""
+    """A run's visitor on this worker.
+
+    One task opens the visitor and closes it, as its cancel scopes require.
+    """
 
     def __init__(self, run: str, setup: RunSetup) -> None:
         self.plan = setup.plan

@@ -73,6 +73,8 @@ def _place(address: str, port: int) -> Any:
 
 
 class _Socket(asyncio.Protocol):
+    """The asyncio protocol of a connection, which feeds its bytes to the current response."""
+
     transport: asyncio.Transport
     response: "_IncomingResponse"
 
@@ -87,7 +89,10 @@ class _Socket(asyncio.Protocol):
         return is_fresh and not self.transport.is_closing() and self._is_silent()
 
     def _is_silent(self) -> bool:
-        """What has come unasked, and the loop has not read yet, would pass for the next answer."""
+        """Whether nothing waits to be read.
+
+        What has come unasked, and the loop has not read yet, would pass for the next answer.
+        """
         try:
             self._connected.recv(1, socket.MSG_PEEK)
         except OSError as error:
@@ -154,7 +159,10 @@ class _Head:
 
 
 class _IncomingResponse(httpx.AsyncByteStream):
-    """`head` is None until it has come whole."""
+    """A response as its bytes arrive, and the stream of its body.
+
+    `head` is None until it has come whole.
+    """
 
     def __init__(self, transport: asyncio.Transport, is_head: bool) -> None:
         self._transport = transport

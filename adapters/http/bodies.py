@@ -54,13 +54,19 @@ async def read_body(
 
 
 async def _drain(stream: httpx.AsyncByteStream) -> None:
-    """A browser follows a redirect whether or not its body comes."""
+    """Read a body away, so that its connection can be used again.
+
+    A browser follows a redirect whether or not its body comes.
+    """
     with suppress(FetchError), anyio.move_on_after(_SECONDS_FOR_DRAINING):
         await _read(stream, _WORTH_DRAINING)
 
 
 async def _read_file(request: Request, coding: str, stream: httpx.AsyncByteStream) -> bytes:
-    """A file that turns out too large or too slow, such as a live stream, is left unread."""
+    """Read a file's bytes.
+
+    A file that turns out too large or too slow, such as a live stream, is left unread.
+    """
     limit = request.file_bytes
     with anyio.move_on_after(request.timeout / 2):
         body = await _read(stream, limit)

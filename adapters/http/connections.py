@@ -23,7 +23,10 @@ Connection = httpx.AsyncBaseTransport
 
 
 class Connections(httpx.AsyncBaseTransport):
-    """With no room for another connection, the one that has been idle the longest is closed."""
+    """A pool of connections by origin.
+
+    With no room for another connection, the one that has been idle the longest is closed.
+    """
 
     def __init__(self, tls: ssl.SSLContext, destinations: Destinations) -> None:
         self._destinations = destinations
@@ -90,6 +93,8 @@ class Connections(httpx.AsyncBaseTransport):
 
 
 class _PooledBody(httpx.AsyncByteStream):
+    """A body that gives its connection back to the pool when it is closed."""
+
     def __init__(self, stream: httpx.AsyncByteStream, on_close: Callable[[], None]) -> None:
         self._stream = stream
         self._on_close = on_close
@@ -115,6 +120,8 @@ def _most_connections() -> int:
 
 
 class Proxies:
+    """Chooses an origin's proxy by the environment's variables."""
+
     def __init__(self) -> None:
         self._named = getproxies()
 
@@ -126,7 +133,10 @@ class Proxies:
         return proxy if "://" in proxy else f"http://{proxy}"
 
     def _is_in_exempt_network(self, host: str) -> bool:
-        """NO_PROXY may hold networks, as for curl. The standard library knows only names."""
+        """Whether the host lies in a network that takes no proxy.
+
+        NO_PROXY may hold networks, as for curl. The standard library knows only names.
+        """
         for entry in self._named.get("no", "").replace(",", " ").split():
             with suppress(ValueError):
                 if ip_address(host.strip("[]")) in ip_network(entry.strip("[]"), strict=False):

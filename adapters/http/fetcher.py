@@ -28,7 +28,7 @@ WITHHELD_COOKIES = "nitpicker.withheld_cookies"
 
 
 class HttpxFetcher:
-    """Cookies that servers set last as long as it does."""
+    """The default Fetcher. Cookies that servers set last as long as it does."""
 
     def __init__(self, transport: httpx.AsyncBaseTransport) -> None:
         self._transport = transport
@@ -110,6 +110,8 @@ async def open_httpx_fetcher(
 
 
 class ClientTransport(httpx.AsyncBaseTransport):
+    """An embedder's httpx client as a transport, so that its auth, headers and cookies apply."""
+
     def __init__(self, client: httpx.AsyncClient) -> None:
         self._client = client
         self._given = {cookie.name.encode() for cookie in client.cookies.jar}

@@ -19,7 +19,10 @@ _SECONDS_BEFORE_THE_NEXT_ADDRESS = 2
 
 
 class HttpcoreTransport(httpx.AsyncBaseTransport):
-    """It is for one origin, whose addresses `look_up` gives. A proxy looks them up by itself."""
+    """The transport for trio and for proxies.
+
+    It is for one origin, whose addresses `look_up` gives. A proxy looks them up by itself.
+    """
 
     def __init__(
         self,
@@ -49,6 +52,8 @@ class HttpcoreTransport(httpx.AsyncBaseTransport):
 
 
 class _ResponseBody(httpx.AsyncByteStream):
+    """httpcore's stream of a body, as httpx wants it."""
+
     def __init__(self, response: httpcore.Response) -> None:
         self._response = response
 
@@ -88,6 +93,8 @@ def _proxy_at(text: str) -> httpcore.Proxy:
 
 
 class _Backend(httpcore.AsyncNetworkBackend):
+    """Opens httpcore's connections, to the addresses that were looked up."""
+
     def __init__(self, look_up: Callable[[], Awaitable[Sequence[str]]] | None) -> None:
         self._look_up = look_up
         self._connect = httpcore.AnyIOBackend().connect_tcp
@@ -152,7 +159,7 @@ class _RepairingStream(httpcore.AsyncNetworkStream):
         return head
 
     async def _received(self, max_bytes: int, timeout: float | None) -> bytes:
-        """A server may close an idle connection just as we use it."""
+        """Read the next bytes. A server may close an idle connection just as we use it."""
         if not self._may_send_again:
             return await self._stream.read(max_bytes, timeout)
         self._may_send_again = False

@@ -39,7 +39,7 @@ def repaired(head: bytes) -> bytes:
 
 
 def header_text(fields: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
-    """Names are in lower case, and the lines of one name are joined."""
+    """Return the headers as text. Names are in lower case, and the lines of one name are joined."""
     text: dict[str, str] = {}
     for raw_name, raw_value in fields:
         name = raw_name.decode("latin-1").strip().lower()
@@ -55,7 +55,10 @@ def header_text(fields: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
 
 
 def _with_plain_framing(fields: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
-    """Chunks win over a length, and a length that is no number leaves the body to the close."""
+    """Return the headers with only one way to find the body's end.
+
+    Chunks win over a length, and a length that is no number leaves the body to the close.
+    """
 
     def values(name: bytes) -> list[bytes]:
         joined = b",".join(value for other, value in fields if other == name)

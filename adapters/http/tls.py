@@ -19,7 +19,7 @@ _LEGACY_SERVER_CONNECT = 0x4
 
 
 def tls_context(insecure: bool, ca_bundle: str | None) -> ssl.SSLContext:
-    """The system's store, with SSL_CERT_FILE and SSL_CERT_DIR as OpenSSL reads them.
+    """Return a context that trusts the system's store, with SSL_CERT_FILE and SSL_CERT_DIR.
 
     `ca_bundle` adds to it, since external links still need the usual authorities.
     """

@@ -20,7 +20,10 @@ from nitpicker.domain.fetching.visits import Purpose
 
 @dataclass
 class MemoryTables:
-    """No value in the collections is edited in place, so a shallow copy of each is a full copy."""
+    """The tables of one archive in memory.
+
+    No value in the collections is edited in place, so a shallow copy of each is a full copy.
+    """
 
     settings: Settings
     pages: dict[str, Page] = field(default_factory=dict)

@@ -15,9 +15,10 @@ _HTML = {"content-type": "text/html; charset=utf-8"}
 
 
 class MemoryFetcher:
-    """`replies` is keyed by URL and may be edited between runs. Any other URL answers 404.
+    """A Fetcher without a network, for tests.
 
-    A reply may have a `set-cookie` header, with a line for each cookie. They are sent back until
+    `replies` is keyed by URL and may be edited between runs. Any other URL answers 404. A reply may
+    have a `set-cookie` header, with a line for each cookie. They are sent back until
     `forget_cookies` is called.
     """
 

@@ -17,7 +17,7 @@ from nitpicker.domain.archive.page import (
     Validators,
     Version,
 )
-from nitpicker.domain.archive.uses import Listed, Referrer, Uses
+from nitpicker.domain.archive.uses import ListedPage, Referrer, Uses
 from nitpicker.domain.crawling.frontier import Reached, RowSummary, TurnResult, resource_summary
 from nitpicker.domain.fetching.visits import NotModified, Purpose
 from nitpicker.domain.ports.site_content import IsExternal
@@ -25,6 +25,8 @@ from nitpicker.domain.urls.ordering import natural_key
 
 
 class MemoryPages:
+    """The PageRepository port, on dictionaries."""
+
     def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
         self._pages = contents.pages
@@ -33,12 +35,14 @@ class MemoryPages:
         pages = (self._pages[url] for url in urls if url in self._pages)
         return {page.url: page if children else _without_children(page) for page in pages}
 
-    def index(self) -> list[Listed]:
+    def index(self) -> list[ListedPage]:
         pages = (self._pages[url] for url in sorted(self._pages, key=natural_key))
-        return [Listed(page.url, page.status, page.meta.title, page.is_document) for page in pages]
+        return [
+            ListedPage(page.url, page.status, page.meta.title, page.is_document) for page in pages
+        ]
 
     def uses(self, urls: Collection[str] | None = None) -> Uses:
-        """It returns more than is asked for, which does no harm."""
+        """Return the uses of all pages. That is more than is asked for, which does no harm."""
         pages = self._pages.values()
         return Uses(
             {p.url: [link.url for link in p.links] for p in pages if p.links},
@@ -156,10 +160,12 @@ class MemoryPages:
             self._pages[url] = page._replace(validators=Validators())
 
     def number_in_order(self) -> None:
-        """The order is a column of the file format, which no use case reads."""
+        """Do nothing. The order is a column of the file format, which no use case reads."""
 
 
 class MemoryResources:
+    """The ResourceRepository port, on a dictionary."""
+
     def __init__(self, contents: MemoryTables) -> None:
         self._resources = contents.resources
         self._pages = contents.pages
@@ -185,6 +191,8 @@ class MemoryResources:
 
 
 class MemoryFrontier:
+    """The Frontier port, on dictionaries."""
+
     def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
         self._reached = contents.reached

@@ -17,6 +17,8 @@ from nitpicker.domain.crawling.sitemaps import SitemapEntry
 
 
 class MemoryEventLog:
+    """The EventLog port, on lists."""
+
     def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
 
@@ -61,6 +63,8 @@ class MemoryEventLog:
 
 
 class MemoryHistory:
+    """The History port, which keeps each replaced version whole."""
+
     def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
         self._versions = contents.versions
@@ -126,6 +130,8 @@ class MemoryHistory:
 
 
 class MemorySitemap:
+    """The SitemapRepository port, on dictionaries."""
+
     def __init__(self, contents: MemoryTables) -> None:
         self._lastmods = contents.sitemap
         self._alternates = contents.alternates
@@ -152,6 +158,8 @@ class MemorySitemap:
 
 
 class MemoryLedger:
+    """The LedgerRepository port, in memory."""
+
     def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
 
@@ -163,7 +171,10 @@ class MemoryLedger:
 
 
 class MemoryProperties:
-    """Its values can be edited, so each is copied on the way in and out."""
+    """The ArchiveProperties port, in memory.
+
+    Its values can be edited, so each is copied on the way in and out.
+    """
 
     def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
@@ -200,6 +211,8 @@ class MemoryProperties:
 
 
 class MemoryFiles:
+    """The FileHistory port, which keeps each state of a file by its run."""
+
     def __init__(self, contents: MemoryTables) -> None:
         self._files = contents.files
 
@@ -229,6 +242,8 @@ class MemoryFiles:
 
 
 class MemoryLooks:
+    """The LookRepository port, in memory."""
+
     def __init__(self, contents: MemoryTables) -> None:
         self._contents = contents
 

@@ -20,6 +20,8 @@ from nitpicker.domain.errors import ArchiveError, ArchiveLockedError, NotFoundEr
 
 
 class MemoryWorkspace:
+    """A copy of an archive's tables, which takes their place when it is published."""
+
     def __init__(
         self, store: "MemoryArchiveStore | None", path: Path, contents: MemoryTables
     ) -> None:
@@ -48,7 +50,7 @@ class MemoryWorkspace:
         return had_any
 
     def problems(self) -> list[str]:
-        """Nothing outside the process can damage it."""
+        """Return none. Nothing outside the process can damage it."""
         return []
 
     def commit(self) -> None:
@@ -60,7 +62,7 @@ class MemoryWorkspace:
             self._store.unfinished[self.path] = self._contents.copy()
 
     def compact(self) -> None:
-        """What is dropped takes no room here."""
+        """Do nothing. What is dropped takes no room here."""
 
     def publish(self) -> None:
         assert self._store, "a rehearsal is never published"
@@ -76,6 +78,8 @@ Opened = AbstractContextManager[MemoryWorkspace]
 
 
 class MemoryArchiveStore:
+    """Keeps archives in a dictionary, so that a whole run needs no file."""
+
     def __init__(self) -> None:
         self.archives: dict[Path, MemoryTables] = {}
         self.unfinished: dict[Path, MemoryTables] = {}

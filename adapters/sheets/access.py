@@ -44,7 +44,10 @@ def how_to_renew(file: Path | None) -> str:
 
 
 def _token_files(file: Path) -> list[Path]:
-    """The original keeps its token in the current folder."""
+    """Return the places where an OAuth token may be.
+
+    The original keeps its token in the current folder.
+    """
     places = (file.with_name(_TOKEN).absolute(), Path(_TOKEN).absolute())
     return [place for place in dict.fromkeys(places) if place.is_file()]
 

@@ -25,6 +25,8 @@ _LONGEST_MESSAGE = 2000
 
 
 class GoogleSheets:
+    """Replaces our tabs of a Google spreadsheet with a report's tables."""
+
     def check(self, url: str, credentials: Path | None) -> None:
         _key_of(url)
         credentials_from(credentials)
@@ -49,6 +51,8 @@ class GoogleSheets:
 
 
 class _Spreadsheet:
+    """One spreadsheet, with retries for each call to it."""
+
     def __init__(self, key: str, credentials: Path | None) -> None:
         self._credentials = credentials
         self._url = f"{API}/{key}"
@@ -61,7 +65,10 @@ class _Spreadsheet:
         return [SheetTab.of(sheet) for sheet in answer.get("sheets", ())]
 
     def change(self, requests: list[Request], has_worked: Callable[[set[int]], bool]) -> None:
-        """A batch may have worked though its answer was lost. Its repeat is then refused."""
+        """Apply one batch of requests.
+
+        A batch may have worked though its answer was lost. Its repeat is then refused.
+        """
         try:
             self.send("post", ":batchUpdate", json={"requests": requests})
         except _Refused:
@@ -90,7 +97,10 @@ class _Spreadsheet:
         raise NitpickerError(f"Google Sheets keeps failing, and the tabs are as they were: {cause}")
 
     def _advice(self, status: int, error: Mapping[str, Any]) -> str:
-        """An error with a reason, such as an API that is not enabled, brings its own advice."""
+        """Say what to do about an error.
+
+        An error with a reason, such as an API that is not enabled, brings its own advice.
+        """
         reasons = {detail.get("reason") for detail in error.get("details", ())} - {None}
         if status == 401 or "ACCESS_TOKEN_SCOPE_INSUFFICIENT" in reasons:
             return f"; {how_to_renew(self._credentials)}"
@@ -100,7 +110,7 @@ class _Spreadsheet:
 
 
 class _Refused(NitpickerError):
-    """Asking again would not help."""
+    """An error of the API that asking again would not help."""
 
 
 def _key_of(url: str) -> str:

@@ -18,7 +18,10 @@ Request = dict[str, Any]
 
 
 class SheetTab(NamedTuple):
-    """`mark` is None for a tab that is not ours. One that somebody has renamed is theirs."""
+    """A tab that the spreadsheet has.
+
+    `mark` is None for a tab that is not ours. One that somebody has renamed is theirs.
+    """
 
     id: int
     title: str
@@ -39,6 +42,8 @@ class SheetTab(NamedTuple):
 
 
 class Draft(NamedTuple):
+    """A hidden tab that a table is written to before it takes its place."""
+
     id: int
     title: str  # of the tab that it is for
     rows: list[Row]
@@ -54,7 +59,10 @@ class Draft(NamedTuple):
 
 
 class TabReplacement:
-    """Making one refuses what would pass the cell limit, or overwrite somebody's own tab."""
+    """The requests that replace our tabs with drafts.
+
+    Making one refuses what would pass the cell limit, or overwrite somebody's own tab.
+    """
 
     def __init__(self, tables: Sequence[Table], tabs: Sequence[SheetTab]) -> None:
         self._by_title = {tab.title.casefold(): tab for tab in tabs if tab.mark != _DRAFT}
@@ -97,7 +105,10 @@ class TabReplacement:
         return requests
 
     def finishing(self) -> list[Request]:
-        """One batch is atomic. A tab keeps its id, so formulas that read it go on working."""
+        """Return the batch that puts the drafts in place.
+
+        One batch is atomic. A tab keeps its id, so formulas that read it go on working.
+        """
         requests: list[Request] = []
         for draft in self.drafts:
             old = self._by_title.get(draft.title.casefold())

@@ -39,7 +39,10 @@ Record = TypeVar("Record")
 
 
 class Layout(Generic[Record]):
-    """Each field is written `key`, or `key=attribute` where the two differ."""
+    """Maps a record's attributes to stored keys.
+
+    Each field is written `key`, or `key=attribute` where the two differ.
+    """
 
     def __init__(self, make: Callable[..., Record], fields: str) -> None:
         pairs = [field.partition("=") for field in fields.split()]
@@ -50,7 +53,10 @@ class Layout(Generic[Record]):
         self._is_in_order = getattr(make, "_fields", None) == self.attributes
 
     def from_row(self, values: Iterable[Any], **converted: Any) -> Record:
-        """A row that was stored before a key was added is short of it."""
+        """Make a record of its stored values.
+
+        A row that was stored before a key was added is short of it.
+        """
         if self._is_in_order and not converted:  # several times as quick, for a row of each page
             return self.make(*islice(values, len(self.keys)))
         return self.make(**dict(zip(self.attributes, values, strict=False), **converted))
@@ -147,7 +153,7 @@ RUN_STATE = Layout(
 
 
 def encode_page(page: Page) -> dict[str, Any]:
-    """A past version. Of its validators only the digest is still of use."""
+    """Return the stored form of a past version. Of its validators only the digest is kept."""
     return PAGE.to_object(page) | {
         "answer": page.answer and ANSWER.to_row(page.answer),
         "meta": METADATA.to_row(page.meta),

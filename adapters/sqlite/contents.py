@@ -9,6 +9,8 @@ from nitpicker.domain.errors import DamagedContentError
 
 
 class ContentStore:
+    """Saves and loads compressed contents, and drops those that nothing names."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 

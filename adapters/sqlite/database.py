@@ -40,7 +40,10 @@ def each(values: Iterable[object]) -> str:
 
 
 class _Connection(sqlite3.Connection):
-    """Only our own statements end a transaction. SQLAlchemy would end it whenever it connects."""
+    """A connection that ignores SQLAlchemy's commits and rollbacks.
+
+    Only our own statements end a transaction. SQLAlchemy would end it whenever it connects.
+    """
 
     def commit(self) -> None:
         pass
@@ -50,7 +53,7 @@ class _Connection(sqlite3.Connection):
 
 
 class Database:
-    """`name` is the archive's, for messages."""
+    """Runs SQL, and turns SQLite's errors into ours. `name` is the archive's, for messages."""
 
     def __init__(self, file: Path, name: Path) -> None:
         self.name = name
@@ -70,12 +73,18 @@ class Database:
         self.run("BEGIN")
 
     def enlarge_cache(self) -> None:
-        """A crawl writes all over its indexes. Other work mostly reads tables from end to end."""
+        """Give SQLite more memory for a crawl.
+
+        A crawl writes all over its indexes. Other work mostly reads tables from end to end.
+        """
         self.run("PRAGMA cache_size = -32000")
 
     @contextmanager
     def table(self, name: str) -> Iterator["dataset.Table"]:
-        """For tables off the hot path. Decode rows inside, so that nonsense in them is named."""
+        """Open a table through dataset, off the hot path.
+
+        Decode rows inside, so that nonsense in them is named.
+        """
         import dataset
         from sqlalchemy.exc import DBAPIError
         from sqlalchemy.pool import StaticPool
@@ -95,7 +104,7 @@ class Database:
 
     @contextmanager
     def records(self, name: str, clause: str = "", *values: Any) -> Iterator[list[dict[str, Any]]]:
-        """Like `table`, for what every command reads: importing dataset would double `history`."""
+        """Read rows as dictionaries. Importing dataset would double the time of `history`."""
         if not self.has_table(name):
             raise ArchiveError(f"{self.name} has a damaged {name} table: it is missing")
         columns = self.column("SELECT name FROM pragma_table_info(?)", name)
@@ -104,7 +113,7 @@ class Database:
             yield [dict(zip(columns, row, strict=True)) for row in rows]
 
     def run_script(self, sql: str) -> None:
-        """Unlike `executescript`, this stays inside the transaction."""
+        """Run several statements. Unlike `executescript`, this stays inside the transaction."""
         for statement in sql.split(";")[:-1]:
             self.run(statement)
 
@@ -141,7 +150,7 @@ class Database:
             raise self._explained(error) from None
 
     def stream(self, sql: str, *parameters: Any) -> Iterator[Row]:
-        """For a row of each page, where a list of them all would take much memory."""
+        """Yield rows one by one, where a list of them all would take much memory."""
         try:
             # A stream that is abandoned would close a bare cursor, maybe after its connection.
             yield from chain(self.run(sql, *parameters))
@@ -180,7 +189,7 @@ class Database:
         self.run("PRAGMA journal_mode = DELETE")
 
     def close(self) -> None:
-        """What is not committed is lost."""
+        """Close the connection. What is not committed is lost."""
         if self._dataset:
             self._dataset.close()
             self._dataset = None

@@ -9,6 +9,8 @@ from nitpicker.domain.archive.file import File, FileContent
 
 
 class SqliteFiles:
+    """Stores each state of a file under the run that first saw it."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
         self._contents = ContentStore(db)

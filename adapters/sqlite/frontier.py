@@ -31,6 +31,8 @@ _SELECT_RESOURCES = f"""
 
 
 class SqliteFrontier:
+    """Finds the URLs that a run has newly reached, by joins on the stored links."""
+
     def __init__(self, db: Database, page_ids: RowIds, resource_ids: RowIds) -> None:
         self._db = db
         self._page_ids = page_ids

@@ -18,6 +18,8 @@ _LAST_RESOURCE_ID = "(SELECT lastResourceId FROM runs WHERE id = ?)"
 
 
 class SqliteHistory:
+    """Keeps the rows and snapshots that each run replaced."""
+
     def __init__(self, db: Database, page_ids: RowIds) -> None:
         self._db = db
         self._page_ids = page_ids

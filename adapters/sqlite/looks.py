@@ -22,6 +22,8 @@ _KEY = "checkId = ? AND url = ? AND width = ?"
 
 
 class SqliteLooks:
+    """Stores what each visual check saw, and each picture once."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
         self._contents = ContentStore(db)

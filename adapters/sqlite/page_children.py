@@ -37,6 +37,8 @@ Links = tuple[Link, ...]
 
 
 class PageChildren:
+    """Reads and replaces the child rows of many pages at once."""
+
     def __init__(self, db: Database, page_ids: RowIds, resource_ids: RowIds) -> None:
         self._db = db
         self._page_ids = page_ids
@@ -70,7 +72,10 @@ class PageChildren:
     def replace(
         self, pages: Sequence[Page], stored: Mapping[str, Page], is_external: IsExternal
     ) -> None:
-        """Rows that `stored` shows to be right already are left alone."""
+        """Write the pages' child rows.
+
+        Rows that `stored` shows to be right already are left alone.
+        """
         pairs = [(self._page_ids[page.url], page, stored.get(page.url)) for page in pages]
         self._replace_links(
             [(key, p.links, old and old.links) for key, p, old in pairs], is_external

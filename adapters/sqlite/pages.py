@@ -21,7 +21,7 @@ from nitpicker.domain.archive.page import (
     Version,
     make_link,
 )
-from nitpicker.domain.archive.uses import Listed, Referrer, Uses
+from nitpicker.domain.archive.uses import ListedPage, Referrer, Uses
 from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.fetching.visits import NotModified
 from nitpicker.domain.ports.site_content import IsExternal
@@ -65,11 +65,11 @@ class SqlitePages:
             last = rows[-1][0]
             yield from (page for page in self._pages(rows, children) if _is_public(page.url))
 
-    def index(self) -> list[Listed]:
+    def index(self) -> list[ListedPage]:
         sql = (
             f'SELECT url, status, title, {page_rows.IS_DOCUMENT} IS 1 FROM pages p ORDER BY "order"'
         )
-        return [row for row in map(Listed._make, self._db.rows(sql)) if _is_public(row.url)]
+        return [row for row in map(ListedPage._make, self._db.rows(sql)) if _is_public(row.url)]
 
     def uses(self, urls: Collection[str] | None = None) -> Uses:
         return read_uses(self._db, urls)

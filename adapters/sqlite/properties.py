@@ -25,6 +25,8 @@ _ORIGINAL_VERSION = "0.4.4"
 
 
 class SqliteProperties:
+    """Keeps each property as JSON in the table `notes`."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -68,7 +70,7 @@ class SqliteProperties:
             return json.loads(rows[0]["value"]) if rows else None
 
     def set(self, key: str, value: Any) -> None:
-        """None removes the key."""
+        """Store a value under a key. None removes the key."""
         with self._db.table("notes") as notes:
             if value is None:
                 notes.delete(key=key)
@@ -77,7 +79,7 @@ class SqliteProperties:
 
 
 def read_settings(db: Database) -> Settings:
-    """A column that an older archive lacks takes its default."""
+    """Read the `info` row. A column that an older archive lacks takes its default."""
     with db.records("info", "LIMIT 1") as rows:
         row = rows[0] if rows else {}
         if urls.parse(str(row.get("baseUrl"))) is None:

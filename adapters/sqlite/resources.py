@@ -15,6 +15,8 @@ _NONE = "0"  # how the original writes "not compressed" and "no CDN"
 
 
 class SqliteResources:
+    """Reads and writes the table `resources`, and finds the pages that load each."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -14,6 +14,8 @@ _NEW_ROW = {
 
 
 class RowIds(dict[str, int]):
+    """Looks up the id of a URL's row, and adds a row where there is none."""
+
     def __init__(self, db: Database, table: str) -> None:
         super().__init__()
         self._db = db

@@ -9,6 +9,8 @@ from nitpicker.domain.crawling.sitemaps import SitemapEntry
 
 
 class SqliteSitemap:
+    """Keeps each member of the sitemap with its date and its language versions."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -16,7 +16,9 @@ _MOST_ROWS_HELD = 10_000
 
 
 class Admission:
-    """Usually all URLs are one wave. Three cases need order:
+    """Holds pages until their wave may start.
+
+    Usually all URLs are one wave. Three cases need order:
 
     - Under `--max-depth`, each depth is a wave, so that a page's depth is its shortest path.
     - Under `--max-pages`, an update takes the stored pages first, so that it sees the same ones.

@@ -23,7 +23,10 @@ from nitpicker.domain.urls.site import Site
 
 @dataclass(slots=True)
 class Batch:
-    """`finished` is shared by all batches of a run, so that each URL is written once."""
+    """What the next commit will write.
+
+    `finished` is shared by all batches of a run, so that each URL is written once.
+    """
 
     site: Site
     finished: set[str]
@@ -37,7 +40,10 @@ class Batch:
     size: int = 0
 
     def add_resource(self, job: Job, outcome: Outcome) -> None:
-        """A resource's row takes the answer at the end of its redirects."""
+        """Take a resource's outcome.
+
+        A resource's row takes the answer at the end of its redirects.
+        """
         url = job.source
         self.size += 1
         self.checked_resources.append(url)

@@ -52,6 +52,8 @@ _MOST_PAGES_UNDER_WAY = 10_000
 
 
 class Engine:
+    """Sends the frontier's URLs to the dispatcher, and writes their outcomes in batches."""
+
     def __init__(
         self,
         work: Workspace,
@@ -139,7 +141,7 @@ class Engine:
 
     @property
     def _is_busy(self) -> bool:
-        """A page counts as under way until its links are written."""
+        """Whether any work is under way. A page counts as under way until its links are written."""
         return bool(self._pages_under_way or self._batch.size)
 
     @property
@@ -283,7 +285,10 @@ class Engine:
         return [summary for summary in resources if summary.url not in self._framed]
 
     def _follow_failed_redirect(self, job: Job, next_url: str) -> list[Reached]:
-        """A redirect's last good link is its target, which must not look unlinked."""
+        """Reach the stored target of a redirect that has failed.
+
+        A redirect's last good link is its target, which must not look unlinked.
+        """
         summary = self._recorder.stored.summary(next_url)
         purpose = summary and self._plan.purpose_of_hop(summary, job.purpose, job.is_start)
         return self._work.frontier.choose({next_url: purpose}, job.depth) if purpose else []

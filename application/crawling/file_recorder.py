@@ -24,6 +24,8 @@ _TEXT = Answer(200, "OK", "text/plain")
 
 
 class FileRecorder:
+    """Compares each fetched file with its last state, and stores what differs."""
+
     def __init__(self, work: Workspace, plan: Plan, clock: Clock) -> None:
         self._work = work
         self._plan = plan
@@ -31,7 +33,10 @@ class FileRecorder:
         self._run = plan.state.number
 
     def record(self, loaded: Sequence[File], linked: Sequence[File]) -> None:
-        """A file that is `linked` has a row in `pages` too, which tells when it breaks."""
+        """Store the files of one batch.
+
+        A file that is `linked` has a row in `pages` too, which tells when it breaks.
+        """
         work, run = self._work, self._run
         if not (loaded or linked):
             return
@@ -57,7 +62,10 @@ class FileRecorder:
         return work.frontier.add_resources(spellings, is_external)
 
     def copy_answers(self, framed: Collection[str]) -> None:
-        """A page in a frame is requested once, as a page, and is a resource too."""
+        """Give framed pages' answers to their resource rows.
+
+        A page in a frame is requested once, as a page, and is a resource too.
+        """
         work = self._work
         for url, page in work.pages.load(framed).items():
             end = page.redirect.destination if page.redirect else url
@@ -67,7 +75,7 @@ class FileRecorder:
         work.frontier.finish_resources(framed)
 
     def record_robots(self, outcomes: Mapping[str, Outcome]) -> None:
-        """A site without a robots.txt has an empty one."""
+        """Store each robots.txt as a file. A site without a robots.txt has an empty one."""
         files = []
         for origin, outcome in outcomes.items():
             url = f"{origin}/robots.txt"
@@ -85,7 +93,10 @@ class FileRecorder:
         self._write([file for file in files if file.url in stored], stored, Subject.SITE)
 
     def _read_again(self, checked: Collection[str]) -> None:
-        """Older rules may have taken other loads from a stylesheet that has not changed."""
+        """Take the loads of stored stylesheets anew.
+
+        Older rules may have taken other loads from a stylesheet that has not changed.
+        """
         files = (file for file in self._work.files.load(checked).values() if file.loads)
         now = ((file, loads_of(file)) for file in files)
         self._work.files.save(self._run, [f._replace(loads=to) for f, to in now if to != f.loads])

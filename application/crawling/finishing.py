@@ -48,7 +48,10 @@ def finish_run(
     clock: Clock,
     reporter: Reporter,
 ) -> None:
-    """All of it commits together, so a kill in here repeats it."""
+    """Mark what is unlinked, settle the events and log the run.
+
+    All of it commits together, so a kill in here repeats it.
+    """
     state = plan.state
     if state.mode is not RunMode.CRAWL and not plan.options.force:
         for root, tally in tallies.items():
@@ -99,19 +102,28 @@ def finish_run(
 
 
 def _lies_beside(page: Page, plan: Plan) -> bool:
-    """Later versions of the original request our host's pages outside the scope, as external."""
+    """Whether a page is on our host but outside the scope.
+
+    Later versions of the original request our host's pages outside the scope, as external.
+    """
     is_ours = not (plan.site.is_external(page.url) or plan.site.in_scope(page.url))
     return page.trace.by_original and page.is_external and is_ours
 
 
 def _fate_of(unreached: Page, plan: Plan) -> Skipped | Unlinked:
-    """An exclusion takes with it the pages that only excluded pages link to."""
+    """Say why a page was not reached.
+
+    An exclusion takes with it the pages that only excluded pages link to.
+    """
     reason = plan.skip_reason(unreached.url) if unreached.trace.fetched else None
     return Skipped(reason) if reason else Unlinked()
 
 
 def _count_broken(work: Workspace, recorder: Recorder, run: int, mode: RunMode) -> int:
-    """A URL that was broken, and now refuses us, is not mended."""
+    """Count the URLs that are broken after the run.
+
+    A URL that was broken, and now refuses us, is not mended.
+    """
     broken, if_used = set(), []
     outages = lasting_outages(work, None if mode is RunMode.SELECTED else run)
     for page in work.pages.load(work.pages.failing(), children=False).values():
@@ -136,7 +148,7 @@ def _count_broken(work: Workspace, recorder: Recorder, run: int, mode: RunMode) 
 
 
 def _counts(results: Mapping[str, TurnResult], events: list[Event]) -> Counts:
-    """A URL has at most one event."""
+    """Count a run's URLs by what happened to them. A URL has at most one event."""
     kinds, urls = (
         Counter("minor" if e.minor else e.kind.value for e in events),
         Counter(results.values()),

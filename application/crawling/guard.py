@@ -34,14 +34,19 @@ _SUSPECTS_FOR_A_LAST_SAMPLE = 3
 _MOST_AWAITING_A_MATCH = 64
 
 
-class Held(NamedTuple):
+class HeldOutcome(NamedTuple):
+    """An outcome that is kept unwritten, with what it says of a wall."""
+
     job: Job
     outcome: Outcome
     sighting: Sighting
 
 
 class Guard:
-    """`finished` holds the pages that the run has an outcome for."""
+    """Holds back doubtful outcomes until a sample decides.
+
+    `finished` holds the pages that the run has an outcome for.
+    """
 
     def __init__(
         self,
@@ -64,7 +69,7 @@ class Guard:
         self._chosen: set[str] | None = None
         # Each root may have a wall of its own.
         self.tallies = {root: Tally() for root in plan.roots}
-        self.held: list[Held] = []
+        self.held: list[HeldOutcome] = []
         self._suspects = 0
         self._next_sample_at = _SUSPECTS_FOR_A_FIRST_SAMPLE
         self._unexplained = 0  # suspects since the last sample, apart from missing pages
@@ -95,7 +100,7 @@ class Guard:
         elif sighting and not self._may_show_a_wall(job, sighting):
             return False
         if sighting:
-            self.held.append(Held(job, outcome, sighting))
+            self.held.append(HeldOutcome(job, outcome, sighting))
             self._suspects += self._is_walled(sighting)
         return sighting is not None
 
@@ -106,7 +111,7 @@ class Guard:
             self._suspects >= self._next_sample_at or awaiting_a_match > 2 * _MOST_AWAITING_A_MATCH
         )
 
-    async def release(self, is_idle: bool) -> list[Held]:
+    async def release(self, is_idle: bool) -> list[HeldOutcome]:
         """Return the held outcomes that can be believed, or raise RunRefusedError."""
         suspects = [held for held in self.held if self._is_walled(held.sighting)]
         if len(suspects) >= self._next_sample_at:

@@ -37,9 +37,10 @@ def plan_new_run(
     file_options: Options | None = None,
     was_cut: bool = False,
 ) -> Plan:
-    """`file_options` are a site file's options, which hold for later runs too.
+    """Plan a run, and store the options that the archive remembers.
 
-    The run `was_cut` if the file no longer names one of the archive's start URLs.
+    `file_options` are a site file's options, which hold for later runs too. The run `was_cut` if
+    the file no longer names one of the archive's start URLs.
     """
     saved = work.properties.options()
     earlier = saved.settings_over(work.settings)
@@ -104,7 +105,7 @@ def plan_for(
 
 
 def plan_outside_a_run(archive: Archive, options: Options, environment: Environment) -> Plan:
-    """For the few requests of an analysis."""
+    """Return a plan for the few requests of an analysis."""
     saved = archive.properties.options()
     state = RunState(
         number=0,
@@ -151,7 +152,10 @@ def _scope_of(settings: Settings, saved: SavedOptions) -> list[str]:
 
 
 def _relative(folder: str, base: Path) -> str:
-    """The archive and its build folder may move together."""
+    """Return a folder's path from the archive's.
+
+    The archive and its build folder may move together.
+    """
     try:
         return os.path.relpath(os.path.realpath(folder), os.path.realpath(base))
     except ValueError:  # they are on different drives

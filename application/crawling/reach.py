@@ -9,7 +9,10 @@ from nitpicker.domain.ports.storage import Archive
 
 
 def measure_reach(archive: Archive, unvisited: frozenset[str] = frozenset()) -> Reach:
-    """The rows of `unvisited` are an earlier run's, since a limit kept this one from them."""
+    """Count the pages that were read and missed.
+
+    The rows of `unvisited` are an earlier run's, since a limit kept this one from them.
+    """
     pages, starts = archive.pages, starts_of(archive)
     fine = pages.fine_pages()
     stale = len(unvisited.intersection(fine))
@@ -24,6 +27,6 @@ def measure_reach(archive: Archive, unvisited: frozenset[str] = frozenset()) -> 
 
 
 def latest_reach(archive: Archive) -> Reach:
-    """An older version has not recorded it."""
+    """Return the latest run's reach. It is measured if an older version has not recorded it."""
     runs = archive.log.runs()
     return (runs[-1].reach if runs else None) or measure_reach(archive)

@@ -23,6 +23,8 @@ _TITLES_ALWAYS_READ = 10
 
 
 class Recorder:
+    """Reconciles each observation with its stored row, and saves the transition."""
+
     def __init__(self, work: Workspace, plan: Plan, reader: PageReader, clock: Clock) -> None:
         self._work = work
         self._plan = plan

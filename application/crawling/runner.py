@@ -125,9 +125,9 @@ async def _run(
                 left_out.tell(reporter)
             departures: Mapping[str, UnlinkedAnswer] = {}
             if state.asks_unlinked and state.is_complete:
-                from nitpicker.application.relaunch.unlinked_pages import ask_departed
+                from nitpicker.application.relaunch.unlinked_pages import ask_unlinked
 
-                departures = await ask_departed(work, plan, engine.dispatcher, recorder.reader)
+                departures = await ask_unlinked(work, plan, engine.dispatcher, recorder.reader)
             volatility = await find_volatility(state, work, engine.dispatcher, recorder, finished)
             tasks.cancel_scope.cancel()
             engine.close()
@@ -152,7 +152,10 @@ async def _visit_unlinked(work: Workspace, plan: Plan, engine: Engine) -> None:
 
 
 def _first_cause(error: BaseException) -> BaseException:
-    """Callers catch our errors by type, not as members of a task group's bundle."""
+    """Return the first error of a group.
+
+    Callers catch our errors by type, not as members of a task group's bundle.
+    """
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return error

@@ -112,5 +112,5 @@ async def _of_page(
 
 
 def _in_full(summary: RowSummary) -> RowSummary:
-    """Without validators, but read as the run has read it."""
+    """Return the summary for a full fetch: without validators, but read as the run has read it."""
     return summary._replace(validators=Validators(reading_key=summary.validators.reading_key))

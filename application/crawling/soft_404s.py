@@ -25,7 +25,10 @@ _MOST_USERS_READ = 3
 
 
 class Soft404Check:
-    """`on_arrival` gets each outcome, or the failure that it amounts to."""
+    """Passes outcomes on, with each soft 404 as a failure.
+
+    `on_arrival` gets each outcome, or the failure that it amounts to.
+    """
 
     def __init__(
         self,
@@ -74,7 +77,10 @@ class Soft404Check:
         return self._pass_on(job, outcome, is_file and self._leads_home(job))
 
     def _of_document(self, job: Job, outcome: Outcome) -> None:
-        """It is a soft 404 if it was a file by name and by nature, or if any name gives it."""
+        """Judge a linked or framed URL that answered with a page.
+
+        It is a soft 404 if it was a file by name and by nature, or if any name gives it.
+        """
         url = job.source
         if not soft_404s.web_page_in(outcome):
             return self._on_arrival(job, outcome)
@@ -108,7 +114,7 @@ class Soft404Check:
         self._on_arrival(job, outcome)
 
     def _may_be_file(self, summary: RowSummary) -> bool:
-        """It spares each new page a look-up."""
+        """Whether a URL may be a file at all. It spares each new page a look-up."""
         if summary.state is State.NEW:
             return soft_404s.is_named_as_file(summary.url)
         return self._is_file(summary.url)
@@ -130,7 +136,10 @@ class Soft404Check:
         return not self._homes(job.source).isdisjoint(way)
 
     def _led_home(self, url: str) -> bool:
-        """Only an older version stores such a redirect, and it is no news."""
+        """Whether a file's URL redirected to the home page before.
+
+        Only an older version stores such a redirect, and it is no news.
+        """
         page = self._work.pages.load([url], children=False)[url]
         end = page.redirect and page.redirect.destination
         return page.state is State.REDIRECTING and end in self._homes(url)

@@ -41,6 +41,8 @@ _Check = tuple[RowSummary, Purpose]
 
 
 class SpotChecks:
+    """The full fetches of one update, and the kinds of URL that they show to lie."""
+
     def __init__(
         self, work: Workspace, plan: Plan, dispatcher: Dispatcher, recorder: Recorder
     ) -> None:
@@ -62,7 +64,10 @@ class SpotChecks:
         state.is_spot_checked = True
 
     async def after_visits(self) -> None:
-        """Chosen pages are fetched in full, so those that changed can show a lie for others."""
+        """Check the pages that were chosen for the update.
+
+        Chosen pages are fetched in full, so those that changed can show a lie for others.
+        """
         state, work = self._state, self._work
         if state.follows_links:
             return
@@ -187,7 +192,10 @@ class SpotChecks:
     async def _accuse(
         self, summary: RowSummary, purpose: Purpose, whole_origin: bool = False
     ) -> None:
-        """A setting that gives one kind of URL a header may give it to any other."""
+        """Stop trusting the 304s of a URL's kind, or of its origin.
+
+        A setting that gives one kind of URL a header may give it to any other.
+        """
         if await self._answers_304(summary, purpose):
             self._suspect(summary)
             if whole_origin:
@@ -202,7 +210,10 @@ class SpotChecks:
             self._state.distrusted.append(kind)
 
     async def _answers_304(self, summary: RowSummary, purpose: Purpose) -> bool:
-        """It is asked after the full fetch, so an edit in between cannot pass for a lie."""
+        """Whether the server still confirms the stored validators.
+
+        It is asked after the full fetch, so an edit in between cannot pass for a lie.
+        """
         job, outcome = await self._dispatcher.check(summary, purpose, with_validators=True)
         return isinstance(outcome, NotModified) and outcome.answer.status == 304 and not job.hops
 
@@ -254,5 +265,8 @@ def _text_of(content: FileContent | None) -> Snapshot | None:
 
 
 def _is_a_lie(event: Event) -> bool:
-    """A page may keep its validator over a new timing. Data that pages show may not."""
+    """Whether a change shows that a 304 was false.
+
+    A page may keep its validator over a new timing. Data that pages show may not.
+    """
     return not event.minor or event.subject is Subject.FILE

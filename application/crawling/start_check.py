@@ -22,7 +22,10 @@ def start_and_end(pages: PageRepository, url: str) -> tuple[Page, Page]:
 
 
 def check_start(pages: PageRepository, plan: Plan, root: str, reporter: Reporter) -> None:
-    """One root's outage costs it no page, so the others go on."""
+    """Stop the run if its start is no page.
+
+    One root's outage costs it no page, so the others go on.
+    """
     state, (start, end) = plan.state, start_and_end(pages, root)
     problem = why_not_a_page(start, end)
     if problem is None:

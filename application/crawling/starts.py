@@ -19,10 +19,11 @@ _ADDRESS_OF_A_FOLDER = "http://site.localhost/"
 
 
 class Starts(NamedTuple):
-    """`typed` are roots, or one folder, or a list of pages. `inventory` is what the server holds.
+    """The start of a run, as the user gave it.
 
-    `file_options` are a site file's options. Its starts then replace those of an archive.
-    `claim` lets that file refuse the archive, or mark it as its own, before any request.
+    `typed` are roots, or one folder, or a list of pages. `inventory` is what the server holds.
+    `file_options` are a site file's options. Its starts then replace those of an archive. `claim`
+    lets that file refuse the archive, or mark it as its own, before any request.
     """
 
     typed: Sequence[str] = ()
@@ -54,7 +55,10 @@ def resolved(starts: Starts, options: Options) -> tuple[dict[str, str], Options]
 
 
 def is_folder(text: str) -> bool:
-    """A name that could be a host is one, even if a folder has it too."""
+    """Whether a start names a folder.
+
+    A name that could be a host is one, even if a folder has it too.
+    """
     return not is_url(text) and (text.startswith((".", "/")) or os.path.isdir(text))
 
 

@@ -18,7 +18,10 @@ _MOST_PROOFS_SENT = 500
 
 
 class StoredPages:
-    """`proofs` are those of the URL patterns whose parameters are tokens."""
+    """The archive's pages, looked up by any spelling.
+
+    `proofs` are those of the URL patterns whose parameters are tokens.
+    """
 
     def __init__(self, work: Workspace, plan: Plan) -> None:
         self._work = work
@@ -49,7 +52,10 @@ class StoredPages:
         return self._work.pages.summaries([url]).get(url)
 
     def baseline(self, summary: RowSummary) -> Baseline | None:
-        """Only a page that was read as this run reads it can be compared by its snapshot alone."""
+        """Return the snapshot to compare a page with.
+
+        Only a page that was read as this run reads it can be compared by its snapshot alone.
+        """
         is_alike = summary.is_fine_page and summary.validators.reading_key == self._plan.rules.key
         is_alike &= len(self.proofs) <= _MOST_PROOFS_SENT
         snapshot = self._work.pages.snapshot(summary.url) if is_alike else None
@@ -60,14 +66,17 @@ class StoredPages:
         return url in self._reached
 
     def note_spelling(self, url: str) -> None:
-        """A URL with a possible token has a row of its own."""
+        """Remember how a URL is requested. A URL with a possible token has a row of its own."""
         self._spellings[stem_of(url)][url] = None
 
     def spellings_like(self, url: str) -> Collection[str]:
         return self._spellings.get(stem_of(url), ())
 
     def row_of(self, url: str) -> str:
-        """A row keeps the token that it had before the parameter was proved to be one."""
+        """Return the URL under which a page is stored.
+
+        A row keeps the token that it had before the parameter was proved to be one.
+        """
         bare = self._bare(url)
         if bare == url or bare in self._reached:
             return bare
@@ -87,7 +96,10 @@ class StoredPages:
             self._is_saved = True
 
     def to_request(self, summary: RowSummary) -> RowSummary:
-        """Format 2 may have pointed a row at another page, on a guess. That ends here."""
+        """Return a row's summary with the spelling to request.
+
+        Format 2 may have pointed a row at another page, on a guess. That ends here.
+        """
         if summary.request == summary.url or "=" not in summary.request:
             return summary
         address = urls.parse(summary.request)
@@ -126,6 +138,9 @@ class StoredPages:
 
 
 def has_parameters(reading: Reading) -> bool:
-    """Most pages of a static site have none, and so no token."""
+    """Whether any URL of a page has parameters.
+
+    Most pages of a static site have none, and so no token.
+    """
     linked = [link.url for link in reading.links] + [named.url for named in reading.references]
     return "=" in "".join(linked) or "=" in "".join(reading.resources)

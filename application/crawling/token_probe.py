@@ -8,12 +8,12 @@ from anyio.abc import TaskGroup
 
 from nitpicker.application.crawling.recorder import Recorder
 from nitpicker.application.crawling.stored_pages import has_parameters
-from nitpicker.application.crawling.token_trial import Trial
+from nitpicker.application.crawling.token_trial import LinkTrial
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.fetching.jobs import Job
 from nitpicker.domain.archive.page import Page, Reference, Relation
 from nitpicker.domain.crawling.frontier import RowSummary
-from nitpicker.domain.crawling.likeness import Shown
+from nitpicker.domain.crawling.likeness import AnswerKind
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.suspects import PageLinks, Suspect, Suspicions, renewals
 from nitpicker.domain.fetching.visits import Fetched, Outcome, Purpose, Reading
@@ -40,11 +40,14 @@ class _PageOnTrial(NamedTuple):
     reading: Reading
     depth: int
     page: PageLinks
-    pending: list[tuple[Suspect, Shown, list[str]]]
+    pending: list[tuple[Suspect, AnswerKind, list[str]]]
 
 
 class TokenProbe:
-    """`on_arrival` gets each outcome when its links have been tried."""
+    """Tries suspect links, and stores the proofs.
+
+    `on_arrival` gets each outcome when its links have been tried.
+    """
 
     def __init__(
         self,
@@ -150,7 +153,7 @@ class TokenProbe:
         other = other if other and is_sibling(other) else None
         if other and not await self._may_be_one(trial, suspect, other, copy.title):
             return False
-        if copy.shown is Shown.NOT_REQUESTED:
+        if copy.shown is AnswerKind.NOT_REQUESTED:
             # If only its token keeps a link out, nothing says that the bare URL is the same page.
             proofs = [pattern if await trial.is_bare_kept_out() else as_needed(pattern)]
         elif await trial.is_like(trial.bare):
@@ -172,35 +175,41 @@ class TokenProbe:
             case.pending.append((suspect, copy.shown, proofs))
         return True
 
-    async def _may_be_one(self, trial: Trial, suspect: Suspect, other: str, title: str) -> bool:
-        """A link has had another value. If that led to another page, the value chooses the page."""
+    async def _may_be_one(self, trial: LinkTrial, suspect: Suspect, other: str, title: str) -> bool:
+        """Whether a parameter may still be a token.
+
+        A link has had another value. If that led to another page, the value chooses the page.
+        """
         if suspect.is_fresh:
-            return await trial.is_like(other) or (await trial.copy(other)).shown is Shown.ERROR
+            return await trial.is_like(other) or (await trial.copy(other)).shown is AnswerKind.ERROR
         if not suspect.is_issued and self._stored.title(other) not in (None, title):
             return False
         return not await self._stands_apart(trial, other)
 
-    async def _takes_any_value(self, trial: Trial, suspect: Suspect, other: str) -> bool:
+    async def _takes_any_value(self, trial: LinkTrial, suspect: Suspect, other: str) -> bool:
         """Whether a page that needs its tokens is the same with others, or was when they held."""
         copy, tokens = await trial.copy(suspect.url), set(suspect.tokens)
         if not suspect.is_issued or tokens & set(possible_tokens(other)):
             return False
-        if copy.shown is Shown.NOTICE and not self._suspicions.are_confirmed(suspect):
+        if copy.shown is AnswerKind.NOTICE and not self._suspicions.are_confirmed(suspect):
             return False
-        has_expired = (await trial.copy(other)).shown in (Shown.ERROR, Shown.REDIRECT)
+        has_expired = (await trial.copy(other)).shown in (AnswerKind.ERROR, AnswerKind.REDIRECT)
         return await trial.is_like(other) or (
             has_expired and copy.title == self._stored.title(other)
         )
 
-    async def _stands_apart(self, trial: Trial, url: str) -> bool:
+    async def _stands_apart(self, trial: LinkTrial, url: str) -> bool:
         """Whether it still shows a page of its own, which an expired session does not."""
         copy = await trial.copy(url)
         is_as_stored = self._stored.title(url) in (None, copy.title)
-        is_read = copy.shown in (Shown.PAGE, Shown.NOTICE, Shown.REDIRECT)
+        is_read = copy.shown in (AnswerKind.PAGE, AnswerKind.NOTICE, AnswerKind.REDIRECT)
         return is_read and is_as_stored and not await trial.is_like(url)
 
     async def _check(self, url: str, proof: Proof, case: _PageOnTrial) -> None:
-        """A proved pattern has new values. They must show what the others of this run show."""
+        """Test a proof again.
+
+        A proved pattern has new values. They must show what the others of this run show.
+        """
         first = self._first.get(proof.pattern, url)
         fresh = case.page.fresh.get(url)
         witness = first if first != url else proof.bare
@@ -210,7 +219,7 @@ class TokenProbe:
         is_alike, copy = await trial.is_like(witness), await trial.copy(url)
         if is_alike:
             self._suspicions.note_alike(url, proof.tokens, fresh.tokens if fresh else (), copy)
-        elif Shown.NO_ANSWER not in (copy.shown, (await trial.copy(witness)).shown):
+        elif AnswerKind.NO_ANSWER not in (copy.shown, (await trial.copy(witness)).shown):
             self._stored.learn([exception(url, proof.tokens)])
             return
         self._first.setdefault(proof.pattern, url)
@@ -239,7 +248,7 @@ class TokenProbe:
     def _proof(self, url: str) -> Proof | None:
         return proof_for(url, self._stored.proofs)
 
-    def _trial(self, url: str, tokens: Parameters, case: _PageOnTrial) -> Trial:
+    def _trial(self, url: str, tokens: Parameters, case: _PageOnTrial) -> LinkTrial:
         plan, reading = self._plan, case.reading
         link = RowSummary(url, reading.spellings.get(url, url))
         purpose = Purpose.RESOURCE if url in reading.resources else None
@@ -253,7 +262,7 @@ class TokenProbe:
         is_over_limit = is_too_many or (is_too_deep and purpose is Purpose.PAGE)
         if not is_over_limit:
             self._tried.add(url)
-        return Trial(
+        return LinkTrial(
             plan, self._dispatcher, self._recorder.contents, link, purpose, tokens, is_over_limit
         )
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.domain.archive.page import Page, Version
 from nitpicker.domain.crawling.frontier import RowSummary
-from nitpicker.domain.crawling.likeness import Copy, Shown, are_alike, copy_of
+from nitpicker.domain.crawling.likeness import AnswerKind, PageCopy, are_alike, copy_of
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.extraction.content import ContentReader
 from nitpicker.domain.fetching.visits import Fetched, Purpose
@@ -13,8 +13,11 @@ from nitpicker.domain.urls import origin_of, parse
 from nitpicker.domain.urls.tokens import Parameters, possible_tokens, without
 
 
-class Trial:
-    """`request` is the link as it is written. Without a `purpose`, the run may not request it."""
+class LinkTrial:
+    """The copies that were fetched of one link.
+
+    `request` is the link as it is written. Without a `purpose`, the run may not request it.
+    """
 
     def __init__(
         self,
@@ -33,16 +36,16 @@ class Trial:
         self._purpose = purpose
         self._tokens = tokens
         self._is_over_limit = is_over_limit
-        self._copies: defaultdict[str, list[Copy]] = defaultdict(list)
+        self._copies: defaultdict[str, list[PageCopy]] = defaultdict(list)
         # Cookies would let the bare URL show what the link has just chosen.
         self._without_cookies = True
         self.bare = without(link.url, tokens)
 
-    async def copy(self, url: str, number: int = 0) -> Copy:
+    async def copy(self, url: str, number: int = 0) -> PageCopy:
         copies = self._copies[url]
         while len(copies) <= number:
             copy = await self._fetch(url)
-            if copy.shown is Shown.ERROR and self._without_cookies and url == self._link.url:
+            if copy.shown is AnswerKind.ERROR and self._without_cookies and url == self._link.url:
                 self._without_cookies = False  # a nonce may hold only with its cookie
                 copy = await self._fetch(url)
             copies.append(copy)
@@ -58,7 +61,10 @@ class Trial:
         return verdict
 
     async def is_bare_kept_out(self) -> bool:
-        """It sends no request, since the bare URL may act as the link does."""
+        """Whether the URL without its tokens may not be requested.
+
+        It sends no request, since the bare URL may act as the link does.
+        """
         plan, bare = self._plan, self.bare
         if self._purpose is None or plan.skip_reason(bare):
             return True
@@ -66,14 +72,16 @@ class Trial:
             return False
         return (await self._dispatcher.robots.of(origin_of(bare))).refusal(bare) is not None
 
-    async def _fetch(self, url: str) -> Copy:
+    async def _fetch(self, url: str) -> PageCopy:
         link = self._link
         # What keeps the run from a link keeps it from the link's other spellings too.
-        is_barred = url != link.url and (await self.copy(link.url)).shown is Shown.NOT_REQUESTED
+        is_barred = (
+            url != link.url and (await self.copy(link.url)).shown is AnswerKind.NOT_REQUESTED
+        )
         if self._purpose is None or is_barred:
-            return Copy(Shown.NOT_REQUESTED)
+            return PageCopy(AnswerKind.NOT_REQUESTED)
         if self._is_over_limit:
-            return Copy(Shown.NO_ANSWER)
+            return PageCopy(AnswerKind.NO_ANSWER)
         address = parse(url)
         summary = link if url == link.url or not address else RowSummary(url, address.request)
         job, outcome = await self._dispatcher.check(summary, self._purpose, self._without_cookies)

@@ -10,7 +10,7 @@ from nitpicker.domain.archive.events import ARRIVALS, Event, EventKind
 from nitpicker.domain.archive.page import Page, Version
 from nitpicker.domain.changes.reconcile import Observation, Unlinked
 from nitpicker.domain.crawling.frontier import TurnResult
-from nitpicker.domain.crawling.left_out import Why, notices, why_left_out
+from nitpicker.domain.crawling.left_out import LeftOutReason, notices, why_left_out
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.ports.storage import Workspace
 from nitpicker.domain.urls.actions import is_surely_an_action
@@ -31,7 +31,9 @@ class LeftOut:
         skipped += [event.url for event in work.log.events(self._run, kinds=[EventKind.SKIPPED])]
         rows = work.pages.load(skipped, children=False)
         self._rows = {url: page for url, page in rows.items() if why_left_out(page)}
-        self._has_views = any(why_left_out(page) is Why.VIEW for page in self._rows.values())
+        self._has_views = any(
+            why_left_out(page) is LeftOutReason.VIEW for page in self._rows.values()
+        )
 
     def tell(self, reporter: Reporter) -> None:
         saved = self._work.properties.options()

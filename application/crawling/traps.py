@@ -10,7 +10,7 @@ from nitpicker.application.fetching.dispatcher import Dispatcher
 from nitpicker.application.fetching.sitemap_reader import SitemapReader
 from nitpicker.domain.archive.page import Page, Reference, Relation, State, Version
 from nitpicker.domain.crawling.frontier import RowSummary
-from nitpicker.domain.crawling.left_out import Why, why_left_out
+from nitpicker.domain.crawling.left_out import LeftOutReason, why_left_out
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.crawling.read_so_far import Ruling
 from nitpicker.domain.crawling.series import LONGEST_GAP, Series, is_dated, series_of
@@ -28,7 +28,10 @@ _PAGES_REMEMBERED = 1024
 
 
 class RunSoFar:
-    """The ReadSoFar of a run, on its workspace."""
+    """The pages that this run has finished, for the rules on traps.
+
+    The ReadSoFar of a run, on its workspace.
+    """
 
     def __init__(self, work: Workspace, finished: Collection[str], reader: ContentReader) -> None:
         self._pages = work.pages
@@ -58,7 +61,7 @@ class RunSoFar:
         return self._sources[url]
 
     def refresh(self, urls: Collection[str]) -> None:
-        """More has been read. These are about to be asked for."""
+        """Load these pages anew. More has been read. These are about to be asked for."""
         self._sources.clear()
         self._look_up(urls)
 
@@ -74,6 +77,8 @@ class RunSoFar:
 
 
 class Traps:
+    """The doubtful URLs of a run, and the rules that release or skip each."""
+
     def __init__(
         self,
         work: Workspace,
@@ -205,17 +210,19 @@ class Traps:
         return Ruling(to_read, reasons)
 
     def _reason_without_sample(self, stored: Page) -> str | None:
-        """The reasons that take no sample."""
+        """Return the reason to leave a URL out, if it takes no sample to tell."""
         url, why = stored.url, why_left_out(stored)
         if not self._plan.state.follows_links:
             is_new_button = url in self._buttons and stored.state is State.NEW
             if not is_new_button:
                 return stored.skip_reason if why else None
-            return Why.ACTS.reason(action_pattern(url))
+            return LeftOutReason.ACTS.reason(action_pattern(url))
         if url in self._buttons and all(self._acts(page, url) for page in self.site.sources(url)):
-            return Why.ACTS.reason(action_pattern(url))
+            return LeftOutReason.ACTS.reason(action_pattern(url))
         # A site that has just gone `noindex` as a whole no longer tells which are its views.
-        return stored.skip_reason if why is Why.VIEW and self.views.site_is_hidden else None
+        return (
+            stored.skip_reason if why is LeftOutReason.VIEW and self.views.site_is_hidden else None
+        )
 
     def _acts(self, source: str, url: str) -> bool:
         page = self.site.page(source)

@@ -22,7 +22,10 @@ _FOUND_BY_NAME = ("/robots.txt", "/sitemap.xml", "/favicon.ico")
 def take_inventory(
     work: Workspace, plan: Plan, typed: Sequence[str] | None, reporter: Reporter
 ) -> None:
-    """It is remembered, or the next update would call its orphans unlinked."""
+    """Store the list of what the server holds.
+
+    It is remembered, or the next update would call its orphans unlinked.
+    """
     if typed is None:
         return
     if not plan.settings.recursive:
@@ -69,5 +72,8 @@ def _orphans(work: Workspace, plan: Plan) -> list[str]:
 
 
 def _file_of(url: str) -> str:
-    """A server's file answers with any query, and an index file also under its folder's name."""
+    """Return the file that a URL stands for.
+
+    A server's file answers with any query, and an index file also under its folder's name.
+    """
     return _INDEX_FILE.sub("", url.partition("?")[0]).rstrip("/")

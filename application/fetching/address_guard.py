@@ -13,7 +13,10 @@ from nitpicker.domain.urls.addresses import is_private, literal_address
 
 
 class AddressGuard:
-    """A host is judged by the first addresses that its name gives."""
+    """Says which addresses a request may go to.
+
+    A host is judged by the first addresses that its name gives.
+    """
 
     def __init__(self, plan: Plan, resolver: Resolver) -> None:
         self._plan = plan
@@ -52,7 +55,10 @@ class AddressGuard:
         return found
 
     async def _site_is_private(self) -> bool:
-        """One private address is not enough, since a public site can add one to its name."""
+        """Whether the site itself is on a private network.
+
+        One private address is not enough, since a public site can add one to its name.
+        """
         for host in self._hosts:
             if host not in self._first:
                 self._first.setdefault(host, await self._look_up(host))

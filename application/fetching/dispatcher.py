@@ -49,6 +49,8 @@ _SILENCES_OF_A_DEAD_HOST = 10
 
 
 class PageLookup(Protocol):
+    """What the dispatcher needs to know of the stored pages."""
+
     def row_of(self, url: str) -> str:
         """Return the URL under which a page is stored, whatever tokens it carries."""
 
@@ -58,7 +60,7 @@ class PageLookup(Protocol):
 
 
 class Dispatcher:
-    """`finished` holds the pages that the run has an outcome for."""
+    """Sends the jobs of a run. `finished` holds the pages that the run has an outcome for."""
 
     def __init__(
         self,
@@ -136,7 +138,7 @@ class Dispatcher:
 
     @property
     def site_has_set_cookies(self) -> bool:
-        """If not, a first visit is like any other."""
+        """Whether the site has set any cookie. If not, a first visit is like any other."""
         return self._plan.state.has_cookies
 
     @contextmanager
@@ -273,7 +275,7 @@ class Dispatcher:
 
 
 def _summary(result: VisitResult | NotFollowed) -> str:
-    """For the log. Headers are left out: they may hold secrets."""
+    """Describe a result for the log. Headers are left out: they may hold secrets."""
     match result:
         case Fetched(answer) | NotModified(answer):
             return str(answer.status)

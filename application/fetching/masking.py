@@ -8,7 +8,7 @@ from nitpicker.domain.ports.network import Fetcher
 
 
 class MaskingFetcher:
-    """It fills them into requests to the site, and takes them out of every answer.
+    """Fills secrets into requests to the site, and takes them out of every answer.
 
     What is never stored cannot be shown, by whatever reads the archive later.
     """

@@ -12,6 +12,8 @@ _JOBS_AHEAD = 4  # enough to keep the second core busy through a write
 
 
 class RequestPool:
+    """Runs a fixed number of senders, and wakes them when a request may go."""
+
     def __init__(self, count: int, connections_per_host: int, interval: float) -> None:
         self.schedule: Schedule[Job] = Schedule(connections_per_host)
         self._count = count

@@ -13,6 +13,8 @@ from nitpicker.domain.fetching.visits import Outcome, Purpose
 
 
 class RobotsGate:
+    """Fetches each origin's robots.txt once, and keeps jobs waiting for it."""
+
     def __init__(
         self,
         plan: Plan,
@@ -27,7 +29,10 @@ class RobotsGate:
         self._waiting: dict[str, list[Callable[[], None]]] = {}
 
     def admits(self, job: Job) -> bool:
-        """If not, the job has had its outcome, or will be submitted again."""
+        """Whether a job may be sent now.
+
+        If not, the job has had its outcome, or will be submitted again.
+        """
         if self._plan.settings.ignore_robots:
             return True
         origin = urls.origin_of(job.current.url)

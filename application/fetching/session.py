@@ -23,12 +23,14 @@ _USE_COOKIES = "log in with a browser, and give its cookies with cookie-file"
 
 
 class _Landing(NamedTuple):
+    """The response at the end of a request's redirects, and its URL."""
+
     url: str
     response: Response
 
 
 class Session:
-    """The inner fetcher keeps the cookies."""
+    """A Fetcher that stays logged in. The inner fetcher keeps the cookies."""
 
     def __init__(self, fetcher: Fetcher, plan: Plan, login: Login, reader: PageReader) -> None:
         self._fetcher = fetcher

@@ -17,6 +17,8 @@ _DEEPEST_INDEX = 3
 
 
 class SitemapReader:
+    """Fetches sitemaps and their children, and gathers their URLs."""
+
     def __init__(self, plan: Plan, dispatcher: Dispatcher, reporter: Reporter) -> None:
         self._plan = plan
         self._dispatcher = dispatcher

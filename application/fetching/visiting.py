@@ -45,6 +45,8 @@ _START_OF_A_PAGE = 64 * 1024  # enough for its title
 
 
 class HttpVisitor:
+    """The plain Visitor, which fetches a page and reads it in this process."""
+
     def __init__(self, fetcher: Fetcher, reader: PageReader) -> None:
         self._fetcher = fetcher
         self._reader = reader
@@ -55,7 +57,7 @@ class HttpVisitor:
 
 
 class PipelinedVisitor:
-    """Leaves a page to `read`, which stands in for `read_response` on another core."""
+    """A Visitor that leaves each page to `read`, a `read_response` on another core."""
 
     def __init__(
         self,
@@ -204,7 +206,10 @@ async def revalidate(fetcher: Fetcher, request: Request, validators: Validators)
 
 
 def _confirms(request: Request, response: Response, stored: Validators) -> bool:
-    """A 304 may leave headers out. Spot checks see to the security headers that it leaves out."""
+    """Whether a 304 proves the stored page unchanged.
+
+    A 304 may leave headers out. Spot checks see to the security headers that it leaves out.
+    """
     received = response.headers
     if received.get("x-robots-tag") != stored.robots_tag:
         return False

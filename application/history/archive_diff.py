@@ -17,7 +17,7 @@ from nitpicker.domain.changes.file_comparison import file_event
 from nitpicker.domain.changes.noise.survey import Evidence
 from nitpicker.domain.changes.noise.volatility import remembered_noise
 from nitpicker.domain.changes.reconcile import event_of
-from nitpicker.domain.changes.same_site import Move
+from nitpicker.domain.changes.same_site import SiteMove
 from nitpicker.domain.changes.settling import settle
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.config.ignore_rules import IgnoreRules
@@ -30,9 +30,9 @@ from nitpicker.domain.urls.tokens import without_tokens
 
 
 class MovedSite:
-    """Implements SiteState."""
+    """The SiteState of a stored site, as it would be at the address of another copy."""
 
-    def __init__(self, archive: Archive, site: StoredSite, move: Move) -> None:
+    def __init__(self, archive: Archive, site: StoredSite, move: SiteMove) -> None:
         self._site = site
         self._move = move
         self.starts = [move.text(url) for url in site.starts]
@@ -77,7 +77,10 @@ class MovedSite:
 def diff_archives(
     old: Archive, new: Archive, reader: PageReader, clock: Clock, same_site: bool
 ) -> ChangeReport:
-    """The events carry the second archive's latest run. What either ignores is left out."""
+    """Return the events that lead from one archive to the other.
+
+    The events carry the second archive's latest run. What either ignores is left out.
+    """
     saved = [side.properties.options() for side in (old, new)]
     contents = ContentReader(reader, saved[0].ignore_rules.with_those_of(saved[1].ignore_rules))
     last_run = max((run.number for run in old.log.runs()), default=None)
@@ -88,7 +91,7 @@ def diff_archives(
     times = [runs[-1].started if (runs := side.log.runs()) else now for side in (old, new)]
     files = {*new.files.changed_since(-1), *(row.url for row in new.resources.resources())}
     if same_site:
-        move = Move(sites[0].starts, sites[1].starts)
+        move = SiteMove(sites[0].starts, sites[1].starts)
         proofs = frozenset(map(move.text, contents.rules.tokens))
         contents = ContentReader(reader, contents.rules._replace(tokens=proofs))
         before, after = MovedSite(old, sites[0], move), MovedSite(new, sites[1], move)

@@ -35,7 +35,10 @@ def find_changes(
     url: str | None = None,
     kinds: Collection[EventKind] = (),
 ) -> ChangeReport:
-    """`since` leaves out that run itself. `url` alone gives the page's whole timeline."""
+    """Return the events of the chosen runs.
+
+    `since` leaves out that run itself. `url` alone gives the page's whole timeline.
+    """
     if run is not None and since is not None:
         raise UsageError("--run and --since cannot be used together")
     numbers = run_numbers(archive)

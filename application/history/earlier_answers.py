@@ -10,7 +10,7 @@ _BEGINNINGS = (EventKind.ADDED, EventKind.FAILED, EventKind.RECOVERED)
 
 
 def page_before_refusal(archive: Archive, url: str, run: int) -> Version | None:
-    """`run` is one after which the URL refused us."""
+    """Return a page as it last answered. `run` is one after which the URL refused us."""
     for earlier in _runs_before_events(archive, url, run):
         version = archive.history.version_after(url, earlier)
         if version and version.page.trace.fetched and not is_refused(version.page):
@@ -35,7 +35,10 @@ def _runs_before_events(archive: Archive, url: str, run: int) -> list[int]:
 
 
 def lasting_outages(archive: Archive, ending: int | None = None) -> set[str]:
-    """`ending` is a run of the whole site that is not in the log yet."""
+    """Return the outside URLs whose 5xx has lasted long enough to count as broken.
+
+    `ending` is a run of the whole site that is not in the log yet.
+    """
     runs = [run.number for run in archive.log.runs() if run.mode is not RunMode.SELECTED]
     runs += [ending] if ending and ending not in runs else []
     if len(runs) < RUNS_OF_AN_OUTAGE:

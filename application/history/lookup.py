@@ -18,7 +18,10 @@ _LONGEST_RUN_NUMBER = 7  # 20260131 is a day
 
 
 def run_numbers(archive: Archive) -> range:
-    """An archive that only the original has written counts as its baseline, run 1."""
+    """Return the numbers of the runs.
+
+    An archive that only the original has written counts as its baseline, run 1.
+    """
     runs = archive.log.runs()
     return range(runs[0].number, runs[-1].number + 1) if runs else range(1, 2)
 
@@ -91,7 +94,10 @@ def version_after(archive: Archive, url: str, run: int) -> Version:
 def named_rows(
     pages: PageRepository, typed: Sequence[str], base_url: str, drop_query: bool
 ) -> list[str]:
-    """A path is looked up at `base_url`, then at the `www.` or https twin that it redirects to."""
+    """Return the rows that typed URLs stand for.
+
+    A path is looked up at `base_url`, then at the `www.` or https twin that it redirects to.
+    """
     urls = normalised(typed, base_url, drop_query)
     start = pages.load([base_url]).get(base_url)
     home = start.redirect.destination if start and start.redirect else base_url

@@ -15,7 +15,10 @@ from nitpicker.domain.text.words import Words
 
 
 class OwedNews:
-    """`days` has the date of each run. `everything` is the state of one who is owed nothing."""
+    """An archive's news, from any delivery mark on.
+
+    `days` has the date of each run. `everything` is the state of one who is owed nothing.
+    """
 
     def __init__(self, archive: Archive, today: date) -> None:
         self._archive, self._today = archive, today
@@ -34,7 +37,7 @@ class OwedNews:
 
 
 def keep_owed_changes(work: Workspace, last: int, words_in: Callable[[str], Words]) -> None:
-    """Before the runs up to `last` are pruned, put their untold changes into words."""
+    """Put into words the untold changes of the runs up to `last`, before those are pruned."""
     deliveries, days = work.properties.deliveries(), _days_of_runs(work)
     if deliveries.site_file is None:
         return
@@ -54,7 +57,7 @@ def keep_owed_changes(work: Workspace, last: int, words_in: Callable[[str], Word
 
 
 def _causes(archive: Archive, events: list[Event]) -> list[Cause]:
-    """A first crawl has none."""
+    """Return the causes of the events. A first crawl has none."""
     crawls = {run.number for run in archive.log.runs() if run.mode is RunMode.CRAWL}
     return causes_of(event for event in events if event.run not in crawls)
 

@@ -43,7 +43,7 @@ def diff_page(
     to_run: int | None = None,
     html: bool = False,
 ) -> PageDiff:
-    """By default, show the page's latest change."""
+    """Compare a page between two runs. By default, show the page's latest change."""
     url, numbers = stored_url(archive, url), run_numbers(archive)
     to_run = numbers[-1] if to_run is None else checked_run(archive, to_run)
     if from_run is None:

@@ -26,7 +26,10 @@ def error_pages_among(archive: Archive, urls: Set[str]) -> set[str]:
 
 
 class StoredSite:
-    """Implements SiteState. In the past, a URL that refused us stands as it last answered."""
+    """The SiteState of an archive.
+
+    In the past, a URL that refused us stands as it last answered.
+    """
 
     def __init__(self, archive: Archive, reader: ContentReader, run: int | None = None) -> None:
         self._archive = archive
@@ -95,7 +98,7 @@ class StoredSite:
         return version
 
     def _file(self, url: str) -> File | None:
-        """A resource that format 2 has never requested has only its row."""
+        """Return a file's state. A resource that format 2 has never requested has only its row."""
         files = self._archive.files
         if file := files.load([url], self._run).get(url):
             is_external = host_of(url) not in map(host_of, self.starts)

@@ -32,7 +32,10 @@ _URLS_AT_A_TIME = 2000
 def plan_of(
     archive: Archive, staging: Staging | None, options: Options, environment: Environment
 ) -> Plan:
-    """The archive's own settings and limits hold. A staging site alone gets the credentials."""
+    """Plan the crawl of the new site.
+
+    The archive's own settings and limits hold. A staging site alone gets the credentials.
+    """
     old, saved = plan_outside_a_run(archive, options, environment), archive.properties.options()
     staged = staging.staged if staging else str
     starts = list(dict.fromkeys(map(staged, old.roots)))
@@ -69,7 +72,10 @@ async def crawled(
     environment: Environment,
     reporter: Reporter,
 ) -> AsyncIterator[Archive]:
-    """`spellings` has the URLs to ask for, each as it is requested."""
+    """Crawl the new site, and lend its archive.
+
+    `spellings` has the URLs to ask for, each as it is requested.
+    """
     environment = replace(environment, open_visitor=partial(open_visitor, environment, staging))
     with TemporaryDirectory(prefix="nitpicker-") as folder:
         creating = environment.store.create(Path(folder, "new.nitpicker"), plan.settings, True)

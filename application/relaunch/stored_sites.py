@@ -10,20 +10,20 @@ from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.fetching.link_health import is_refused
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.relaunch.corpus import Corpus
-from nitpicker.domain.relaunch.main_text import Frame, MainText, read_main_text
-from nitpicker.domain.relaunch.sites import UNREAD, Stop, stop_of
+from nitpicker.domain.relaunch.main_text import MainText, SiteFrame, read_main_text
+from nitpicker.domain.relaunch.sites import UNREAD, UrlAnswer, stop_of
 
 _ROWS_AT_A_TIME = 500
 _PAGES_IN_A_SAMPLE = 100
 
 
 class StoredTexts:
-    """Some or all of the pages of an archive."""
+    """The texts of some or all of an archive's pages."""
 
     def __init__(self, archive: Archive, reader: PageReader) -> None:
         self._archive, self._reader = archive, reader
         self._runs: dict[str, int] = {}  # of the pages that are read as an earlier run left them
-        self.stops: dict[str, Stop] = {}
+        self.stops: dict[str, UrlAnswer] = {}
         self.pages: list[str] = []  # the HTML pages that were read in full
 
     def take(self, rows: Iterator[Page], run: int | None = None) -> None:
@@ -41,7 +41,7 @@ class StoredTexts:
         step = len(self.pages) // _PAGES_IN_A_SAMPLE + 1
         return map(self._text, sorted(self.pages)[::step])
 
-    def corpus(self, frame: Frame, advance: Callable[[str], object] = len) -> Corpus:
+    def corpus(self, frame: SiteFrame, advance: Callable[[str], object] = len) -> Corpus:
         corpus = Corpus(frame, self._text)
         for url in sorted(self.pages):
             corpus.add(url)

@@ -24,7 +24,7 @@ from nitpicker.domain.fetching.visits import (
     Purpose,
 )
 from nitpicker.domain.ports.storage import Workspace
-from nitpicker.domain.relaunch.main_text import Frame
+from nitpicker.domain.relaunch.main_text import SiteFrame
 from nitpicker.domain.relaunch.matching import PageMatcher
 from nitpicker.domain.text.excerpts import one_line
 
@@ -32,17 +32,20 @@ _URLS_AT_A_TIME = 256
 _MOST_NAMESAKES = 8
 
 
-async def ask_departed(
+async def ask_unlinked(
     work: Workspace, plan: Plan, dispatcher: Dispatcher, reader: PageReader
 ) -> dict[str, UnlinkedAnswer]:
-    """Those that had moved without a redirect are asked again. No row is changed."""
+    """Ask each page that no link leads to any more.
+
+    Those that had moved without a redirect are asked again. No row is changed.
+    """
     earlier = work.properties.options().unredirected
     urls = [url for url in {*work.frontier.unreached(), *earlier} if plan.site.in_scope(url)]
     found: dict[str, UnlinkedAnswer] = {}
 
     async def ask(known_url: str) -> None:
         known = rows[known_url]._replace(validators=Validators())
-        if departure := _departure_of(*await dispatcher.check(known, Purpose.TITLE)):
+        if departure := _fate_in(*await dispatcher.check(known, Purpose.TITLE)):
             found[known_url] = departure
 
     for start in range(0, len(urls), _URLS_AT_A_TIME):
@@ -58,8 +61,11 @@ async def ask_departed(
     return found | dict(_moved(work, plan, reader, {u: found[u] for u in dead - earlier.keys()}))
 
 
-def _departure_of(job: Job, outcome: Outcome) -> UnlinkedAnswer | None:
-    """A server's failure or refusal says nothing of the page."""
+def _fate_in(job: Job, outcome: Outcome) -> UnlinkedAnswer | None:
+    """Say what an answer means for an unlinked page.
+
+    A server's failure or refusal says nothing of the page.
+    """
     if isinstance(outcome, Fetched) and outcome.answer.status in (404, 410):
         return UnlinkedAnswer(Fate.DELETED, str(outcome.answer.status))
     if isinstance(outcome, Failed) and job.loop:
@@ -78,7 +84,10 @@ def _departure_of(job: Job, outcome: Outcome) -> UnlinkedAnswer | None:
 def _moved(
     work: Workspace, plan: Plan, reader: PageReader, dead: Mapping[str, UnlinkedAnswer]
 ) -> Iterator[tuple[str, UnlinkedAnswer]]:
-    """A page may live on in one that has come since it was last well, or that has its title."""
+    """Yield the dead pages whose content is now at another URL.
+
+    A page may live on in one that has come since it was last well, or that has its title.
+    """
     old = LastGoodTexts(work, reader, dead)
     wanted = [url for url in old.pages if old.stops[url].is_indexed]
     if not wanted:
@@ -92,7 +101,7 @@ def _moved(
     new, others = LastGoodTexts(work, reader, came | namesakes), sorted(linked - came)
     # The pages that stayed show what the site repeats, and what sets one of a range apart.
     old.add(others[:: len(others) // _URLS_AT_A_TIME + 1])
-    frame = Frame(old.sample(), new.sample())
+    frame = SiteFrame(old.sample(), new.sample())
     matcher = PageMatcher(old.corpus(frame), new.corpus(frame))
     for url in wanted:
         best = matcher.best(url)
@@ -102,7 +111,7 @@ def _moved(
 
 
 def _titled(work: Workspace, titles: Collection[str]) -> Iterator[str]:
-    """A title that many pages have says nothing."""
+    """Yield the pages that have one of these titles. A title that many pages have says nothing."""
     found: dict[str, list[str]] = {}
     for row in work.pages.index():
         if (title := one_line(row.title)) in titles:

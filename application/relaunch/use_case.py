@@ -23,11 +23,11 @@ from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.extraction.parsing import decode
 from nitpicker.domain.fetching.soft_404s import absent_sibling
 from nitpicker.domain.ports.storage import Archive
-from nitpicker.domain.relaunch.judging import Judge
-from nitpicker.domain.relaunch.main_text import Frame
+from nitpicker.domain.relaunch.judging import RelaunchJudge
+from nitpicker.domain.relaunch.main_text import SiteFrame
 from nitpicker.domain.relaunch.matching import PageMatcher
 from nitpicker.domain.relaunch.new_site import NewSite
-from nitpicker.domain.relaunch.redirect_map import Mapped, RedirectMap, parse_map, rows_of_text
+from nitpicker.domain.relaunch.redirect_map import MapRow, RedirectMap, parse_map, rows_of_text
 from nitpicker.domain.relaunch.results import Arrival, CheckedUrl, RelaunchResult
 from nitpicker.domain.relaunch.sites import trail_of
 from nitpicker.domain.relaunch.staging import Staging
@@ -42,6 +42,8 @@ _WORKBOOK = b"PK\x03\x04"
 
 
 class RelaunchRequest(NamedTuple):
+    """The arguments of one relaunch check."""
+
     archive: Path
     run: int | None
     to: str | None
@@ -70,6 +72,8 @@ async def check_relaunch(
 
 
 class _Relaunch:
+    """One check in progress: the old site, the map, and the URLs to ask for."""
+
     def __init__(
         self, environment: Environment, archive: Archive, request: RelaunchRequest, options: Options
     ) -> None:
@@ -109,12 +113,12 @@ class _Relaunch:
         if self.plan.state.cut_short:
             reporter.warn(_CUT_SHORT)
         site = NewSite(new.stops, self._roots, self._absent, self.staging)
-        frame = Frame(old.sample(), new.sample())
+        frame = SiteFrame(old.sample(), new.sample())
         corpora = (texts.corpus(frame, reporter.advance) for texts in (old, new))
         matcher = PageMatcher(next(corpora), next(corpora), site.preference)
         starts = map(urls.origin_of, self._roots) if self.plan.settings.from_list else self._roots
         homes = {trail_of(url, old.stops).url for url in starts}
-        judge = Judge(self._urls, old.stops, homes, site, matcher, self._mapped)
+        judge = RelaunchJudge(self._urls, old.stops, homes, site, matcher, self._mapped)
         rows = []
         for url in sorted(self._urls, key=natural_key):
             rows.append(judge.check(url))
@@ -139,12 +143,12 @@ class _Relaunch:
             if is_working and plan.skip_reason(url) != "excluded":
                 yield url
 
-    def _read_map(self, path: Path, plan: Plan) -> Mapping[str, Mapped]:
+    def _read_map(self, path: Path, plan: Plan) -> Mapping[str, MapRow]:
         rows = read_map(path, self._roots[0], plan.rules.drop_query, self._environment).values()
         # People write http for https, add www, or name the staging site.
         same_site = Staging(self._roots[0], urls.origin_of(self._roots[0]))
 
-        def known(row: Mapped) -> str:
+        def known(row: MapRow) -> str:
             url = self.staging.live(row.old.url) if self.staging else row.old.url
             staged = same_site.staged(url)
             return staged if url not in self._urls and staged in self._urls else url

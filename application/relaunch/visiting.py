@@ -27,7 +27,10 @@ _SENT_TO_THE_LIVE_SITE = "the staging site sends it to the live site"
 
 
 class RelaunchPlan(Plan):
-    """An old URL is followed to wherever it leads, and links only within the new site."""
+    """The plan of a relaunch.
+
+    An old URL is followed to wherever it leads, and links only within the new site.
+    """
 
     finds_soft_404s = False  # where a document leads is judged later
 
@@ -85,7 +88,10 @@ class RelaunchVisitor:
         return result._replace(reading=reading)
 
     def _is_news(self, url: str) -> bool:
-        """Storing every link is much of a crawl's cost. Views are judged by what links to them."""
+        """Whether a link is worth storing.
+
+        Storing every link is much of a crawl's cost. Views are judged by what links to them.
+        """
         self._sightings[url] = count = self._sightings.get(url, 0) + 1
         return count <= _LINKS_TO_A_PAGE or "?" in url
 

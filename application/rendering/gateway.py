@@ -28,7 +28,10 @@ _VERDICTS = 200_000
 
 
 class ResponseCache(Generic[Value]):
-    """`weigh` returns None for a value not to keep. Past `capacity`, the least used ones go."""
+    """Remembers answers, so that pages which share a script cost one request for it.
+
+    `weigh` returns None for a value not to keep. Past `capacity`, the least used ones go.
+    """
 
     def __init__(self, capacity: int, weigh: Callable[[Value], int | None]) -> None:
         self._room = capacity
@@ -63,6 +66,8 @@ class ResponseCache(Generic[Value]):
 
 
 class Gateway:
+    """Sends the requests that pages make, if the plan and robots.txt allow them."""
+
     def __init__(self, plan: Plan, fetcher: Fetcher, guard: AddressGuard) -> None:
         self._plan = plan
         self._fetcher = fetcher
@@ -133,7 +138,10 @@ class Gateway:
 
 
 def _weight_of(response: Response | None) -> int | None:
-    """A failure is not remembered: the next try may succeed."""
+    """Return the room that a response takes in the cache.
+
+    A failure is not remembered: the next try may succeed.
+    """
     if response is None or is_failure(response.status):
         return None
     return len(response.body) + _BYTES_BESIDE_A_BODY

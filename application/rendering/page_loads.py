@@ -16,6 +16,8 @@ _MOST_URLS = 5000
 
 
 class PageLoads:
+    """The requests of one rendered page, with their answers."""
+
     def __init__(self, gateway: Gateway, first_visit: bool) -> None:
         self._first_visit = first_visit
         self._gateway = gateway

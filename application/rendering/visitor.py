@@ -39,6 +39,8 @@ from nitpicker.domain.rendering.traffic import as_document
 
 
 class RenderingVisitor:
+    """A Visitor that renders the pages which need it."""
+
     def __init__(
         self,
         plan: Plan,
@@ -119,7 +121,10 @@ class RenderingVisitor:
         return result._replace(reading=reading, validators=validators, source=source.snapshot)
 
     def _with_shadow_links(self, visit: Visit, rendering: Rendering, page: Fetched) -> Reading:
-        """They are read as if they stood at the end of the page."""
+        """Add the links of shadow trees to a reading.
+
+        They are read as if they stood at the end of the page.
+        """
         links = (
             f'<a href="{escape(to)}">{escape(text)}</a>' for to, text in rendering.shadow_links
         )
@@ -133,7 +138,10 @@ class RenderingVisitor:
 
 
 def _redirect(visit: Visit, departure: Departure, source: Fetched) -> VisitResult:
-    """An error page that sends people home is still an error, and no page is its own target."""
+    """Return the result of a page that sent the browser elsewhere.
+
+    An error page that sends people home is still an error, and no page is its own target.
+    """
     here, target = (
         urls.parse(url, None, visit.rules.drop_query) for url in (visit.request.url, departure.url)
     )

@@ -14,7 +14,7 @@ from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.looks import Look
 from nitpicker.domain.archive.page import Answer, Metadata, Page, Validators
 from nitpicker.domain.archive.reach import Reach
-from nitpicker.domain.archive.uses import Listed, Referrer
+from nitpicker.domain.archive.uses import ListedPage, Referrer
 from nitpicker.domain.ports.storage import Archive
 from nitpicker.domain.reporting.inventory import Inventory
 from nitpicker.domain.reporting.report import Report
@@ -31,7 +31,7 @@ def gather(
     words: Words,
     since: Since | None = None,
     only: Collection[str] | None = None,
-    index: Sequence[Listed] = (),
+    index: Sequence[ListedPage] = (),
 ) -> Report:
     """With `only`, its inventory has just those URLs, and little else is read.
 
@@ -50,7 +50,7 @@ def gather(
 
 class _ArchiveSource:
     def __init__(
-        self, archive: Archive, only: Collection[str] | None, index: Sequence[Listed]
+        self, archive: Archive, only: Collection[str] | None, index: Sequence[ListedPage]
     ) -> None:
         self._index = index
         self._archive = archive

@@ -17,7 +17,10 @@ def judge(
     error: str | None = None,
     checks: Collection[str] = (),
 ) -> Verdict:
-    """`error` says why the job could not finish. `checks` are the analyzers that must have run."""
+    """Return the verdict.
+
+    `error` says why the job could not finish. `checks` are the analyzers that must have run.
+    """
     situation = situation_of(archive, now, words)
     return verdict_of(situation._replace(error=error, named=checks), words)
 

@@ -13,7 +13,7 @@ from nitpicker.application.history.site_state import error_pages_among
 from nitpicker.application.reporting.gathering import gather
 from nitpicker.domain.archive.failure_wording import skip_cause
 from nitpicker.domain.archive.page import Image, Link, Page
-from nitpicker.domain.archive.uses import Listed, Referrer
+from nitpicker.domain.archive.uses import ListedPage, Referrer
 from nitpicker.domain.config.unknown_keys import refuse_unknown
 from nitpicker.domain.errors import NitpickerError, UsageError
 from nitpicker.domain.extraction.dom import PageReader
@@ -103,7 +103,7 @@ def page_details(archive: Archive, text: str) -> PageDetails:
 
 
 def page_html(archive: Archive, text: str, run: int | None) -> str:
-    """A URL that redirects gives the HTML of its destination."""
+    """Return a page's snapshot. A URL that redirects gives the HTML of its destination."""
     url = stored_url(archive, text)
     number = run_numbers(archive)[-1] if run is None else checked_run(archive, run)
     if archive.pages.summaries([url]):
@@ -116,7 +116,7 @@ def page_html(archive: Archive, text: str, run: int | None) -> str:
 
 
 def _picked(
-    name: str, query: Query, matcher: RowFilter, index: Sequence[Listed]
+    name: str, query: Query, matcher: RowFilter, index: Sequence[ListedPage]
 ) -> list[str] | None:
     """Return the URLs that can have a matching row, if they are few."""
     rows = (row for row in index if row.is_document or name == "links")

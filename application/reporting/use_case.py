@@ -20,7 +20,10 @@ _DEFAULT_TABLE = "pages"
 
 
 class ReportRequest(NamedTuple):
-    """It asks for a file, for a spreadsheet at the URL `sheet`, or for both."""
+    """What report is to be written.
+
+    It asks for a file, for a spreadsheet at the URL `sheet`, or for both.
+    """
 
     output: Path | None
     table: str | None = None

@@ -48,7 +48,7 @@ class AnalysisMethods(ServiceBase):
         options: Options | None = None,
         on_progress: ProgressListener | None = None,
     ) -> "AnalysisResult":
-        """`analyze` for async code: it leaves the event loop free, and can be cancelled."""
+        """Run `analyze` from async code. It leaves the event loop free, and can be cancelled."""
         prepared = self._analysis(archive, analysis, options, on_progress)
         return await prepared.run_async(self.archive_of(archive), on_progress)
 

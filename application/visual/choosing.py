@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nitpicker.application.results import Reporter
-from nitpicker.domain.archive.looks import Look, Weight
+from nitpicker.domain.archive.looks import FlawWeight, Look
 from nitpicker.domain.archive.page import Page, State
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import UsageError
@@ -19,9 +19,10 @@ _LEFT = (State.GONE, State.REDIRECTING)
 
 
 class ChosenPages(NamedTuple):
-    """`requests` has the spelling of each page to open. Those `due` must be seen.
+    """The pages of one visual check.
 
-    `waiting` were checked before and are still there, whether or not they can be opened now.
+    `requests` has the spelling of each page to open. Those `due` must be seen. `waiting` were
+    checked before and are still there, whether or not they can be opened now.
     """
 
     requests: dict[str, str]
@@ -64,7 +65,9 @@ def choose(
     waiting = [
         look for look in recent if _is_there(rows.get(look.url)) and not plan.skip_reason(look.url)
     ]
-    harmed = (look.url for look in waiting if any(f.weight != Weight.BASELINE for f in look.flaws))
+    harmed = (
+        look.url for look in waiting if any(f.weight != FlawWeight.BASELINE for f in look.flaws)
+    )
     # A page that a crash has cut off from the start page is opened all the same.
     kept = [look.url for look in waiting if look.check >= recent[0].check - 1]
     first = [*(url for url in starts if url in templates or url in kept), *named, *harmed]
@@ -79,5 +82,5 @@ def choose(
 
 
 def _is_there(page: Page | None) -> bool:
-    """A page that the user named may have no row."""
+    """Whether a page can still be opened. A page that the user named may have no row."""
     return page is None or page.state not in _LEFT

@@ -8,21 +8,21 @@ from typing import NamedTuple
 from anyio import to_thread
 
 from nitpicker.application.visual.viewing import LivePages
-from nitpicker.domain.archive.looks import Look, PageFacts, Picture, Weight, digest_of
+from nitpicker.domain.archive.looks import FlawWeight, Look, PageFacts, Picture, digest_of
 from nitpicker.domain.crawling.plan import Plan
 from nitpicker.domain.errors import FetchError
 from nitpicker.domain.ports.records import LookRepository
 from nitpicker.domain.rendering.browser import Viewport
 from nitpicker.domain.urls import readable
 from nitpicker.domain.visual.judging import LookComparison, agreed, is_another_page
-from nitpicker.domain.visual.viewer import Compressed, ImageProcessor, Viewing
+from nitpicker.domain.visual.viewer import CompressedPicture, ImageProcessor, Viewing
 
 # Without a known edit, a smaller difference is taken for a date or a counter.
 _SHARE_THAT_NEEDS_NO_EDIT = 0.05
 
 
-class Seen(NamedTuple):
-    """`data` is the look's picture, if that is new."""
+class Inspection(NamedTuple):
+    """One page's new look, with its facts. `data` is the look's picture, if that is new."""
 
     look: Look
     sight: PageFacts
@@ -31,9 +31,10 @@ class Seen(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class PageInspector:
-    """`edited` are the pages that have changed since their last look.
+    """Opens a page, and compares it with its last look.
 
-    If the site `is_doubted`, something else may be answering in its place.
+    `edited` are the pages that have changed since their last look. If the site `is_doubted`,
+    something else may be answering in its place.
     """
 
     check: int
@@ -46,7 +47,7 @@ class PageInspector:
     edited: Collection[str]
     is_doubted: bool
 
-    async def look(self, url: str, request: str, window: Viewport) -> Seen:
+    async def look(self, url: str, request: str, window: Viewport) -> Inspection:
         """Raise FetchError if the page cannot be judged."""
         last = self.latest.get((url, window.width))
         before = self.stored.sight(last) if last else None
@@ -56,14 +57,14 @@ class PageInspector:
 
         viewing = await view()
         flaws = (comparison := compare(viewing.sight)).flaws(self.check, self.run)
-        if any(flaw.check == self.check and flaw.weight != Weight.BASELINE for flaw in flaws):
+        if any(flaw.check == self.check and flaw.weight != FlawWeight.BASELINE for flaw in flaws):
             first, viewing = viewing, await view()
             comparison = compare(agreed(first.sight, viewing.sight))
             flaws = comparison.flaws(self.check, self.run)
 
         look = Look(self.check, self.run, url, window.width, Picture("", 0, 0), flaws)
         if last and before and before.pixels == viewing.sight.pixels:
-            return Seen(look._replace(picture=last.picture), comparison.sight, None)
+            return Inspection(look._replace(picture=last.picture), comparison.sight, None)
         new, changed = (
             await to_thread.run_sync(self.image_processor.compress, viewing.screenshot),
             None,
@@ -80,13 +81,13 @@ class PageInspector:
             if not (found and has_reason):
                 # What differs now is compared again, since the next update may explain it.
                 sight = comparison.sight._replace(pixels="") if found else comparison.sight
-                return Seen(look._replace(picture=last.picture), sight, None)
+                return Inspection(look._replace(picture=last.picture), sight, None)
             changed = found.box
         picture = Picture(digest_of(new.data), new.width, new.height)
         look = look._replace(picture=picture, changed=changed, files=comparison.files)
-        return Seen(look, comparison.sight, new.data)
+        return Inspection(look, comparison.sight, new.data)
 
-    async def _is_steady(self, picture: Compressed, again: Viewing) -> bool:
+    async def _is_steady(self, picture: CompressedPicture, again: Viewing) -> bool:
         other = await to_thread.run_sync(self.image_processor.compress, again.screenshot)
         compare = partial(self.image_processor.difference, picture.data, other.data, again.moving)
         return await to_thread.run_sync(compare) is None

@@ -33,6 +33,6 @@ def save_pictures(archive: Archive, run: int | None, folder: Path) -> list[Path]
 
 
 def _name_of(url: str) -> str:
-    """It is the same in each run, and no other page's."""
+    """Return a page's file name. It is the same in each run, and no other page's."""
     words = re.findall(r"\w+", readable(url).removeprefix(readable(origin_of(url))))
     return f"{'-'.join(words)[:_LONGEST_NAME] or 'home'}-{digest_of(url.encode())[:6]}"

@@ -16,7 +16,7 @@ from nitpicker.application.rendering.gateway import Gateway
 from nitpicker.application.results import ProgressListener, Reporter
 from nitpicker.application.threads import entered_in_thread, in_thread
 from nitpicker.application.visual.choosing import choose
-from nitpicker.application.visual.inspecting import PageInspector, Seen
+from nitpicker.application.visual.inspecting import Inspection, PageInspector
 from nitpicker.application.visual.viewing import LivePages
 from nitpicker.domain.analysis.findings.tracked import (
     FindingState,
@@ -43,10 +43,11 @@ _TABS = 3
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class VisualResult:
-    """`pages` were seen at both widths, and `missed` says why others were not.
+    """What a visual check found.
 
-    `pictures` counts the new ones. `arisen` are the ids of the findings that this check added.
-    It `is_whole` unless it missed a page that it has seen before or was asked for.
+    `pages` were seen at both widths, and `missed` says why others were not. `pictures` counts the
+    new ones. `arisen` are the ids of the findings that this check added. It `is_whole` unless it
+    missed a page that it has seen before or was asked for.
     """
 
     path: Path
@@ -76,6 +77,8 @@ class VisualResult:
 
 
 class VisualCheck:
+    """One check, from the choice of its pages to its findings."""
+
     def __init__(
         self,
         environment: Environment,
@@ -99,7 +102,7 @@ class VisualCheck:
             return result
 
     async def run_in(self, work: Workspace, is_doubted: bool) -> VisualResult | None:
-        """The step of a job, whose workspace the caller publishes.
+        """Run as a step of a job, whose workspace the caller publishes.
 
         The site `is_doubted` if its crawl was refused.
         """
@@ -186,7 +189,7 @@ class VisualCheck:
 
     async def _look_at_all(
         self, looker: PageInspector, requests: Mapping[str, str]
-    ) -> tuple[list[Seen], dict[str, str]]:
+    ) -> tuple[list[Inspection], dict[str, str]]:
         views = [(url, window) for url in requests for window in WINDOWS]
         waiting, seen, missed, errors = iter(views), {}, {}, []
         self._reporter.total = len(views)

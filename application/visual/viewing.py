@@ -25,6 +25,8 @@ _TOKEN = re.compile(r"[\w+/=-]{8,}")
 
 
 class LivePages:
+    """Fetches a page, and has the viewer open it."""
+
     def __init__(self, plan: Plan, fetcher: Fetcher, gateway: Gateway, viewer: Viewer) -> None:
         self._plan, self._fetcher, self._gateway, self._viewer = plan, fetcher, gateway, viewer
         self._silences = 0
@@ -73,7 +75,7 @@ class LivePages:
         )
 
     async def _document(self, url: str) -> tuple[str, Response]:
-        """Only a redirect to another spelling of the page is followed."""
+        """Fetch a page's document. Only a redirect to another spelling of the page is followed."""
         page = urls.parse(url)
         for _ in range(2):
             response = await self._fetch(url)
@@ -102,6 +104,9 @@ class LivePages:
 
 
 def _digest(text: str) -> str:
-    """It leaves out the nonces and ids that differ in each response."""
+    """Digest a page's markup or code.
+
+    It leaves out the nonces and ids that differ in each response.
+    """
     steady = _TOKEN.sub(lambda word: "" if re.search(r"\d", word[0]) else word[0], text)
     return sha256(steady.encode(errors="replace")).hexdigest()[:16]

@@ -50,7 +50,10 @@ async def run_sites(
     on_start: Callable[[Path], None] | None = None,
     on_result: Callable[[SiteResult], None] | None = None,
 ) -> list[SiteResult]:
-    """A job whose message is held is not over, and has no result, until the digests have gone."""
+    """Run the jobs in turn, and return their results.
+
+    A job whose message is held is not over, and has no result, until the digests have gone.
+    """
     users = Counter(url for site in sites for url in {to.url for to in site.notify})
     shared = [url for url, count in users.items() if digest and count > 1]
     on_result, turns = on_result or (lambda _: None), list[_Turn]()

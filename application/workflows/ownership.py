@@ -21,7 +21,10 @@ _OUR_REPORT = re.compile(
 
 
 def default_report(site_file: Path) -> Path:
-    """A page of the site itself may have the first name, as `index.html` does."""
+    """Return where a site file's report goes.
+
+    A page of the site itself may have the first name, as `index.html` does.
+    """
     names = [site_file.with_suffix(suffix) for suffix in (".html", ".report.html")]
     for path in names:
         if not os.path.lexists(path) or _is_our_report(path):
@@ -30,7 +33,10 @@ def default_report(site_file: Path) -> Path:
 
 
 def claim(work: Workspace, site: SiteFile) -> None:
-    """Two jobs on one archive would undo each other's runs, and take each other's news."""
+    """Mark an archive as this site file's, or refuse one that is another's.
+
+    Two jobs on one archive would undo each other's runs, and take each other's news.
+    """
     _refuse_stored_secret(work, site)
     deliveries, folder = work.properties.deliveries(), work.path.resolve().parent
     refuse_others_archive(work, site.path)
@@ -73,7 +79,10 @@ def distinct(paths: Iterable[Path]) -> list[Path]:
 
 
 def _refuse_stored_secret(archive: Archive, site: SiteFile) -> None:
-    """Its history would show the secret in every report."""
+    """Refuse an archive that has stored a secret of the start URL.
+
+    Its history would show the secret in every report.
+    """
     secrets, settings = site.options.credentials.url_secrets, archive.settings
     starts = " ".join((settings.base_url, *settings.roots))
     if secrets and Masking(secrets).masked(starts) != starts:
@@ -84,7 +93,10 @@ def _refuse_stored_secret(archive: Archive, site: SiteFile) -> None:
 
 
 def _names(site_file: Path, archive: Path) -> bool:
-    """A file that was renamed, or now names another archive, has given this one up."""
+    """Whether a site file still names this archive.
+
+    A file that was renamed, or now names another archive, has given this one up.
+    """
     with suppress(NitpickerError):
         text = inputs.read_text(site_file) if site_file.is_file() else None
         return text is not None and is_same(

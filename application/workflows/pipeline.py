@@ -47,6 +47,8 @@ async def run_pipeline(
 
 
 class AboutToAnalyze(Reporter):
+    """What a pipeline's first step needs of the analysis that follows it."""
+
     def warn(self, message: str, topic: str | None = None) -> None:
         """Drop an update's advice to run `analyze` again."""
         if topic != ANALYSIS_DISCARDED:

@@ -79,7 +79,10 @@ def read_site_file(path: Path, flags: Mapping[str, Any], environment: Environmen
 def read_site_files(
     paths: Iterable[Path], flags: Mapping[str, Any], environment: Environment
 ) -> list[SiteFile | WrongFile]:
-    """Only a wrong flag raises, since one file's fault must not stop the others."""
+    """Read several site files.
+
+    Only a wrong flag raises, since one file's fault must not stop the others.
+    """
     site_file.flag_values(flags)
     files: list[SiteFile | WrongFile] = []
     for path in distinct(paths):

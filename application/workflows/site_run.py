@@ -50,10 +50,11 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SiteResult:
-    """`error` says why the job could not finish. The steps before it have their results.
+    """What a site file's job did.
 
-    `news` is all that had not met the gate yet, whichever run found it, and `met` are the
-    conditions of `fail-on` that it meets. `still_open` is a line on the older errors.
+    `error` says why the job could not finish. The steps before it have their results. `news` is all
+    that had not met the gate yet, whichever run found it, and `met` are the conditions of `fail-on`
+    that it meets. `still_open` is a line on the older errors.
     """
 
     file: Path
@@ -102,9 +103,10 @@ async def tell_of_wrong_file(
 
 
 class SiteJob:
-    """The analysis and the deliveries are saved together, so the news costs no extra writing.
+    """One site file's job.
 
-    News that was sent just before a kill is therefore sent again.
+    The analysis and the deliveries are saved together, so the news costs no extra writing. News
+    that was sent just before a kill is therefore sent again.
     """
 
     def __init__(
@@ -205,7 +207,10 @@ class SiteJob:
         self._has_claimed = True
 
     async def _open(self, stack: AsyncExitStack) -> Workspace | None:
-        """Even a job that has failed tells what its archive owes, if that is at hand."""
+        """Open the archive for writing, if that can be done.
+
+        Even a job that has failed tells what its archive owes, if that is at hand.
+        """
         opening = partial(self._environment.store.edit, self._site.archive, self._max_size)
         try:
             work = await stack.enter_async_context(entered_in_thread(opening()))

@@ -42,7 +42,10 @@ def read_status(
     lang: str | None,
     reports: Mapping[Path, Path],
 ) -> list[SiteStatus]:
-    """`reports` are those that a flag has put elsewhere than their site files say."""
+    """Return each site's status, and write the index if asked.
+
+    `reports` are those that a flag has put elsewhere than their site files say.
+    """
     if not paths:
         raise UsageError("name a site file; `nitpicker init URL` writes one")
     words, now = environment.words_in(lang or "en"), environment.clock.now()
@@ -89,7 +92,10 @@ def _noting_trouble(site: SiteFacts) -> Iterator[None]:
 
 
 def _read_file(site: SiteFacts, analyzers: Sequence[str]) -> None:
-    """As much is filled in as comes before a fault, so a wrong file still shows its harm."""
+    """Fill in what a site file says.
+
+    As much is filled in as comes before a fault, so a wrong file still shows its harm.
+    """
     path = site.file
     if path.suffix == SUFFIX:
         site.archive = path

@@ -142,7 +142,10 @@ class Difference(NamedTuple):
 
 
 def by_field(changes: Iterable[Change]) -> Changes:
-    """For text and lists, each side holds all that went or came."""
+    """Return the old and the new value of each field.
+
+    For text and lists, each side holds all that went or came.
+    """
     fields: Changes = {}
     for change in changes:
         field, old, new = change[:3]
@@ -167,7 +170,10 @@ def differing(old: dict[str, Any], new: dict[str, Any]) -> list[Change]:
 
 
 def without_implied(changes: Sequence[Change]) -> Sequence[Change]:
-    """If a file's edit is quoted, its digest and size say no more. Else its digest says it all."""
+    """Drop the changes that others imply.
+
+    If a file's edit is quoted, its digest and size say no more. Else its digest says it all.
+    """
     if not any(change.field == "digest" for change in changes):
         return changes
     is_quoted = any(change.field == "text" for change in changes)

@@ -66,12 +66,18 @@ CAUSES = (*_OF_CONNECTIONS, *_OF_ANSWERS, *_OF_BROWSERS, *_OF_SKIPS)
 
 @lru_cache(maxsize=1024)
 def cause_in(_: Words, cause: str) -> str:
-    """One that a library or the system has worded stays as it is."""
+    """Word a stored cause in the reader's language.
+
+    One that a library or the system has worded stays as it is.
+    """
     return reworded(skip_cause(cause), CAUSES, CAUSES, _)
 
 
 def skip_cause(reason: str) -> str:
-    """For a keyword the original stores a JSON object, with the URL's password in it."""
+    """Return a skip reason that is fit to show.
+
+    For a keyword the original stores a JSON object, with the URL's password in it.
+    """
     if not reason.startswith("{"):
         return reason
     try:

@@ -14,7 +14,7 @@ BY_HEADERS = ""
 
 
 class FileContent(NamedTuple):
-    """`digest` is BY_HEADERS if the bytes were not read."""
+    """What a file held. `digest` is BY_HEADERS if the bytes were not read."""
 
     digest: str
     size: int | None = None
@@ -22,10 +22,11 @@ class FileContent(NamedTuple):
 
 
 class File(NamedTuple):
-    """`answer` is the one at the end of its redirects, and `content` the last good one.
+    """One state of a file.
 
-    One that is `inherited` comes from an older format, which kept nothing but the answer.
-    `loads` are the files that a stylesheet or a manifest names, as they are requested.
+    `answer` is the one at the end of its redirects, and `content` the last good one. One that is
+    `inherited` comes from an older format, which kept nothing but the answer. `loads` are the files
+    that a stylesheet or a manifest names, as they are requested.
     """
 
     url: str
@@ -51,7 +52,7 @@ class File(NamedTuple):
 
 
 class FileLoads:
-    """It is made from `File.loads` by URL. Both answers reach through any number of files."""
+    """Which files load which others, through any number of files. It is made from `File.loads`."""
 
     def __init__(self, loads: Mapping[str, Sequence[str]]) -> None:
         self._children = {

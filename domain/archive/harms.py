@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 
 class HarmKind(StrEnum):
-    """Each is also the name of the rule under which it is a finding."""
+    """The ways in which a change can hurt a site.
+
+    Each is also the name of the rule under which it is a finding.
+    """
 
     BROKEN = "broken-url"
     ERROR_MESSAGE = "error-message"
@@ -38,7 +41,10 @@ class Harm(NamedTuple):
 
 
 class FollowedHarm(NamedTuple):
-    """`run` did the harm, and the analysis after `entered_in` was the first to look at it."""
+    """A harm in the ledger.
+
+    `run` did the harm, and the analysis after `entered_in` was the first to look at it.
+    """
 
     harm: Harm
     run: int

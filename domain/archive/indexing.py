@@ -46,7 +46,7 @@ class Directives(NamedTuple):
         return "noindex" in self.rules
 
     def __or__(self, other: "Directives") -> "Directives":
-        """The sources add up, so the most restrictive rule holds."""
+        """Join two sources. The sources add up, so the most restrictive rule holds."""
         return Directives(
             self.rules | other.rules,
             tuple(dict.fromkeys(self.canonicals + other.canonicals)),
@@ -123,7 +123,10 @@ def header_says_noindex(robots_tag: str | None) -> bool:
 
 
 def is_noindex(page: Page) -> bool:
-    """Of a page that older rules read, only the original's column tells what its HTML says."""
+    """Whether a page is kept out of search.
+
+    Of a page that older rules read, only the original's column tells what its HTML says.
+    """
     in_html = page.meta.noindex if page.trace.noindex is None else page.trace.noindex
     robots_tag = page.answer.headers.get("x-robots-tag") if page.answer else None
     return bool(in_html) or header_says_noindex(robots_tag)

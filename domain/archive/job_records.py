@@ -15,10 +15,11 @@ class Reminder(NamedTuple):
 
 
 class DeliveryMark(NamedTuple):
-    """The changes up to `run` have been told, and the `reminders` have not.
+    """How much news someone has been told.
 
-    `findings` are the keys of the errors that were open then, and of what that run had found or
-    fixed. None stands for all that there were.
+    The changes up to `run` have been told, and the `reminders` have not. `findings` are the keys of
+    the errors that were open then, and of what that run had found or fixed. None stands for all
+    that there were.
     """
 
     run: int
@@ -27,10 +28,11 @@ class DeliveryMark(NamedTuple):
 
 
 class Deliveries(NamedTuple):
-    """`gate` is what has met the gate. A destination has an entry only while it differs from that.
+    """The delivery marks of a site's gate and destinations.
 
-    The gate waits for every destination, so a new one, which starts there, misses nothing.
-    `site_file` is the job's file, relative to the archive, and `lang` that of its messages.
+    `gate` is what has met the gate. A destination has an entry only while it differs from that. The
+    gate waits for every destination, so a new one, which starts there, misses nothing. `site_file`
+    is the job's file, relative to the archive, and `lang` that of its messages.
     """
 
     gate: DeliveryMark = DeliveryMark(1)  # a crawl by hand has shown its own result
@@ -39,7 +41,7 @@ class Deliveries(NamedTuple):
     lang: str = "en"
 
     def until(self, run: int) -> "Deliveries":
-        """For a copy that ends at `run`, and will use the later numbers again."""
+        """Return them for a copy that ends at `run`, and will use the later numbers again."""
 
         def cut(told: DeliveryMark) -> DeliveryMark:
             return told if told.run <= run else DeliveryMark(run, None)
@@ -49,14 +51,17 @@ class Deliveries(NamedTuple):
 
 
 class LatestChange(NamedTuple):
+    """One cause of the latest update, in a line."""
+
     summary: str
     harmful: bool
 
 
 class LatestChanges(NamedTuple):
-    """A job keeps them, since finding the causes again would be most of the work of `status`.
+    """The latest update's causes, by language.
 
-    They hold only while `period` names the archive's latest runs.
+    A job keeps them, since finding the causes again would be most of the work of `status`. They
+    hold only while `period` names the archive's latest runs.
     """
 
     period: str = ""
@@ -64,7 +69,7 @@ class LatestChanges(NamedTuple):
 
 
 class FailedJob(NamedTuple):
-    """One that was stopped has no `error`."""
+    """A job that did not end well. One that was stopped has no `error`."""
 
     started: datetime
     error: str | None = None

@@ -62,6 +62,8 @@ class Absence(StrEnum):
 
 
 class Acceptance(NamedTuple):
+    """Why a finding may pass the gate, and until which day."""
+
     reason: str
     until: date | None = None
 
@@ -73,6 +75,8 @@ def key_of_family(family: str) -> str:
 
 @dataclass(slots=True)
 class Ledger:
+    """All that is known of findings and harms over time."""
+
     entries: list[LedgerEntry] = field(default_factory=list)
     analyses: list[Analysed] = field(default_factory=list)
     acceptances: dict[str, Acceptance] = field(default_factory=dict)
@@ -80,7 +84,7 @@ class Ledger:
     absences: dict[str, Absence] = field(default_factory=dict)
 
     def analyzers_of(self, run: int) -> list[str]:
-        """Those whose results stand, if `run` is the latest."""
+        """Return the analyzers whose results stand, if `run` is the latest."""
         return [done.analyzer for done in self.analyses if done.run == run and done.is_current]
 
     def expected(self) -> list[str]:
@@ -113,7 +117,10 @@ class Ledger:
         self._drop_idle_acceptances()
 
     def drop_before(self, run: int) -> None:
-        """Each analyzer keeps one earlier analysis, or its next would be a baseline again."""
+        """Forget what came before a run.
+
+        Each analyzer keeps one earlier analysis, or its next would be a baseline again.
+        """
         last_before = {done.analyzer: done for done in sorted(self.analyses) if done.run < run}
         self.analyses = [*last_before.values(), *(d for d in self.analyses if d.run >= run)]
         self.entries = [e for e in self.entries if e.closed_in is None or e.closed_in >= run]

@@ -73,14 +73,16 @@ class PageFacts(NamedTuple):
 
 
 class FlawKind(StrEnum):
-    """Each is also the name of its rule."""
+    """What a browser can see to be wrong with a page. Each is also the name of its rule."""
 
     SCRIPT_ERROR = "script-error"
     HIDDEN = "hidden-content"
     OVERFLOW = "horizontal-overflow"
 
 
-class Weight(StrEnum):
+class FlawWeight(StrEnum):
+    """How much a flaw counts: as harm, as a warning, or as there from the first check."""
+
     HARM = "harm"
     WARNING = "warning"  # it is new, and probably another host's doing
     BASELINE = "baseline"

@@ -20,6 +20,8 @@ def is_failure(status: int) -> bool:
 
 
 class State(StrEnum):
+    """Where a URL stands, as its row shows."""
+
     NEW = "new"
     PRESENT = "present"
     REDIRECTING = "redirecting"
@@ -55,7 +57,10 @@ UNANSWERED = Answer(NO_ANSWER, "UnknownError")
 
 
 class Metadata(NamedTuple):
-    """The fields are named as their columns. None means that the page was not read for it."""
+    """What a page's head says.
+
+    The fields are named as their columns. None means that the page was not read for it.
+    """
 
     lang: str | None = None
     title: str | None = None
@@ -76,6 +81,8 @@ class Metadata(NamedTuple):
 
 
 class Link(NamedTuple):
+    """One `<a>` or `<area>` of a page. `url` is absolute and has no fragment."""
+
     url: str
     fragment: str | None
     text: str
@@ -85,6 +92,8 @@ make_link = partial(tuple.__new__, Link)  # twice as quick as a call of the clas
 
 
 class Relation(StrEnum):
+    """How a page names a URL other than by a plain link."""
+
     CANONICAL = "canonical"
     HREFLANG = "hreflang"
     FRAME = "frame"
@@ -100,7 +109,7 @@ class Reference(NamedTuple):
 
 
 class Image(NamedTuple):
-    """The sizes are 0 unless a browser laid the page out."""
+    """One `<img>` of a page. The sizes are 0 unless a browser laid the page out."""
 
     src: str
     current_src: str
@@ -216,7 +225,10 @@ class Page(NamedTuple):
 
 
 def is_stale(page: Page) -> bool:
-    """A page that fails or refuses us now keeps the snapshot of its last good answer."""
+    """Whether a page's snapshot is older than its answer.
+
+    A page that fails or refuses us now keeps the snapshot of its last good answer.
+    """
     has_failed = page.state is State.FAILED and page.trace.last_good_until is not None
     return has_failed or page.is_withheld
 

@@ -21,8 +21,9 @@ class Obstacle(StrEnum):
 
 
 class Reach(NamedTuple):
-    """`read` counts the pages that answered, and `missed` the others by cause, the commonest first.
+    """How much of its site a run has read.
 
+    `read` counts the pages that answered, and `missed` the others by cause, the commonest first.
     `starts` has the cause for each start URL that gave no page.
     """
 
@@ -36,6 +37,9 @@ class Reach(NamedTuple):
 
     @property
     def misses_a_real_share(self) -> bool:
-        """A tenth of the site. One or two closed pages are usual even on a small one."""
+        """Whether a tenth of the site is unread.
+
+        One or two closed pages are usual even on a small one.
+        """
         unread, known = self.unread, self.read + self.unread
         return unread * 10 >= known and (unread >= 3 or unread * 4 > known)

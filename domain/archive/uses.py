@@ -12,8 +12,11 @@ class Referrer(NamedTuple):
     url: str
 
 
-class Listed(NamedTuple):
-    """A document is one of the site's own HTML pages that the site reaches, of any status."""
+class ListedPage(NamedTuple):
+    """A row of the index of all URLs.
+
+    A document is one of the site's own HTML pages that the site reaches, of any status.
+    """
 
     url: str
     status: int | None

@@ -35,7 +35,10 @@ def without_common_parts(old: str, new: str) -> tuple[str, str]:
 
 
 def _without_common_rows(old: str, new: str) -> tuple[str, str]:
-    """Of a large table, only the rows near a difference stay."""
+    """Drop the table rows that both sources share.
+
+    Of a large table, only the rows near a difference stay.
+    """
     before, after = _ROW.split(old), _ROW.split(new)
     at_old = at_new = 0
     for gap in (*gaps(before, after), Gap(slice(len(before), 0), slice(len(after), 0))):

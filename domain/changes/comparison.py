@@ -44,7 +44,10 @@ def with_answers(before: Page, after: Page, snapshots: Difference | None) -> lis
 def compare_snapshots(
     old: Version, new: Version, reader: ContentReader, new_source: Snapshot | None = None
 ) -> Difference | None:
-    """`new_source` is the HTML that a rendered `new` came from."""
+    """Return what differs between two snapshots.
+
+    `new_source` is the HTML that a rendered `new` came from.
+    """
     before, after = old.page, new.page
     if new_source and not before.trace.rendered:
         new = Version(after._replace(trace=after.trace._replace(rendered=False)), new_source)
@@ -140,7 +143,10 @@ def _compare_security(before: Answer, after: Answer) -> list[Change]:
 
 
 def _compare_unread(before: Page, after: Page) -> list[Change]:
-    """Without two snapshots there is only the title, or a file's size, to go by."""
+    """Compare two rows.
+
+    Without two snapshots there is only the title, or a file's size, to go by.
+    """
     assert before.answer and after.answer
     if not (before.answer.is_html or after.answer.is_html):
         return compare_size(before.answer, after.answer)

@@ -11,10 +11,10 @@ from nitpicker.domain.archive.page import Metadata
 from nitpicker.domain.changes.directives import compare_canonicals
 from nitpicker.domain.changes.noise.patterns import noise_in, pairing_key
 from nitpicker.domain.changes.pairing import Key, paired
-from nitpicker.domain.changes.whole_items import Whole, whole_items
+from nitpicker.domain.changes.whole_items import WholeItem, whole_items
 from nitpicker.domain.config.ignore_rules import IgnoreRules
 from nitpicker.domain.extraction.content import Content, ContentPart
-from nitpicker.domain.extraction.lists import Item, list_items
+from nitpicker.domain.extraction.lists import ListItem, list_items
 from nitpicker.domain.extraction.outline import HEADINGS, Block, Line
 from nitpicker.domain.text.code import code_lines, form_of, is_minified, opening_of
 from nitpicker.domain.text.excerpts import one_line
@@ -28,7 +28,10 @@ _LONGEST_LEAD = 15  # bytes
 
 
 def compare_content(old: Content, new: Content, rules: IgnoreRules) -> list[Change]:
-    """Noise that has been named is marked. Of the session ids in a list, one stands for all."""
+    """Return the changes from one reading to the other.
+
+    Noise that has been named is marked. Of the session ids in a list, one stands for all.
+    """
     changes, has_token = [], set()
     for change in _ContentComparison(old, new, rules).changes():
         noise = noise_in(change, rules)
@@ -46,6 +49,8 @@ def compare_metadata(old: Metadata, new: Metadata) -> list[Change]:
 
 
 class _ContentComparison:
+    """Pairs the lines and the parts of two readings, and yields what differs."""
+
     def __init__(self, old: Content, new: Content, rules: IgnoreRules) -> None:
         self._old, self._new, self._rules = old, new, rules
         old_urls, new_urls = ([link.value[0] for link in _parts(s, "links")] for s in (old, new))
@@ -53,7 +58,7 @@ class _ContentComparison:
         self._changed_links: dict[tuple[bool, int], str] = {}
 
     @cached_property
-    def _items(self) -> tuple[dict[Block, Item], dict[Block, Item]]:
+    def _items(self) -> tuple[dict[Block, ListItem], dict[Block, ListItem]]:
         return list_items(self._old), list_items(self._new)
 
     def changes(self) -> Iterator[Change]:
@@ -104,7 +109,10 @@ class _ContentComparison:
 
     def _of_text(self) -> Iterator[Change]:
         def labels(line: Line) -> str:
-            """A cell that has the value of another row's cell has not moved."""
+            """Return the key by which lines are paired.
+
+            A cell that has the value of another row's cell has not moved.
+            """
             start = line.block.start
             is_old = line in self._old.lines[start : start + _LINES_IN_A_CELL]
             is_cell = line.block.tag in ("td", "dd")
@@ -160,7 +168,7 @@ class _ContentComparison:
             old, new = ([e for e in side if not self._whole_around(e.block)] for side in (old, new))
         yield from paired(old, new, *keys)
 
-    def _whole_around(self, block: Block) -> Whole | None:
+    def _whole_around(self, block: Block) -> WholeItem | None:
         return next((self._whole[outer] for outer in block.ancestry if outer in self._whole), None)
 
     def _change(
@@ -207,7 +215,10 @@ def _label(line: Line, content: Content) -> str:
 
 
 def _differing_code(change: Change) -> Iterator[Change]:
-    """One change for each line that differs, so that a nonce does not take its neighbours along."""
+    """Split a change of code by line.
+
+    One change for each line that differs, so that a nonce does not take its neighbours along.
+    """
     openings = {opening_of(code) for code in change.texts if code}
     change = change._replace(label=openings.pop() if len(openings) == 1 else "")
     if not change.is_replacement:

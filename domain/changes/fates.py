@@ -11,9 +11,10 @@ from nitpicker.domain.urls import readable
 
 
 class UnlinkedAnswer(NamedTuple):
-    """`detail` is the status of a deleted page, or where a moved one leads.
+    """What has become of an unlinked page.
 
-    `lives_at` is the page that has its content, if no redirect leads there.
+    `detail` is the status of a deleted page, or where a moved one leads. `lives_at` is the page
+    that has its content, if no redirect leads there.
     """
 
     fate: Fate

@@ -28,7 +28,10 @@ def content_of(answer: Answer, body: bytes) -> FileContent:
 
 
 def next_record(stored: File | None, seen: File) -> File:
-    """A file that is broken keeps its last good content, which its recovery is measured from."""
+    """Return a file's state after a visit.
+
+    A file that is broken keeps its last good content, which its recovery is measured from.
+    """
     if stored and not seen.answer.is_success:
         status = seen.answer.status
         loads = stored.loads if is_failure(status) or is_refusal(status) else ()
@@ -45,7 +48,10 @@ def is_new_version(old: File, new: File) -> bool:
 
 
 def file_event(old: File | None, new: File) -> tuple[EventKind | None, list[Change]]:
-    """A new file is told by the page that loads it, unless it is broken."""
+    """Return the kind and the changes of a file's event.
+
+    A new file is told by the page that loads it, unless it is broken.
+    """
     error = [Change("error", None, new.error)] if new.error else []
     if old is None:
         is_fine = 0 <= new.answer.status < 400
@@ -89,20 +95,29 @@ def lines_of(content: FileContent | None) -> list[str]:
 
 
 def _was_a_page(file: File) -> bool:
-    """An older version took a page in a file's place for the file."""
+    """Whether a stored file is really a web page.
+
+    An older version took a page in a file's place for the file.
+    """
     text = file.content and file.content.text
     return file.state.is_good and (is_markup(text.data()) if text else file.answer.is_html)
 
 
 def _status(file: File, other: File) -> int:
-    """A browser that read from its cache, or read a range, has seen the same file."""
+    """Return a file's status, for comparing.
+
+    A browser that read from its cache, or read a range, has seen the same file.
+    """
     if (file.inherited or other.inherited) and 200 <= file.answer.status < 400:
         return 200
     return file.redirect_status or file.answer.status
 
 
 def _compare_heads(old: Answer, new: Answer) -> list[Change]:
-    """Servers of one site may disagree about an ETag, so every validator must have changed."""
+    """Compare two files by their headers.
+
+    Servers of one site may disagree about an ETag, so every validator must have changed.
+    """
     changes = compare_size(old, new)
     names = [
         name for name in ("last-modified", "etag") if name in old.headers and name in new.headers

@@ -22,7 +22,7 @@ _NAMED_BY_THEIR_KEY = ("structuredData", "headers", "headings")
 
 
 def exact_key(change: Change) -> Hashable:
-    """It is equal on the pages that took the very same edit."""
+    """Return a key that is equal on the pages that took the very same edit."""
     if change.field in _ROBOTS_META:
         return "robots", change.new
     if change.harmful and not change.harm and change.field in ("title", "canonical"):
@@ -31,7 +31,7 @@ def exact_key(change: Change) -> Hashable:
 
 
 def word_key(change: Change) -> Hashable:
-    """It is equal where the same words gave way to the same words, whatever is around them."""
+    """Return a key that is equal where the same words were swapped, whatever is around them."""
     if not change.is_replacement or change.harmful or not isinstance(change.new, str | tuple):
         return None
     is_same_name = change.field not in PAIR_NAMES or change.old[0] == change.new[0]
@@ -39,14 +39,14 @@ def word_key(change: Change) -> Hashable:
 
 
 def figure_key(change: Change) -> Hashable:
-    """It is equal where only numbers or dates changed, between the same words."""
+    """Return a key that is equal where only numbers or dates changed, between the same words."""
     swaps = () if change.harmful else swaps_of(change)
     is_figure = swaps and all(swap.is_figure for swap in swaps)
     return frozenset(swap.context for swap in swaps) if is_figure else None
 
 
 def place_key(change: Change) -> Hashable:
-    """It is equal for the same place in the same template. A list is one place."""
+    """Return a key that is equal for the same place in the same template. A list is one place."""
     field, region, place = change.field, change.region, change.place
     if change.old == change.new:
         return order_key(change)
@@ -64,7 +64,7 @@ def order_key(change: Change) -> Hashable:
 
 
 def region_key(change: Change) -> tuple[str, str]:
-    """It is equal for the same part of a template, wherever in that part."""
+    """Return a key that is equal for the same part of a template, wherever in that part."""
     return change.field, _INSIDE_AN_ITEM.sub("", change.region)
 
 
@@ -80,7 +80,10 @@ def digest_of(text: str) -> bytes:
 
 @lru_cache(maxsize=SHARED_CHANGES)
 def _replaced_words(old: str, new: str) -> Hashable:
-    """Numbers alone mean nothing without what they stand beside."""
+    """Return the words that went and those that came.
+
+    Numbers alone mean nothing without what they stand beside.
+    """
     if len(set(old.split()) ^ set(new.split())) > MOST_WORDS_SWAPPED:
         return None
     before, after = words_of(old), words_of(new)

@@ -23,7 +23,10 @@ _LARGEST_STEP = 10  # by which a page's statistics of the site move
 
 
 def with_minor(events: Sequence[Event], evidence: Evidence) -> list[Event]:
-    """An event that needs no amending is returned as the same object. Harm is never minor."""
+    """Return the events with the minor ones marked.
+
+    An event that needs no amending is returned as the same object. Harm is never minor.
+    """
     hidden = _out_of_search(events, evidence)
     if hidden:
         shown = (c for event in events if event.url not in hidden for c in event.items)
@@ -41,7 +44,10 @@ def with_minor(events: Sequence[Event], evidence: Evidence) -> list[Event]:
 
 
 def needs_its_version(event: Event) -> bool:
-    """A page of which only a token or a stamp has changed is not worth a version in history."""
+    """Whether history should keep the replaced page.
+
+    A page of which only a token or a stamp has changed is not worth a version in history.
+    """
     if not (event.minor and event.subject is Subject.PAGE and event.kind is EventKind.CHANGED):
         return True
     return any(

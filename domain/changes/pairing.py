@@ -11,6 +11,8 @@ Key = Callable[[Entry], Hashable]
 
 
 class Pairing(NamedTuple, Generic[Entry]):
+    """An old entry and its new one. Either is None if the entry came or went."""
+
     old: Entry | None
     new: Entry | None
 
@@ -21,10 +23,11 @@ def paired(
     anywhere: Sequence[Key[Entry]],
     nearby: Sequence[Key[Entry]],
 ) -> Iterator[Pairing[Entry]]:
-    """Entries are equal if their first values are. Of the others, those with an equal key pair up.
+    """Yield the entries that differ, in pairs.
 
-    The keys are tried in order: first `anywhere` in the list, then `nearby`, within one stretch
-    that differs. A key of None matches nothing.
+    Entries are equal if their first values are. Of the others, those with an equal key pair up. The
+    keys are tried in order: first `anywhere` in the list, then `nearby`, within one stretch that
+    differs. A key of None matches nothing.
     """
     found = gaps([entry[0] for entry in old], [entry[0] for entry in new])
     stretches = [(range(len(old))[gap.old], range(len(new))[gap.new]) for gap in found]

@@ -51,8 +51,9 @@ class Observation(NamedTuple):
 
 
 class Transition(NamedTuple):
-    """`snapshot` is None when the stored one stays. `supersedes` puts the old row in history.
+    """What one observation does to a row.
 
+    `snapshot` is None when the stored one stays. `supersedes` puts the old row in history.
     `changes` includes noise, which may be there without an event.
     """
 
@@ -225,7 +226,10 @@ def _original_was_blind(stored: Page) -> bool:
 
 
 def _differs_beyond_noise(stored: Page, page: Page, noise: list[Change]) -> bool:
-    """History must bring back some differences that are no event, such as a new setting's."""
+    """Whether the replaced row must be kept.
+
+    History must bring back some differences that are no event, such as a new setting's.
+    """
     read_differently = stored.validators.reading_key != page.validators.reading_key
     if read_differently and (stored.links, stored.images) != (page.links, page.images):
         return True

@@ -15,7 +15,10 @@ _ECHO = re.compile(r"[\d/]")
 
 
 class Replacement(NamedTuple):
-    """`before` and `now` are equal for pages that showed, or show, one and the same thing."""
+    """A page that another has taken the place of.
+
+    `before` and `now` are equal for pages that showed, or show, one and the same thing.
+    """
 
     title: str
     before: str
@@ -23,14 +26,20 @@ class Replacement(NamedTuple):
 
 
 def seems_replaced(old: Content, new: Content) -> bool:
-    """A page that has kept its title and most of its text has only been edited."""
+    """Whether another page has taken this one's place.
+
+    A page that has kept its title and most of its text has only been edited.
+    """
     lines = set(old.text)
     is_retitled = one_line(old.meta.title) != one_line(new.meta.title)
     return is_retitled or len(lines.intersection(new.text)) * 2 < len(lines)
 
 
 def bare_title(title: str | None) -> str:
-    """The pages of one wall share this, whatever path or request id their titles show."""
+    """Return a title without what differs from page to page.
+
+    The pages of one wall share this, whatever path or request id their titles show.
+    """
     return _WORD.sub(lambda word: "" if _ECHO.search(word[0]) else word[0], one_line(title))
 
 
@@ -49,7 +58,10 @@ def replacement_of(old: Content, new: Content, url: str) -> Replacement | None:
 
 
 def _is_only_retitled(old: Content, new: Content) -> bool:
-    """A wall takes something away. Here all the text is as it was, but for the title's words."""
+    """Whether only a page's title has changed.
+
+    A wall takes something away. Here all the text is as it was, but for the title's words.
+    """
     old_text, new_text = (_beside_the_title(side) for side in (old, new))
     return bool(old_text) and old_text == new_text
 

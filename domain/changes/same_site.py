@@ -21,8 +21,11 @@ _SPELLINGS: tuple[Callable[[str], str], ...] = (
 )
 
 
-class Move:
-    """It is applied to both copies, since a staging site often names the live one."""
+class SiteMove:
+    """Rewrites URLs to the address of the other copy.
+
+    It is applied to both copies, since a staging site often names the live one.
+    """
 
     def __init__(self, old_starts: Sequence[str], new_starts: Sequence[str]) -> None:
         olds, news = ([folder_of(u).rstrip("/") for u in side] for side in (old_starts, new_starts))

@@ -26,26 +26,32 @@ _ONLY_THEIR_CHANGES = (EventKind.CHANGED, EventKind.REDIRECTED)
 _MOST_PAGES_READ = 2000
 
 
-class Settled(NamedTuple):
-    """`streaks` are those that the next run is given."""
+class SettledEvents(NamedTuple):
+    """A run's final events, and the noise that was taken out of them.
+
+    `streaks` are those that the next run is given.
+    """
 
     events: list[Event]
     ignored: list[Ignored]
     streaks: Mapping[str, int] = {}
 
 
-def settle(events: Sequence[Event], evidence: Evidence) -> Settled:
-    """An event that needs no amending is returned as the same object."""
+def settle(events: Sequence[Event], evidence: Evidence) -> SettledEvents:
+    """Drop the noise, and mark what is minor or harmful.
+
+    An event that needs no amending is returned as the same object.
+    """
     events = _one_for_each_url(events)
     if not (evidence.last_run and events):
-        return Settled(_with_harm(events, evidence), [])
+        return SettledEvents(_with_harm(events, evidence), [])
     survey = Survey(events := _with_moves(events, evidence), evidence)
     events, ignored, _ = _without_noise(events, survey)
     survey.events |= {event.url: event for event in _new_versions(ignored, evidence)}
     new_versions = [_with_minor_changes(survey.events[url], survey) for url in _new_names(ignored)]
     events = _one_for_each_url((*_without_followers(events, ignored, evidence), *new_versions))
     events = with_minor(with_own_words(_with_harm(events, evidence), evidence), evidence)
-    return Settled(events, ignored, survey.streaks)
+    return SettledEvents(events, ignored, survey.streaks)
 
 
 def moves_in(events: Iterable[Event], unreached: Iterable[str], evidence: Evidence) -> Moves:
@@ -70,7 +76,7 @@ def _with_moves(events: list[Event], evidence: Evidence) -> list[Event]:
 
 
 def _one_for_each_url(events: Iterable[Event]) -> list[Event]:
-    """A file that is both linked and loaded has been seen twice."""
+    """Merge the events of each URL. A file that is both linked and loaded has been seen twice."""
     merged: dict[str, Event] = {}
     for event in events:
         if first := merged.get(event.url):
@@ -82,7 +88,7 @@ def _one_for_each_url(events: Iterable[Event]) -> list[Event]:
     return list(merged.values())
 
 
-def _without_noise(events: list[Event], survey: Survey) -> Settled:
+def _without_noise(events: list[Event], survey: Survey) -> SettledEvents:
     kept, ignored = [], []
     for event in events:
         if event.subject is Subject.SITE:  # each line of a robots.txt counts
@@ -96,7 +102,7 @@ def _without_noise(events: list[Event], survey: Survey) -> Settled:
             c.noise for c in without_implied(changes)
         ):
             kept.append(event.with_items(change for change in changes if not change.noise))
-    return Settled(kept, ignored)
+    return SettledEvents(kept, ignored)
 
 
 def _new_names(ignored: Sequence[Ignored]) -> dict[str, str]:
@@ -105,7 +111,10 @@ def _new_names(ignored: Sequence[Ignored]) -> dict[str, str]:
 
 
 def _new_versions(ignored: Sequence[Ignored], evidence: Evidence) -> Iterator[Event]:
-    """New bytes under a new name are one change to one file."""
+    """Yield the events of files that were renamed and changed.
+
+    New bytes under a new name are one change to one file.
+    """
     for new, old in _new_names(ignored).items():
         old_file, new_file = evidence.before.file(old), evidence.after.file(new)
         assert old_file and new_file
@@ -114,7 +123,10 @@ def _new_versions(ignored: Sequence[Ignored], evidence: Evidence) -> Iterator[Ev
 
 
 def _with_minor_changes(event: Event, survey: Survey) -> Event:
-    """A new version has an event in any case, since only that links it to the old one."""
+    """Mark an event's minor changes.
+
+    A new version has an event in any case, since only that links it to the old one.
+    """
     changes = (judged(survey, event.url, change) for change in event.items)
     return event.with_items(
         change._replace(noise="", minor=Minor.GENERATED) if change.noise else change
@@ -125,7 +137,10 @@ def _with_minor_changes(event: Event, survey: Survey) -> Event:
 def _without_followers(
     events: Sequence[Event], ignored: list[Ignored], evidence: Evidence
 ) -> Iterator[Event]:
-    """A URL that came or went only with noise is noise too."""
+    """Drop the events that only follow from noise.
+
+    A URL that came or went only with noise is noise too.
+    """
     named = {url for event in events for change in event.items for url in change.urls}
     respelled = {c.urls[1]: c.urls[0] for event in events for c in event.items if c.minor}
     reasons = {url: found.change.noise for found in ignored for url in found.change.urls}

@@ -9,6 +9,8 @@ from nitpicker.domain.extraction.content import Content
 
 
 class SiteState(Protocol):
+    """A site's pages and files at one time, by URL."""
+
     @property
     def starts(self) -> Sequence[str]: ...
 

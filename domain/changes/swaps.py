@@ -48,7 +48,7 @@ class Swap(NamedTuple):
 
 @lru_cache(maxsize=SHARED_CHANGES)
 def swaps_of(change: Change) -> tuple[Swap, ...]:
-    """There are none unless most of the value has stayed."""
+    """Return the swaps of a change. There are none unless most of the value has stayed."""
     if not change.is_replacement or change.about or not isinstance(change.new, str | tuple):
         return ()
     (old_url, new_url), (old, new) = change.urls, change.texts
@@ -64,7 +64,10 @@ def swaps_of(change: Change) -> tuple[Swap, ...]:
 
 
 def _is_rewritten(old: str, new: str) -> bool:
-    """A quick look, which spares a rewritten page the search for dates and the lining up."""
+    """Whether too little of a text has stayed for swaps.
+
+    A quick look, which spares a rewritten page the search for dates and the lining up.
+    """
     from rapidfuzz.distance import Levenshtein  # slow to import
 
     before, after = old.split(), new.split()

@@ -64,7 +64,7 @@ def kind_name(kind: EventKind, _: Words) -> str:
 
 @lru_cache(maxsize=256)
 def field_name(field: str, _: Words) -> str:
-    """Those that HTML or HTTP names keep that name."""
+    """Return a field's name in words. Those that HTML or HTTP names keep that name."""
     names = {
         "status": _("status"),
         "harm": _("harm"),

@@ -16,7 +16,10 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
 class Cookie(NamedTuple):
-    """A `domain` that starts with a dot covers its subdomains. `expires` is 0 for a session's."""
+    """One cookie of an export.
+
+    A `domain` that starts with a dot covers its subdomains. `expires` is 0 for a session's.
+    """
 
     domain: str
     path: str
@@ -70,7 +73,10 @@ def _from_lines(text: str) -> Iterator[Cookie]:
 
 
 def _host(written: str) -> str:
-    """wget adds the port, curl leaves out an IPv6 address's brackets, and Python adds `.local`."""
+    """Return a cookie's host as URLs spell it.
+
+    wget adds the port, curl leaves out an IPv6 address's brackets, and Python adds `.local`.
+    """
     if written.count(":") > 1 and "[" not in written:
         return f"[{written}]"
     host = re.sub(r":\d+$", "", written)

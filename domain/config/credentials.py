@@ -38,10 +38,11 @@ class Login:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Credentials:
-    """`auth` is `USER:PASSWORD` and each cookie is `NAME=VALUE`. None of it is ever stored.
+    """The secrets of one run.
 
-    `cookie_export` is the text of a cookies.txt or of a Playwright storage state.
-    `auth_by_origin` is for the start URLs after the first. `url_secrets` are masked in them.
+    `auth` is `USER:PASSWORD` and each cookie is `NAME=VALUE`. None of it is ever stored.
+    `cookie_export` is the text of a cookies.txt or of a Playwright storage state. `auth_by_origin`
+    is for the start URLs after the first. `url_secrets` are masked in them.
     """
 
     auth: str | None = field(default=None, repr=False)

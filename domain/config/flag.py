@@ -68,7 +68,10 @@ def group_from(group: type[Group], values: Mapping[str, Any]) -> Group:
 
 
 def checked_value(value: Any, kind: Any, what: str) -> Any:
-    """The message leaves the value out, since it may be a secret."""
+    """Check a value against its type.
+
+    The message leaves the value out, since it may be a secret.
+    """
     if get_origin(kind) in (Union, UnionType):
         [kind] = (member for member in get_args(kind) if member is not NoneType)
     if get_origin(kind) is list:

@@ -7,7 +7,10 @@ from nitpicker.domain.text.user_patterns import UserPattern
 
 
 class IgnoreRules(NamedTuple):
-    """`selectors` and `patterns` are the user's. `tokens` are the proofs of `urls.tokens`."""
+    """The text and the elements that are not compared.
+
+    `selectors` and `patterns` are the user's. `tokens` are the proofs of `urls.tokens`.
+    """
 
     selectors: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()

@@ -37,7 +37,10 @@ class SavedOptions:
     unredirected: dict[str, str] = field(default_factory=dict)  # moved pages, by their old URLs
 
     def settings_over(self, stored: Settings) -> Settings:
-        """The `info` row never changes, so a site file's settings are laid over it."""
+        """Return the settings that hold.
+
+        The `info` row never changes, so a site file's settings are laid over it.
+        """
         return stored.overridden_by(Options.from_overrides(self.file_options))
 
     def remember(self, options: Options) -> None:

@@ -14,14 +14,20 @@ _PARAMETER = re.compile(r"(?<=[?&])(?:(?P<name>[^&=]*)=)?(?P<value>[^&]+)")
 
 @dataclass(frozen=True, slots=True)
 class UrlSecret:
-    """`parameter` is the name that it has in a query, if any."""
+    """One secret, and the mask that stands for it.
+
+    `parameter` is the name that it has in a query, if any.
+    """
 
     mask: str
     value: str = field(repr=False)
     parameter: str | None = None
 
     def pattern(self) -> str:
-        """Match it as a page may spell it. One that could be a word counts only in a query."""
+        """Return a pattern for it as a page may spell it.
+
+        One that could be a word counts only in a query.
+        """
         value = self.value
         forms = {value, escape(value), value.replace("/", "\\/"), quote(value, safe="")}
         for plain in (unquote(value), unquote_plus(value)):

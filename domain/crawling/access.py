@@ -9,8 +9,9 @@ from nitpicker.domain.urls import host_of, origin_of
 
 
 class Access:
-    """Secrets go to the first root's origin, its https form, and the origins that the scope names.
+    """Gives a request the secrets that its origin may see.
 
+    Secrets go to the first root's origin, its https form, and the origins that the scope names.
     Another root gets what was written in its own URL, a login on its own origin, and the exported
     cookies that a browser would send it.
     """

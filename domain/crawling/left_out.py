@@ -19,8 +19,8 @@ _FEW = 20
 _LIMITS = (Obstacle.MAX_PAGES, Obstacle.MAX_DEPTH, Obstacle.MAX_URL_LENGTH)
 
 
-class Why(StrEnum):
-    """The words that a skip reason begins with."""
+class LeftOutReason(StrEnum):
+    """Why a URL is left out, in the words that its skip reason begins with."""
 
     ACTS = "link that acts"
     VIEW = "crawler trap: another view that the site keeps out of search"
@@ -49,20 +49,24 @@ def coverage_of(page: Page) -> Coverage:
 def limit_in(reason: str) -> Obstacle | None:
     """Return the limit that a skip reason names, if it is one that costs pages."""
     named = (limit for limit in _LIMITS if f"--{limit}" in reason)
-    return None if reason.startswith(tuple(Why)) else next(named, None)
+    return None if reason.startswith(tuple(LeftOutReason)) else next(named, None)
 
 
-def why_left_out(page: Page) -> Why | None:
+def why_left_out(page: Page) -> LeftOutReason | None:
     reason = page.skip_reason or ""
-    return next((why for why in Why if reason.startswith(why)), None)
+    return next((why for why in LeftOutReason if reason.startswith(why)), None)
 
 
 def notices(reasons: Iterable[str], told: Collection[str]) -> list[str]:
     """One line for each kind, given the reason of each URL. A pattern is told once."""
     counts, lines = Counter(reason for reason in reasons if reason not in told), []
-    if any(reason.startswith(Why.VIEW) for reason in told):  # each edit brings a few new ones
-        counts -= Counter({r: n for r, n in counts.items() if r.startswith(Why.VIEW) and n < _FEW})
-    for why in Why:
+    if any(
+        reason.startswith(LeftOutReason.VIEW) for reason in told
+    ):  # each edit brings a few new ones
+        counts -= Counter(
+            {r: n for r, n in counts.items() if r.startswith(LeftOutReason.VIEW) and n < _FEW}
+        )
+    for why in LeftOutReason:
         own = sorted((r for r in counts if r.startswith(why)), key=lambda r: (-counts[r], r))
         if own:
             total = sum(counts[reason] for reason in own)
@@ -81,9 +85,10 @@ def reach_of(
     starts: Mapping[str, Page],
     beyond_limit: int = 0,
 ) -> Reach:
-    """`skipped` has the site's skip reasons by URL, and `starts` the row that each start leads to.
+    """Count the pages that a run should have read and has not.
 
-    A page that is gone is known to be so. What the user excluded, and a trap, is no loss.
+    `skipped` has the site's skip reasons by URL, and `starts` the row that each start leads to. A
+    page that is gone is known to be so. What the user excluded, and a trap, is no loss.
     """
     missed = Counter(
         _cause_of(page)

@@ -25,8 +25,11 @@ _HAS_NOTHING = re.compile(
 )
 
 
-class Shown(Enum):
-    """Only a page is proof by itself. Many URLs may share each of the others."""
+class AnswerKind(Enum):
+    """What a request led to.
+
+    Only a page is proof by itself. Many URLs may share each of the others.
+    """
 
     PAGE = auto()
     NOTICE = auto()  # a page that seems to say that it has nothing to show
@@ -36,44 +39,50 @@ class Shown(Enum):
     NO_ANSWER = auto()
 
 
-class Copy(NamedTuple):
+class PageCopy(NamedTuple):
     """What one request showed."""
 
-    shown: Shown
+    shown: AnswerKind
     title: str = ""
     features: frozenset[object] = frozenset()
 
 
 def copy_of(
     url: str, end: str, outcome: Outcome, content: Content | None, tokens: Collection[Parameter]
-) -> Copy:
-    """`end` is where its redirects have led. `tokens` are left out of its URLs and its code."""
+) -> PageCopy:
+    """Reduce an outcome to what copies are compared by.
+
+    `end` is where its redirects have led. `tokens` are left out of its URLs and its code.
+    """
     names = "|".join(re.escape(token.name) for token in tokens)
     values = "|".join(re.escape(token.value) for token in tokens)
     echo = re.compile(rf"(?:[?&;]|%3F|%26|\b)(?:(?:{names})(?:=|%3D)[\w%.!*-]*|(?:{values})\b)")
     is_elsewhere = _words(echo.sub("", stem_of(end))) != _words(echo.sub("", stem_of(url)))
     if is_elsewhere:
-        return Copy(Shown.REDIRECT, features=frozenset(_words(echo.sub("", end))))
+        return PageCopy(AnswerKind.REDIRECT, features=frozenset(_words(echo.sub("", end))))
     if isinstance(outcome, Skipped | OverLimit):
-        return Copy(Shown.NOT_REQUESTED)
+        return PageCopy(AnswerKind.NOT_REQUESTED)
     if not isinstance(outcome, Fetched) or is_failure(outcome.answer.status):
-        return Copy(Shown.NO_ANSWER)
+        return PageCopy(AnswerKind.NO_ANSWER)
     answer = outcome.answer
     if not answer.is_success:
-        return Copy(Shown.ERROR, features=frozenset([answer.status]))
+        return PageCopy(AnswerKind.ERROR, features=frozenset([answer.status]))
     if content is None:
         digest = outcome.content and outcome.content.digest
-        return Copy(
-            Shown.PAGE, "", frozenset([answer.content_type, digest or answer.content_length])
+        return PageCopy(
+            AnswerKind.PAGE, "", frozenset([answer.content_type, digest or answer.content_length])
         )
     title = one_line(content.meta.title)
     notices = (line for line in (title, *content.text) if len(line) <= _LONGEST_NOTICE)
-    shown = Shown.NOTICE if any(map(_HAS_NOTHING.search, notices)) else Shown.PAGE
-    return Copy(shown, title, frozenset(_features(title, content, echo)))
+    shown = AnswerKind.NOTICE if any(map(_HAS_NOTHING.search, notices)) else AnswerKind.PAGE
+    return PageCopy(shown, title, frozenset(_features(title, content, echo)))
 
 
-def are_alike(one: Sequence[Copy], other: Sequence[Copy]) -> bool | None:
-    """Pages differ by what all copies of one have and no copy of the other. None asks for more."""
+def are_alike(one: Sequence[PageCopy], other: Sequence[PageCopy]) -> bool | None:
+    """Whether two URLs show the same page.
+
+    Pages differ by what all copies of one have and no copy of the other. None asks for more.
+    """
     if (one[-1].shown in _READ) != (other[-1].shown in _READ):
         return False
     if one[-1].shown not in _READ and one[-1].shown is not other[-1].shown:
@@ -87,16 +96,19 @@ def are_alike(one: Sequence[Copy], other: Sequence[Copy]) -> bool | None:
     return False if has_own_title or len(one) >= _MOST_COPIES else None
 
 
-_READ = (Shown.PAGE, Shown.NOTICE)
+_READ = (AnswerKind.PAGE, AnswerKind.NOTICE)
 
 
-def _peculiar(one: Sequence[Copy], other: Sequence[Copy]) -> frozenset[object]:
+def _peculiar(one: Sequence[PageCopy], other: Sequence[PageCopy]) -> frozenset[object]:
     steady = frozenset.intersection(*(copy.features for copy in one))
     return steady.difference(*(copy.features for copy in other))
 
 
 def _features(title: str, content: Content, echo: re.Pattern[str]) -> Iterator[object]:
-    """Words and not lines, so that noise in a line does not hide the rest of it."""
+    """Yield what a page is recognised by.
+
+    Words and not lines, so that noise in a line does not hide the rest of it.
+    """
     lines = [title, *content.text]
     words = _words(" ".join(lines))
     yield from (*lines, *words, *pairwise(words))

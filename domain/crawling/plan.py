@@ -13,7 +13,7 @@ from nitpicker.domain.config.limits import in_bytes
 from nitpicker.domain.config.settings import Options, RenderMode, Settings
 from nitpicker.domain.crawling.access import Access
 from nitpicker.domain.crawling.frontier import RowSummary
-from nitpicker.domain.crawling.left_out import Why
+from nitpicker.domain.crawling.left_out import LeftOutReason
 from nitpicker.domain.extraction.reading import RULES_VERSION
 from nitpicker.domain.fetching.trust import trusted_validators
 from nitpicker.domain.fetching.visits import Purpose, ReadingRules, Request, Visit
@@ -77,7 +77,10 @@ class RunState:
 
 
 class Plan:
-    """It can be pickled, for visits that run in another process."""
+    """Decides how each URL of a run is requested.
+
+    It can be pickled, for visits that run in another process.
+    """
 
     finds_soft_404s = True  # whether a web page in a file's place is stored as a failure
 
@@ -131,7 +134,7 @@ class Plan:
         if self._exclusions.cover(url):
             return "excluded"
         if is_surely_an_action(url) and not self.includes(url):
-            return Why.ACTS.reason(action_pattern(url))
+            return LeftOutReason.ACTS.reason(action_pattern(url))
         if not self._avoids_logout or self.site.is_external(url):
             return None
         # Some sites end a session when its login page is asked for again.
@@ -151,7 +154,10 @@ class Plan:
         return self.roots[0] if len(self.roots) == 1 else nearest_root(url, self.roots)
 
     def adopt_twin(self, url: str) -> None:
-        """A start URL has redirected to `url`. If that is its twin, the site lives there."""
+        """Take the host that a start URL has redirected to for the site's, if it is its twin.
+
+        A start URL has redirected to `url`. If that is its twin, the site lives there.
+        """
         if self.site.is_external(url) and self.site.is_twin(url):
             self.state.twins.append(urls.host_of(url))
             self.site.adopt_twins(self.state.twins)
@@ -191,7 +197,10 @@ class Plan:
         )
 
     def _lies_outside_the_build(self, url: str) -> bool:
-        """Only the live site can answer for what is not under a folder's address."""
+        """Whether a URL is beyond the folder that is crawled.
+
+        Only the live site can answer for what is not under a folder's address.
+        """
         if not self.options.folder:
             return False
         return not f"{urls.path_of(url)}/".startswith(

@@ -8,7 +8,10 @@ from nitpicker.domain.extraction.content import Content
 
 
 class ReadSoFar(Protocol):
-    """Only what this run has finished counts, so that the archive's past has no say."""
+    """The pages that a run has read.
+
+    Only what this run has finished counts, so that the archive's past has no say.
+    """
 
     def has(self, url: str) -> bool: ...
 
@@ -21,7 +24,10 @@ class ReadSoFar(Protocol):
 
 
 class Ruling(NamedTuple):
-    """A URL that is in neither part waits until the ones to read have been read."""
+    """Which held URLs are read next, and why others are left out.
+
+    A URL that is in neither part waits until the ones to read have been read.
+    """
 
     to_read: list[str]
     reasons: dict[str, str]  # why each of the others is left out, unless more evidence comes

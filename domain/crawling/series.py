@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from nitpicker.domain.crawling.left_out import Why
+from nitpicker.domain.crawling.left_out import LeftOutReason
 from nitpicker.domain.crawling.read_so_far import ReadSoFar, Ruling, end_of
 from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.extraction.lists import is_main
@@ -93,7 +93,7 @@ class Series:
         self._is_empty: dict[str, bool] = {}
 
     def note(self, url: str) -> None:
-        """The run has reached a URL that may be one of a series."""
+        """Note a URL that the run has reached, which may be one of a series."""
         self._members[series_of(url)].append(url)
 
     def ends(self, url: str) -> bool:
@@ -117,7 +117,10 @@ class Series:
         }
 
     def learn(self, series: str, far: str, content: Content | None) -> None:
-        """`content` is that of the far page, if it answered as a page."""
+        """Note whether a series is endless.
+
+        `content` is that of the far page, if it answered as a page.
+        """
         links = (part.value[0] for part in content.parts.get("links", ())) if content else ()
         beside = {link.partition("#")[0] for link in links if series_of(link) == series} - {far}
         # A site that answers any number is not endless unless it also links to the next one.
@@ -141,7 +144,7 @@ class Series:
             near = [url for gap, url in sorted(waiting) if gap <= LONGEST_GAP][:room]
             ruling.to_read.extend(near)
             if not near:
-                reason = Why.EMPTY.reason(local_part(series))
+                reason = LeftOutReason.EMPTY.reason(local_part(series))
                 ruling.reasons.update({url: reason for _, url in waiting})
         return ruling
 
@@ -195,7 +198,10 @@ class Series:
         return str(far - (far - int(found[0])) % _YEARS_OF_A_CYCLE)
 
     def _is_calendar(self, read: Sequence[str]) -> bool:
-        """Ids may look like dates, but a calendar shows the year that its URL names."""
+        """Whether a series is a calendar.
+
+        Ids may look like dates, but a calendar shows the year that its URL names.
+        """
         last = max(read, key=_position)
         content, years = self._site.content(last), _YEAR_IN_URL.findall(local_part(last))
         is_named = _NAMES_TIME.search(local_part(last)) is not None
@@ -218,7 +224,7 @@ def _numbers(url: str) -> list[int]:
 
 
 def _position(url: str) -> tuple[list[str], list[int], str]:
-    """Sorts a series in its own order, also where the month is written before the year."""
+    """Return a key that sorts a series in its order, also with the month before the year."""
     return _YEAR_IN_URL.findall(local_part(url))[: len(_numbers(url)) > 1], _numbers(url), url
 
 

@@ -24,12 +24,16 @@ _PERIODS = {
 
 
 class Sitemap(NamedTuple):
+    """One sitemap file: its URLs with their dates, and the sitemaps that it lists."""
+
     lastmods: dict[str, str | None]
     children: list[str]
     alternates: Mapping[str, tuple[Alternate, ...]] = {}
 
 
 class SitemapEntry(NamedTuple):
+    """A stored member of the sitemap: the date that it gives, and our last visit."""
+
     lastmod: str | None
     visited: datetime | None = None
 

@@ -21,7 +21,7 @@ _WORDS = re.compile(r"[\w+/-]+|\s+|.", re.DOTALL)
 def sample_of_pages(
     policies: Mapping[str, str], templates: Mapping[str, str | None], turn: int
 ) -> list[str]:
-    """A few of each template, and one of each folder and each set of security headers.
+    """Choose a few pages of each template, and one of each folder and each set of security headers.
 
     An edit follows a template, but a server's settings follow folders.
     """
@@ -58,7 +58,7 @@ def _folders(url: str) -> list[str]:
 
 
 def validators_in(version: Page, reading_key: str | None) -> Validators:
-    """Those of an earlier version, which keeps them only as headers."""
+    """Return the validators of an earlier version, which keeps them only as headers."""
     received = version.answer.headers if version.answer else {}
     return Validators(
         headers.etag_of(received),

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from nitpicker.domain.crawling.likeness import Copy, Shown
+from nitpicker.domain.crawling.likeness import AnswerKind, PageCopy
 from nitpicker.domain.urls import path_of
 from nitpicker.domain.urls.asset_names import is_asset
 from nitpicker.domain.urls.tokens import (
@@ -26,16 +26,20 @@ Links = Collection[tuple[str, str]]
 
 
 class Renewal(NamedTuple):
-    """`other` is the URL that the same link has in another copy of the page."""
+    """The values that a link has only in this copy of its page.
+
+    `other` is the URL that the same link has in another copy of the page.
+    """
 
     tokens: Parameters
     other: str
 
 
 class Suspect(NamedTuple):
-    """`other` is another spelling of its link. Its `fresh` values changed between two fetches.
+    """A link that may carry tokens.
 
-    The `issued` ones are handed out as tokens are, and are not merely new or named like one.
+    `other` is another spelling of its link. Its `fresh` values changed between two fetches. The
+    `issued` ones are handed out as tokens are, and are not merely new or named like one.
     """
 
     url: str
@@ -151,16 +155,16 @@ class Suspicions:
 
         return all(map(is_trusted, tokens))
 
-    def note_alike(self, url: str, tokens: Parameters, fresh: Parameters, copy: Copy) -> None:
-        if copy.shown not in (Shown.PAGE, Shown.NOTICE):
+    def note_alike(self, url: str, tokens: Parameters, fresh: Parameters, copy: PageCopy) -> None:
+        if copy.shown not in (AnswerKind.PAGE, AnswerKind.NOTICE):
             return
         for token in tokens:
             is_fresh = token in fresh
             for key in (token, token.name) if is_fresh else (token,):
                 pages = self._harmless_on[key]
                 if len(pages) < _PAGES_OF_A_SESSION:
-                    pages.add(stem_of(url) if copy.shown is Shown.PAGE else copy.title)
-                if copy.shown is Shown.PAGE or len(pages) >= _PAGES_OF_A_SESSION:
+                    pages.add(stem_of(url) if copy.shown is AnswerKind.PAGE else copy.title)
+                if copy.shown is AnswerKind.PAGE or len(pages) >= _PAGES_OF_A_SESSION:
                     self._confirmed.add(key)
             if is_fresh and token.name in self._confirmed:
                 self._fresh[token.name] = token.value
@@ -168,14 +172,14 @@ class Suspicions:
     def note_different(self, url: str, tokens: Iterable[Parameter]) -> None:
         self._refuted.update(_kind_of(url, token) for token in tokens)
 
-    def is_enough(self, suspect: Suspect, shown: Shown) -> bool:
+    def is_enough(self, suspect: Suspect, shown: AnswerKind) -> bool:
         """Whether it is proof that two spellings both show this. Two error pages alone are none."""
-        if shown is Shown.PAGE:
+        if shown is AnswerKind.PAGE:
             return True
         unnamed = tuple(token for token in suspect.tokens if not is_nonce_name(token.name))
         if self.are_confirmed(suspect._replace(tokens=unnamed)):
             return True
-        return suspect.is_issued and shown in (Shown.REDIRECT, Shown.NOT_REQUESTED)
+        return suspect.is_issued and shown in (AnswerKind.REDIRECT, AnswerKind.NOT_REQUESTED)
 
     def are_confirmed(self, suspect: Suspect) -> bool:
         """Whether its tokens have proved to change nothing on other pages."""
@@ -192,7 +196,10 @@ class Suspicions:
         return known is not None and abs(len(known) - len(token.value)) * 4 <= len(known)
 
     def _is_refuted(self, url: str, token: Parameter) -> bool:
-        """A thousand stories under one `sid` are not all tried."""
+        """Whether a parameter has often enough proved to be no token.
+
+        A thousand stories under one `sid` are not all tried.
+        """
         return self._refuted[_kind_of(url, token)] >= _REFUTATIONS_OF_A_PATH
 
 
@@ -201,7 +208,10 @@ def _kind_of(url: str, token: Parameter) -> tuple[str, str]:
 
 
 def _is_serial(token: Parameter, other: str) -> bool:
-    """`TEA-2026-001` after `TEA-2026-000` is the next of a series. A time stamp may be a nonce."""
+    """Whether one value counts on from the other.
+
+    `TEA-2026-001` after `TEA-2026-000` is the next of a series. A time stamp may be a nonce.
+    """
     return not token.value.isdigit() and any(
         name == token.name and token.value.startswith(value[: len(value) // 2 + 1])
         for name, value in possible_tokens(other)
@@ -209,5 +219,5 @@ def _is_serial(token: Parameter, other: str) -> bool:
 
 
 def _link_key(url: str, text: str) -> tuple[str, str]:
-    """A link may show its own URL."""
+    """Return what finds a link again in another copy. A link may show its own URL."""
     return stem_of(url), "" if any(value in text for _, value in possible_tokens(url)) else text

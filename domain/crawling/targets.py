@@ -31,12 +31,17 @@ class Selection:
             raise UsageError(f"--select must be one of {', '.join(get_args(Selector))}")
 
     def summary(self) -> dict[str, object]:
-        """For the run log. The URLs are only counted: they may be many, or hold a password."""
+        """Describe it for the run log.
+
+        The URLs are only counted: they may be many, or hold a password.
+        """
         values = {"urls": len(self.urls), "match": list(self.match), "select": list(self.select)}
         return {name: value for name, value in values.items() if value}
 
 
 class SelectedUrls(NamedTuple):
+    """The given URLs that have a row, and those that have none."""
+
     chosen: list[str]
     unknown: list[str]
 
@@ -49,7 +54,10 @@ def normalised(given: Iterable[str], base_url: str, drop_query: bool) -> list[st
 def choose_targets(
     starts: Sequence[str], given: Sequence[str] | None, stored: Collection[str]
 ) -> SelectedUrls:
-    """Without `given`, the whole site from its start URLs. Else those given that have a row."""
+    """Return the URLs that an update starts from.
+
+    Without `given`, the whole site from its start URLs. Else those given that have a row.
+    """
     if given is None:
         return SelectedUrls(list(starts), [])
     return SelectedUrls(
@@ -64,7 +72,10 @@ def matching(patterns: Sequence[str], candidates: Iterable[str], plan: Plan) -> 
 
 
 def purpose_of_selected(summary: RowSummary, plan: Plan, listed: Collection[str]) -> Purpose | None:
-    """A selected URL is read as fully as a full update would read it."""
+    """Say how much of a selected URL is read.
+
+    A selected URL is read as fully as a full update would read it.
+    """
     in_scope = plan.settings.recursive and plan.site.in_scope(summary.url)
     if summary.is_target or in_scope or summary.url in listed:
         return Purpose.PAGE
@@ -72,7 +83,10 @@ def purpose_of_selected(summary: RowSummary, plan: Plan, listed: Collection[str]
 
 
 def recover_list(pages: Iterable[Page]) -> list[str]:
-    """The original does not store a list: it was the targets and the redirects into them."""
+    """Return the start URLs of a list crawl.
+
+    The original does not store a list: it was the targets and the redirects into them.
+    """
     rows = list(pages)
     targets = {page.url for page in rows if page.is_target}
     return [

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from nitpicker.domain import urls
 from nitpicker.domain.archive.page import Page
-from nitpicker.domain.crawling.left_out import Coverage, Why, coverage_of
+from nitpicker.domain.crawling.left_out import Coverage, LeftOutReason, coverage_of
 from nitpicker.domain.crawling.read_so_far import ReadSoFar, Ruling, end_of
 from nitpicker.domain.crawling.series import is_next_page
 from nitpicker.domain.urls.view_names import adds_a_filter, names_page, view_pattern
@@ -24,7 +24,7 @@ _MANY = 20
 _FEWEST_LISTED = 3
 
 
-class _Place(NamedTuple):
+class _LinkPlace(NamedTuple):
     """How a URL is linked."""
 
     pattern: str
@@ -39,10 +39,11 @@ def says_noindex(page: Page) -> bool:
 
 
 class Views:
-    """`samples` has the URLs that were read for each family. It is kept for a resumed run.
+    """Judges families of URLs by samples.
 
-    A *tool* is linked from the page that it is about, as "View history" is. A *variant* is linked
-    only from hidden pages, as one more combination of filters is.
+    `samples` has the URLs that were read for each family. It is kept for a resumed run. A *tool* is
+    linked from the page that it is about, as "View history" is. A *variant* is linked only from
+    hidden pages, as one more combination of filters is.
     """
 
     def __init__(self, site: ReadSoFar, start: str, samples: dict[str, list[str]]) -> None:
@@ -91,7 +92,10 @@ class Views:
         return self._ordinary[pattern] >= _MANY and pattern not in self._of_views
 
     def rule(self, family: str, held: Sequence[str], read_before: Container[str]) -> Ruling:
-        """An update reads the same samples as the run before it."""
+        """Say which of a family's held URLs to read.
+
+        An update reads the same samples as the run before it.
+        """
         sample = self._samples.setdefault(family, [])
         if self._shows_real_pages(family):
             return Ruling(list(held), {})
@@ -100,7 +104,9 @@ class Views:
         size = max(size, min(_SAMPLE, len(held) // _HELD_FOR_ONE_SAMPLE))
         room = size + 2 * self._count_leads(family, answered) - len(answered)
         if room <= 0:
-            return Ruling([], dict.fromkeys(held, Why.VIEW.reason(family.partition(" ")[0])))
+            return Ruling(
+                [], dict.fromkeys(held, LeftOutReason.VIEW.reason(family.partition(" ")[0]))
+            )
         room = max(room, len(sample) - len(answered))  # a family that fails is soon read whole
         chosen = _spread(sorted(held), read_before, room)
         sample += chosen
@@ -133,7 +139,7 @@ class Views:
                 found.add(page.url)
         return found
 
-    def _place_of(self, url: str, views: Container[str]) -> _Place | None:
+    def _place_of(self, url: str, views: Container[str]) -> _LinkPlace | None:
         sources, owners = self._site.sources(url), []
         for source in sources:
             if is_next_page(source, url) and self._is_worth_turning(source):
@@ -143,13 +149,16 @@ class Views:
                     return None
                 owners.append(source)
         if owners:
-            return _Place(view_pattern(url), (sources[min(owners)], min(owners)))
+            return _LinkPlace(view_pattern(url), (sources[min(owners)], min(owners)))
         is_named = any(names_page(url, source) for source in sources)
         is_behind_views = all(source in views for source in sources)
-        return _Place(view_pattern(url), None, is_named, is_behind_views) if sources else None
+        return _LinkPlace(view_pattern(url), None, is_named, is_behind_views) if sources else None
 
     def _is_worth_turning(self, url: str) -> bool:
-        """A list is followed to its end, unless it says `nofollow` and lists no page of its own."""
+        """Whether a list's next page is read.
+
+        A list is followed to its end, unless it says `nofollow` and lists no page of its own.
+        """
         page = self._site.page(url)
         if not (page and page.meta.nofollow and self.is_hidden(page)):
             return True
@@ -169,7 +178,7 @@ class Views:
         return sources.difference(sample) | ({start.url} if start else set())
 
     def _answered(self, family: str) -> list[str]:
-        """A sample that failed or was skipped shows nothing."""
+        """Return the samples that answered. A sample that failed or was skipped shows nothing."""
         ends = {url: end_of(url, self._site) for url in self._samples[family]}
         return [url for url, end in ends.items() if end and coverage_of(end) is Coverage.READ]
 
@@ -187,7 +196,10 @@ class Views:
         return len(titles) == len(sample) > 1
 
     def _is_a_tool(self, url: str) -> bool:
-        """A missing or untranslated page says `noindex` too, so those take `nofollow` as well."""
+        """Whether a page says that it is a mere tool.
+
+        A missing or untranslated page says `noindex` too, so those take `nofollow` as well.
+        """
         end = end_of(url, self._site)
         assert end
         is_plain = "?" in url and end.is_fine_page
@@ -230,8 +242,11 @@ class Views:
         return {link.url for link in page.links} if page else set()
 
 
-def _family_of(place: _Place, size: int) -> str | None:
-    """`size` is the number of URLs that are linked in the same way."""
+def _family_of(place: _LinkPlace, size: int) -> str | None:
+    """Return the family of the URLs that are linked from one place.
+
+    `size` is the number of URLs that are linked in the same way.
+    """
     pattern, tool, is_of_a_source, is_behind_views = place
     if tool:
         # The text tells "Edit" from "History". Several with one text are a list, as of products.

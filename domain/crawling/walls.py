@@ -18,6 +18,8 @@ _FEWEST_ALIKE = 4
 
 
 class Symptom(Enum):
+    """The way in which a page that was fine is not any more."""
+
     FAILS = auto()
     REFUSES = auto()
     MISSING = auto()
@@ -56,7 +58,7 @@ class Tally:
         self._groups: defaultdict[tuple[Symptom, str], dict[str, Sighting]] = defaultdict(dict)
 
     def add(self, sighting: Sighting | None) -> None:
-        """None is a page that is still fine."""
+        """Count one page. None is a page that is still fine."""
         self.pages += 1
         if sighting:
             self.revise(sighting)
@@ -97,7 +99,10 @@ def describe(walled: int, pages: int, example: Sighting, is_mixed: bool = False)
 
 
 class Sightings:
-    """It remembers what each redirect's end showed, since an end is read only once in a run."""
+    """Turns visits into sightings.
+
+    It remembers what each redirect's end showed, since an end is read only once in a run.
+    """
 
     def __init__(self) -> None:
         self._shown_at: dict[str, str] = {}
@@ -105,7 +110,10 @@ class Sightings:
     def of(
         self, url: str, end: str, outcome: Outcome, replacement: Replacement | None
     ) -> Sighting | None:
-        """`end` is where the page's redirects, if any, have led. None means that it is fine."""
+        """Return what a visit shows.
+
+        `end` is where the page's redirects, if any, have led. None means that it is fine.
+        """
         if isinstance(outcome, Failed):
             return Sighting(url, Symptom.FAILS, f"fail ({outcome.error})")
         if isinstance(outcome, Fetched) and outcome.answer.status >= 400:
@@ -122,7 +130,10 @@ class Sightings:
         return None
 
     def _place(self, end: str, outcome: Outcome, replacement: Replacement | None) -> str:
-        """A login page is one place, though its URL names the page that was asked for."""
+        """Return what redirects to one place have in common.
+
+        A login page is one place, though its URL names the page that was asked for.
+        """
         if replacement:
             return self._shown_at.setdefault(end, replacement.now)
         if isinstance(outcome, NotModified) or (

@@ -17,12 +17,18 @@ def link_text(link: Element, attributes: Mapping[str, str | None]) -> str:
 
 
 def srcset_urls(srcset: str) -> Iterator[str]:
-    """A candidate's URL ends at white space, so it may hold commas."""
+    """Yield the URLs of a `srcset`.
+
+    A candidate's URL ends at white space, so it may hold commas.
+    """
     return (candidate[1] for candidate in _SRCSET_CANDIDATE.finditer(srcset))
 
 
 def urls_in_attribute(tag: str | None, name: str, value: str) -> Iterable[str]:
-    """A lazy attribute may hold a template or a setting, which names no file."""
+    """Return the files that an attribute names.
+
+    A lazy attribute may hold a template or a setting, which names no file.
+    """
     if name == "srcset":
         return srcset_urls(value)
     if name.endswith("href"):

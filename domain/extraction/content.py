@@ -42,7 +42,10 @@ class ContentPart(NamedTuple):
 
 
 class Content(NamedTuple):
-    """`parts` is keyed by field. `ignored` is the text that ignored selectors have taken out."""
+    """A page as lines of text and lists of parts.
+
+    `parts` is keyed by field. `ignored` is the text that ignored selectors have taken out.
+    """
 
     meta: Metadata
     lines: list[Line]
@@ -141,7 +144,10 @@ def _parts_of(
 def _parts_of_control(
     element: Element, attributes: Mapping[str, str | None]
 ) -> Iterator[tuple[str, Pair]]:
-    """A button without a name goes by its label. The text of a `<button>` is the page's."""
+    """Yield the values of a form's control.
+
+    A button without a name goes by its label. The text of a `<button>` is the page's.
+    """
     tag, name, value = (
         element.tag or "",
         attributes.get("name") or "",
@@ -163,7 +169,7 @@ def _parts_of_control(
 
 
 def _url(reference: str | None, resolver: LinkResolver) -> str:
-    """What is no web address, such as `mailto:`, stays as it is written."""
+    """Resolve a reference. What is no web address, such as `mailto:`, stays as it is written."""
     address = resolver.asset(reference) if reference else None
     return address.url + (address.fragment or "") if address else (reference or "").strip()
 

@@ -18,10 +18,11 @@ _NOT_LOADING = ("namespace", "document", "-moz-document", "supports")
 
 
 class CssLoads(NamedTuple):
-    """References as they are written, each once. Parts of the same document are left out.
+    """The URLs in a piece of CSS.
 
-    A relative URL in a custom property is `deferred`, with the property's name: a browser resolves
-    it against the stylesheet that uses the property.
+    References as they are written, each once. Parts of the same document are left out. A relative
+    URL in a custom property is `deferred`, with the property's name: a browser resolves it against
+    the stylesheet that uses the property.
     """
 
     urls: tuple[str, ...] = ()
@@ -73,7 +74,10 @@ def _parsed(css: str) -> CssLoads:
 
 
 def _is_for_old_browsers(name: str, url: str) -> bool:
-    """Only Internet Explorer knew behaviours, `.eot` fonts and properties that begin with `_`."""
+    """Whether no browser of today loads a URL.
+
+    Only Internet Explorer knew behaviours, `.eot` fonts and properties that begin with `_`.
+    """
     is_font = url.partition("?")[0].partition("#")[0].lower().endswith(".eot")
     return is_font or name.lower() in _DEAD_PROPERTIES or name.startswith("_")
 
@@ -103,7 +107,10 @@ def _urls(tokens: list[Any], takes_strings: bool = False) -> Iterator[tuple[str,
 
 
 def deferred_urls(root: Element, base: str, deferred: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """Any stylesheet may be the one that uses a property, so they must agree on its URL."""
+    """Yield where the relative URLs in a page's custom properties lead.
+
+    Any stylesheet may be the one that uses a property, so they must agree on its URL.
+    """
     inline = [style.text() for style in root.css("style")]
     inline += (element.attributes["style"] or "" for element in root.css("[style*=var i]"))
     used = properties_used(" ".join(inline))

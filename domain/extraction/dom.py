@@ -5,6 +5,8 @@ from typing import Protocol
 
 
 class Element(Protocol):
+    """One element of a parsed document, from any PageReader."""
+
     @property
     def tag(self) -> str | None: ...
 

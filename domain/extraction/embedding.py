@@ -9,6 +9,8 @@ from nitpicker.domain.extraction.metadata import base_of
 
 
 class Embedding(Enum):
+    """Whether a page loads a URL as a file or shows it in a frame, if that is known."""
+
     FILE = auto()  # a web page is of no use there
     FRAME = auto()  # a web page will do
     UNKNOWN = auto()

@@ -21,7 +21,10 @@ _TAG = re.compile(
 
 
 class Control(NamedTuple):
-    """`direction` is the `dir` that is in force at the control."""
+    """An input, a button, a select or a textarea.
+
+    `direction` is the `dir` that is in force at the control.
+    """
 
     element: Element
     attributes: Mapping[str, str | None]
@@ -45,6 +48,8 @@ class Control(NamedTuple):
 
 
 class Form(NamedTuple):
+    """A `<form>` with the controls that the parser has tied to it."""
+
     attributes: Mapping[str, str | None]
     controls: list[Control]
 

@@ -43,6 +43,8 @@ _CHARSETS = {
 
 
 class FormEntry(NamedTuple):
+    """One name and value that a form submits."""
+
     name: str
     value: str
     is_file: bool = False  # a file input, in which no file is chosen
@@ -51,7 +53,10 @@ class FormEntry(NamedTuple):
 def entries_of(
     controls: Sequence[Control], submitter: Control | None, typed: Mapping[str, str], charset: str
 ) -> Iterator[FormEntry]:
-    """A `typed` value stands for all the controls of its name, even for disabled ones."""
+    """Yield what a form submits.
+
+    A `typed` value stands for all the controls of its name, even for disabled ones.
+    """
     checked = {c.name: c for c in controls if c.kind == "radio" and "checked" in c.attributes}
     waiting = dict(typed)
     for control in controls:

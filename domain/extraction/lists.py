@@ -11,8 +11,8 @@ _MOST_TEXT_BESIDE_A_LIST = 60
 _AROUND_THE_CONTENT = ("nav", "header", "footer", "aside")
 
 
-class Item(NamedTuple):
-    """A `<dd>` takes its `<dt>` along."""
+class ListItem(NamedTuple):
+    """One item of a list, with the link that it stands for. A `<dd>` takes its `<dt>` along."""
 
     url: str
     blocks: tuple[Block, ...]
@@ -23,7 +23,7 @@ class Item(NamedTuple):
         return self.blocks[-1]
 
 
-def list_items(content: Content) -> dict[Block, Item]:
+def list_items(content: Content) -> dict[Block, ListItem]:
     """Return the items in the order of their links, each under its block."""
     links: dict[Block, list[ContentPart]] = {}
     for link in content.parts.get("links", ()):
@@ -60,7 +60,7 @@ def is_main(block: Block, content: Content) -> bool:
     return not content.has_main and not any(tag in _AROUND_THE_CONTENT for tag in tags)
 
 
-def _item(block: Block, links: list[ContentPart], content: Content) -> Item | None:
+def _item(block: Block, links: list[ContentPart], content: Content) -> ListItem | None:
     lead = links[0]
     if block.tag == "dd":
         return _definition(block, lead, content)
@@ -76,10 +76,10 @@ def _item(block: Block, links: list[ContentPart], content: Content) -> Item | No
         if not ((headline and block.tag == "article") or is_teaser or block.has_like_sibling):
             return None
         lead = headline or lead
-    return Item(lead.value[0], (block,), lines)
+    return ListItem(lead.value[0], (block,), lines)
 
 
-def _definition(block: Block, lead: ContentPart, content: Content) -> Item:
+def _definition(block: Block, lead: ContentPart, content: Content) -> ListItem:
     term = block.previous
     blocks = (term, block) if term and term.tag == "dt" else (block,)
-    return Item(lead.value[0], blocks, content.lines[blocks[0].start : block.end])
+    return ListItem(lead.value[0], blocks, content.lines[blocks[0].start : block.end])

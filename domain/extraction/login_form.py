@@ -17,7 +17,7 @@ from nitpicker.domain.extraction.metadata import base_of
 
 
 class Submission(NamedTuple):
-    """`names` are those of all the form's controls."""
+    """The request that a filled form makes. `names` are those of all the form's controls."""
 
     action: str | None
     is_posted: bool

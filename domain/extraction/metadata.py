@@ -12,7 +12,10 @@ _LINKS = "{0}link[href][rel~=canonical i],{0}link[href][hreflang]"
 
 
 def in_html(root: Element, base: str) -> Directives:
-    """Robots rules hold wherever they stand, and links only in the head."""
+    """Return the directives of a document.
+
+    Robots rules hold wherever they stand, and links only in the head.
+    """
     links = root.css(_LINKS.format(""))
     if links and not _streams_its_head(root):
         links = root.css(_LINKS.format("head "))
@@ -26,7 +29,10 @@ def rules_in(root: Element) -> frozenset[str]:
 
 
 def _streams_its_head(root: Element) -> bool:
-    """A framework may send the title, and all that goes with it, after the body has begun."""
+    """Whether a page's head comes inside its body.
+
+    A framework may send the title, and all that goes with it, after the body has begun.
+    """
     return not root.css("head title") and bool(root.css("body title:not(svg title)"))
 
 

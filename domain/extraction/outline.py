@@ -29,7 +29,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 class Block:
-    """It holds the outline's lines from `start` to `end`.
+    """An element that sets its text apart. It holds the outline's lines from `start` to `end`.
 
     It points only at earlier blocks. Without cycles, a document is freed as soon as it is read.
     """
@@ -63,7 +63,7 @@ class Block:
 
     @property
     def ancestry(self) -> list["Block"]:
-        """From the outermost block down to this one."""
+        """The blocks from the outermost down to this one."""
         blocks, block = [], self
         while block.parent:
             blocks.append(block)
@@ -76,7 +76,10 @@ class Block:
 
 
 class Line(NamedTuple):
-    """`unlinked` is the text outside links. `links` are places among the outline's parts."""
+    """The text between two breaks.
+
+    `unlinked` is the text outside links. `links` are places among the outline's parts.
+    """
 
     text: str
     block: Block
@@ -85,14 +88,20 @@ class Line(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """`holders` has the innermost block around each of the parts that were asked for."""
+    """The lines of a document.
+
+    `holders` has the innermost block around each of the parts that were asked for.
+    """
 
     lines: list[Line]
     holders: list[Block]
 
 
 def read_outline(root: Element, parts: Sequence[Element] = ()) -> Outline:
-    """This consumes the document. `parts` must be in document order."""
+    """Return a document's outline.
+
+    This consumes the document. `parts` must be in document order.
+    """
     elements = root.css(BLOCKS)
     for element in elements:
         element.insert_before(_OPEN)

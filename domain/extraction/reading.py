@@ -55,7 +55,10 @@ _STYLED = ",".join(['[style*="("]', *(f"[{name}]" for name in _BACKGROUNDS)])
 def read_page(
     root: Element, url: str, encoding: str, rules: ReadingRules, served: Directives = _NOTHING
 ) -> Reading:
-    """`served` is what the headers of the response say."""
+    """Take from a document all that the archive stores.
+
+    `served` is what the headers of the response say.
+    """
     extraction = _Extraction(root, url, encoding, rules)
     extraction.add_elements(_ELEMENTS)
     extraction.add_backgrounds()
@@ -77,6 +80,8 @@ def _kind_of_link(url: str) -> str | None:
 
 
 class _Extraction:
+    """What has been collected of one document so far."""
+
     def __init__(self, root: Element, url: str, encoding: str, rules: ReadingRules) -> None:
         self._root = root
         self._rules = rules
@@ -147,7 +152,10 @@ class _Extraction:
             self._actions.append(url)
 
     def _buttons(self) -> Iterator[Reference]:
-        """The links "Show" and "Delete" may share a URL, which is then a page."""
+        """Yield the URLs that only action links name.
+
+        The links "Show" and "Delete" may share a URL, which is then a page.
+        """
         if self._actions:
             links = Counter(link.url for link in self._links)
             for url, count in Counter(self._actions).items():

@@ -14,7 +14,10 @@ _PICTURE = re.compile(
 
 
 def json_paths(text: str) -> list[tuple[str, str]]:
-    """An object in a list is named by its type where it can be, so that a new one shifts none."""
+    """Return each value with its path.
+
+    An object in a list is named by its type where it can be, so that a new one shifts none.
+    """
     try:
         data = json.loads(text, strict=False, parse_int=str, parse_float=str)
         return list(_flattened("", data if isinstance(data, list) else [data]))

@@ -76,6 +76,6 @@ def _window(items: list[Item], size: int, turn: int) -> list[Item]:
 
 
 def _place_of(url: str) -> str:
-    """Stands in for the key of a page that was read before keys were stored."""
+    """Return a stand-in for the key of a page that was read before keys were stored."""
     folders = path_of(url).strip("/").split("/")[:-1]
     return f"{origin_of(url)} {folders[:1]} {len(folders)} {'?' in url}"

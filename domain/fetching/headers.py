@@ -93,7 +93,10 @@ def etag_of(headers: Mapping[str, str]) -> str | None:
 
 
 def if_none_match(etag: str) -> str:
-    """Apache adds the coding to an ETag when it compresses, and then knows only the bare one."""
+    """Return the value of If-None-Match for an ETag.
+
+    Apache adds the coding to an ETag when it compresses, and then knows only the bare one.
+    """
     bare = _CODING_SUFFIX.sub('"', etag)
     return etag if bare == etag else f"{bare}, {etag}"
 
@@ -140,9 +143,10 @@ def security_headers(headers: Mapping[str, str]) -> dict[str, str]:
 
 
 def security_digests(headers: Mapping[str, str]) -> str | None:
-    """One word for each header, which changes with its value.
+    """Return a word for each header by which a page protects its visitors.
 
-    The links for search engines come last. They too can change while a page and its ETag stay.
+    It changes with the value. The links for search engines come last. They too can change while a
+    page and its ETag stay.
     """
     found = list(security_headers(headers).items())
     if links := sorted(repr(sorted(link.items())) for link in header_links(headers)):

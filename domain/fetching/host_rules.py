@@ -57,7 +57,10 @@ class _Patterns(Generic[T]):
 
 
 class Redirects:
-    """Cloudflare applies a rule even where there is a file, and its usual status is 302."""
+    """The rules of a `_redirects` file.
+
+    Cloudflare applies a rule even where there is a file, and its usual status is 302.
+    """
 
     def __init__(self, text: str, is_cloudflare: bool = False) -> None:
         self._patterns = _Patterns[Route]()
@@ -99,6 +102,8 @@ class Redirects:
 
 
 class Headers:
+    """The rules of a `_headers` file."""
+
     def __init__(self, text: str) -> None:
         self._patterns = _Patterns[list[str]]()
         lines: list[str] = []
@@ -109,7 +114,10 @@ class Headers:
                 lines.append(line)
 
     def of(self, url: str) -> dict[str, str]:
-        """All matching rules add up, and a line such as `! Name` takes a header away again."""
+        """Return the headers for a URL.
+
+        All matching rules add up, and a line such as `! Name` takes a header away again.
+        """
         headers: defaultdict[str, list[str]] = defaultdict(list)
         for lines, values in self._patterns.matching(url):
             for line in lines:

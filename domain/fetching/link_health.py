@@ -31,6 +31,8 @@ _LOOPS = (failure_codes.REDIRECT_LOOP, failure_codes.TOO_MANY_REDIRECTS)
 
 
 class Health(Enum):
+    """Whether a link works, as far as its answer can tell."""
+
     FINE = auto()
     NOT_REQUESTED = auto()
     UNVERIFIED = auto()
@@ -39,6 +41,8 @@ class Health(Enum):
 
 
 class Diagnosis(NamedTuple):
+    """A link's health, with its cause in words."""
+
     health: Health
     cause: str = ""
 
@@ -59,7 +63,10 @@ def is_refused(page: Page) -> bool:
 
 
 def is_inside_a_loop(url: str, error: str | None) -> bool:
-    """Each URL of a loop fails with the same words, which name first the one that led into it."""
+    """Whether a URL is on a redirect loop, and does not only lead into it.
+
+    Each URL of a loop fails with the same words, which name first the one that led into it.
+    """
     start = f"{failure_codes.REDIRECT_LOOP}: "
     return bool(error and error.startswith(start) and error.split(" ")[2] != readable(url))
 
@@ -71,7 +78,10 @@ def is_refusal(status: int) -> bool:
 def diagnose(
     answer: Answer | None, is_external: bool, error: str | None = None, has_lasted: bool = False
 ) -> Diagnosis:
-    """Another host's 5xx may be a hiccup, or its way to refuse robots, until it `has_lasted`."""
+    """Judge a link by its answer or its error.
+
+    Another host's 5xx may be a hiccup, or its way to refuse robots, until it `has_lasted`.
+    """
     if answer is None:
         return Diagnosis(Health.NOT_REQUESTED)
     if answer.status == NO_ANSWER and is_page_for_a_file(answer.status_text):

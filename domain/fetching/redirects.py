@@ -8,6 +8,8 @@ from nitpicker.domain.urls import readable
 
 
 class Hop(NamedTuple):
+    """One redirect on a request's way: the URL that gave it, and its status."""
+
     url: str
     status: int
     fragment: str | None = None
@@ -43,7 +45,10 @@ def split_loop(hops: Sequence[Hop], url: str) -> tuple[tuple[Hop, ...], list[str
 def rows_of_chain(
     hops: Sequence[Hop], end: str, destination: str
 ) -> Iterator[tuple[str, Redirect]]:
-    """Every hop points at the final row, and remembers its own code and next step."""
+    """Yield the redirect to store for each hop.
+
+    Every hop points at the final row, and remembers its own code and next step.
+    """
     following = [*(hop.url for hop in hops[1:]), end]
     for hop, next_url in zip(hops, following, strict=False):
         yield hop.url, Redirect(destination, next_url, hop.status, hop.fragment)

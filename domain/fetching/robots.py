@@ -18,6 +18,8 @@ _OCTET_LETTER = re.compile("[\u0180-\u01ff]")
 
 
 class Robots:
+    """One robots.txt, as it applies to our user agent."""
+
     def __init__(self, outcome: Outcome, user_agent: str) -> None:
         from protego import Protego  # commands that only read do without it
 
@@ -56,7 +58,10 @@ def _text_of(body: bytes) -> str:
 
 
 def _with_our_groups_named(text: str, user_agent: str) -> str:
-    """A product token matches whole, and all groups that match are one. Protego takes a prefix."""
+    """Rewrite a robots.txt so that Protego finds our groups.
+
+    A product token matches whole, and all groups that match are one. Protego takes a prefix.
+    """
     products = set(_PRODUCT.findall(user_agent.lower()))
 
     def rename(line: re.Match[str]) -> str:
@@ -67,7 +72,10 @@ def _with_our_groups_named(text: str, user_agent: str) -> str:
 
 
 def _octets_as_letters(text: str) -> str:
-    """Paths match by octets. Protego would read them as UTF-8, and so confuse Shift_JIS ones."""
+    """Rewrite percent-encoded octets for Protego.
+
+    Paths match by octets. Protego would read them as UTF-8, and so confuse Shift_JIS ones.
+    """
     return _HIGH_OCTET.sub(
         lambda found: chr(0x100 + (int(found[1], 16) if found[1] else ord(found[0]))), text
     )

@@ -24,15 +24,18 @@ def retry_wait(attempt: int) -> float:
 
 
 def external_retries(retries: int, error: str, was_fine: bool) -> int:
-    """Each try at a hanging link holds up the end of the run by a whole timeout.
+    """Return how often a link to another host is retried.
 
-    One that answered last time gets a second try, so that one bad moment makes no event.
+    Each try at a hanging link holds up the end of the run by a whole timeout. One that answered
+    last time gets a second try, so that one bad moment makes no event.
     """
     return min(retries, was_fine) if failure_codes.TIMED_OUT in error else retries
 
 
 @dataclass(slots=True)
 class _Host(Generic[Job]):
+    """One host's queue, and how fast it may be served."""
+
     limit: int
     queue: deque[Job] = field(default_factory=deque)
     urgent: int = 0  # how many at the front of the queue were added `first`
@@ -95,7 +98,7 @@ class Schedule(Generic[Job]):
         return min(self._later[0][0] if self._later else inf, min(waits, default=inf))
 
     def release(self, name: str, overloaded: bool = False) -> None:
-        """Halve an overloaded host's connections, and give them back one by one."""
+        """End a request. Halve an overloaded host's connections, and give them back one by one."""
         host = self._hosts[name]
         host.active -= 1
         if overloaded:

@@ -46,7 +46,10 @@ def absent_sibling(url: str) -> str:
 
 
 def page_for_a_file(status: int) -> Failed:
-    """`status` is that of the file's own URL, which may be a redirect."""
+    """Return the failure of a soft 404.
+
+    `status` is that of the file's own URL, which may be a redirect.
+    """
     return Failed(f"{failure_codes.PAGE_FOR_A_FILE} (HTTP {status})")
 
 

@@ -10,7 +10,10 @@ _EXTENSION = re.compile(r"\.[a-z0-9]{1,5}$")
 
 
 def kind_of(url: str, is_page: bool) -> str:
-    """Pages are one kind, and so are the files of each extension. Other software serves each."""
+    """Return the kind of URL that shares this one's trust.
+
+    Pages are one kind, and so are the files of each extension. Other software serves each.
+    """
     if is_page:
         return f"{origin_of(url)} pages"
     extension = _EXTENSION.search(path_of(url).lower())
@@ -35,5 +38,8 @@ def trusted_validators(
 
 
 def unconditional(validators: Validators) -> Validators:
-    """The digest stays, since it is our own and spares the parsing of an unchanged page."""
+    """Drop the validators that a server would be sent.
+
+    The digest stays, since it is our own and spares the parsing of an unchanged page.
+    """
     return validators._replace(etag=None, last_modified=None)

@@ -51,7 +51,10 @@ class Request(NamedTuple):
 
 
 class Response(NamedTuple):
-    """Header names are in lower case. The body is free of any content coding."""
+    """The answer to one request.
+
+    Header names are in lower case. The body is free of any content coding.
+    """
 
     status: int
     reason: str = ""
@@ -116,7 +119,10 @@ class NotModified(NamedTuple):
 
 
 class Redirected(NamedTuple):
-    """`status` is the document's own when a refresh or a script redirects."""
+    """The answer leads to another URL.
+
+    `status` is the document's own when a refresh or a script redirects.
+    """
 
     status: int
     location: str

@@ -4,6 +4,8 @@ from typing import Protocol, runtime_checkable
 
 
 class Notifier(Protocol):
+    """Sends a message to a destination that a URL names."""
+
     def accepts(self, url: str) -> bool:
         """Say whether a URL names a service that it can deliver to."""
 
@@ -16,7 +18,7 @@ class Notifier(Protocol):
 
 @runtime_checkable
 class LimitedNotifier(Protocol):
-    """A notifier may also know each service's limit, so that a digest can share out the room."""
+    """A notifier that knows each service's limit, so that a digest can share out the room."""
 
     def fits(self, url: str, title: str, body: str) -> bool:
         """Say whether the body would be delivered whole."""

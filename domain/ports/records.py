@@ -33,6 +33,8 @@ class FileHistory(Protocol):
 
 
 class EventLog(Protocol):
+    """The runs of an archive, their events, and the noise of the latest one."""
+
     def append(self, events: Sequence[Event]) -> None: ...
 
     def events(
@@ -45,7 +47,10 @@ class EventLog(Protocol):
         """Return events in the order they were written. No `kinds` means all."""
 
     def remove(self, run: int, urls: Collection[str]) -> None:
-        """Only the latest run may take events back, to settle them or to mark their harm."""
+        """Take back a run's events for these URLs.
+
+        Only the latest run may take events back, to settle them or to mark their harm.
+        """
 
     def ignore(self, ignored: Sequence[Ignored]) -> None: ...
 
@@ -109,6 +114,8 @@ class ArchiveProperties(Protocol):
 
 
 class LedgerRepository(Protocol):
+    """Stores the findings' history as a whole."""
+
     def load(self) -> Ledger: ...
 
     def save(self, ledger: Ledger) -> None: ...

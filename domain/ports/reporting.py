@@ -15,20 +15,28 @@ if TYPE_CHECKING:  # every command imports this module
 
 
 class ReportWriter(Protocol):
+    """Writes a whole Report in a format of its own, such as HTML."""
+
     def write(self, report: "Report", output: Path) -> None: ...
 
 
 class IndexWriter(Protocol):
+    """Writes the status of several sites as one page."""
+
     def write(
         self, sites: "Sequence[SiteStatus]", now: datetime, words: Words, output: Path
     ) -> None: ...
 
 
 class RelaunchWriter(Protocol):
+    """Writes the result of a relaunch check as one page."""
+
     def write(self, result: "RelaunchResult", words: Words, output: Path) -> None: ...
 
 
 class TableWriter(Protocol):
+    """Writes a report's tables to a file of one format."""
+
     def write(self, tables: Sequence[Table], output: Path) -> None: ...
 
 

@@ -14,7 +14,7 @@ from nitpicker.domain.archive.page import (
     Snapshot,
     Version,
 )
-from nitpicker.domain.archive.uses import Listed, Referrer, Uses
+from nitpicker.domain.archive.uses import ListedPage, Referrer, Uses
 from nitpicker.domain.crawling.frontier import Reached, RowSummary, TurnResult
 from nitpicker.domain.crawling.sitemaps import SitemapEntry
 from nitpicker.domain.fetching.visits import NotModified, Purpose
@@ -23,13 +23,15 @@ IsExternal = Callable[[str], bool]
 
 
 class PageRepository(Protocol):
+    """The row of each URL that pages link to, with its snapshot and what hangs on it."""
+
     def load(self, urls: Collection[str], children: bool = True) -> dict[str, Page]:
         """Return the pages that have a row, with their links, images and resources."""
 
     def scan(self, children: bool = True) -> Iterator[Page]:
         """Yield every page, oldest row first. Without `children` it is much quicker."""
 
-    def index(self) -> list[Listed]:
+    def index(self) -> list[ListedPage]:
         """Return a little of every row, the site's own in natural order. It is quick."""
 
     def uses(self, urls: Collection[str] | None = None) -> Uses:
@@ -95,6 +97,8 @@ class PageRepository(Protocol):
 
 
 class ResourceRepository(Protocol):
+    """The rows of what pages load, such as images and scripts."""
+
     def resources(self) -> Iterator[Resource]: ...
 
     def load(self, urls: Collection[str]) -> dict[str, Resource]: ...
@@ -109,7 +113,10 @@ class ResourceRepository(Protocol):
 
 
 class Frontier(Protocol):
-    """Lives from a run's start to its end. Each method that adds returns only what is new."""
+    """The URLs that a run has reached, and which of them it has finished.
+
+    Lives from a run's start to its end. Each method that adds returns only what is new.
+    """
 
     def open(self) -> None: ...
 
@@ -117,7 +124,7 @@ class Frontier(Protocol):
         """Add URLs that have rows. One that was merely linked so far is returned again."""
 
     def index_links(self) -> None:
-        """The run is about to ask which pages link to a URL."""
+        """Prepare for being asked which pages link to a URL."""
 
     def follow_links(self, urls: Collection[str], depth: int) -> list[Reached]:
         """Add the stored links and references of these pages."""
@@ -144,6 +151,8 @@ class Frontier(Protocol):
 
 
 class SitemapRepository(Protocol):
+    """The members of the site's sitemaps, as the last run saw them."""
+
     def urls(self) -> Iterator[str]: ...
 
     def entries(self) -> dict[str, SitemapEntry]:

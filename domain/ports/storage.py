@@ -23,6 +23,8 @@ from nitpicker.domain.ports.site_content import (
 
 
 class Archive(Protocol):
+    """An open archive for reading, as one repository for each kind of record."""
+
     @property
     def path(self) -> Path: ...
 
@@ -94,7 +96,10 @@ class Workspace(Archive, Protocol):
 
 
 class ArchiveStore(Protocol):
-    """`max_size` bounds, in bytes, what is unpacked. All but `read` and `rehearse` take a lock."""
+    """Opens archives by their paths.
+
+    `max_size` bounds, in bytes, what is unpacked. All but `read` and `rehearse` take a lock.
+    """
 
     def read(self, path: Path, max_size: int) -> AbstractContextManager[Archive]: ...
 
@@ -105,7 +110,10 @@ class ArchiveStore(Protocol):
     def edit(
         self, path: Path, max_size: int, restart: bool = False
     ) -> AbstractContextManager[Workspace]:
-        """Unfinished work is an error, unless `restart` lets it be thrown away."""
+        """Open an archive to change it.
+
+        Unfinished work is an error, unless `restart` lets it be thrown away.
+        """
 
     def rehearse(self, path: Path, max_size: int) -> AbstractContextManager[Workspace]:
         """Open a copy that is never published."""
@@ -113,7 +121,10 @@ class ArchiveStore(Protocol):
     def copy(
         self, source: Path, path: Path, max_size: int, overwrite: bool
     ) -> AbstractContextManager[Workspace]:
-        """The copy holds no password, and no more people may read it than may read the source."""
+        """Open a copy that is published under another path.
+
+        The copy holds no password, and no more people may read it than may read the source.
+        """
 
     def resume(
         self, path: Path, max_size: int, overwrite: bool

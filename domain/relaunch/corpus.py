@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from nitpicker.domain.relaunch.main_text import Frame, MainText, phrases_in
+from nitpicker.domain.relaunch.main_text import MainText, SiteFrame, phrases_in
 
 _SKETCH = 48
 _PAGES_KEPT_WHOLE = 256
@@ -18,7 +18,7 @@ _NEAREST = 4
 _LOW_BITS = 2**32 - 1
 
 
-class Summary(NamedTuple):
+class PageSummary(NamedTuple):
     """A page's own text in little room. `sketch` samples its phrases by their lowest hashes."""
 
     title: str
@@ -30,6 +30,8 @@ class Summary(NamedTuple):
 
 
 class Phrases(NamedTuple):
+    """The hashes of a page's phrases: those of its names, of its own lines, and of all lines."""
+
     of_names: set[int]
     own: set[int]
     every: set[int]
@@ -40,11 +42,14 @@ class Phrases(NamedTuple):
 
 
 class Corpus:
-    """`read` gives the text of a page again, for the few that their summaries cannot decide."""
+    """The summaries of a site's pages.
 
-    def __init__(self, frame: Frame, read: Callable[[str], MainText]) -> None:
+    `read` gives the text of a page again, for the few that their summaries cannot decide.
+    """
+
+    def __init__(self, frame: SiteFrame, read: Callable[[str], MainText]) -> None:
         self._frame, self._read = frame, read
-        self.pages: dict[str, Summary] = {}
+        self.pages: dict[str, PageSummary] = {}
         self.phrases = lru_cache(_PAGES_KEPT_WHOLE)(self._phrases)
         self._named: dict[str, list[str]] = defaultdict(list)
 
@@ -52,7 +57,7 @@ class Corpus:
         own_text = self._frame.own_text(self._read(url))
         sketch = array("q", _lowest(phrases_in(own_text.openings) - self._frame.phrases))
         digest = hash(frozenset(own_text.own_lines))
-        self.pages[url] = Summary(
+        self.pages[url] = PageSummary(
             own_text.title, own_text.names, own_text.size, own_text.is_thin, digest, sketch
         )
         for name in own_text.names:
@@ -65,7 +70,7 @@ class Corpus:
         """Count the different pages of a name, up to a number that is many."""
         return len({self.pages[url].digest for url in self.named(name)[: _MOST_SHARERS + 1]})
 
-    def like(self, page: Summary) -> list[str]:
+    def like(self, page: PageSummary) -> list[str]:
         """Return the few pages that share the most of a page's rare phrases and names."""
         urls, buckets = self._index
         votes: Counter[str] = Counter()
@@ -86,7 +91,10 @@ class Corpus:
 
     @cached_property
     def _index(self) -> "tuple[list[str], list[array[int]]]":
-        """Sorted numbers, each a phrase and a page, take a tenth of a dictionary's memory."""
+        """The pages by phrase.
+
+        Sorted numbers, each a phrase and a page, take a tenth of a dictionary's memory.
+        """
         buckets = [array("Q") for _ in range(_BUCKETS)]
         for number, page in enumerate(self.pages.values()):
             for phrase in page.sketch:
@@ -103,7 +111,7 @@ class Corpus:
         return Phrases(phrases_in(own_text.names), own, every)
 
 
-def sampled_likeness(one: Summary, other: Summary) -> float:
+def sampled_likeness(one: PageSummary, other: PageSummary) -> float:
     """Estimate the share of one page's own phrases that the other has."""
     if one.digest == other.digest:
         return 1

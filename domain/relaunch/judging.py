@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from nitpicker.domain.fetching.link_health import Health
 from nitpicker.domain.relaunch.losses import Losses
-from nitpicker.domain.relaunch.matching import Documents, PageMatcher
+from nitpicker.domain.relaunch.matching import DocumentMatcher, PageMatcher
 from nitpicker.domain.relaunch.new_site import NewSite
-from nitpicker.domain.relaunch.redirect_map import Mapped
+from nitpicker.domain.relaunch.redirect_map import MapRow
 from nitpicker.domain.relaunch.results import CheckedUrl, Problem
-from nitpicker.domain.relaunch.sites import Stops, Trail, trail_of
+from nitpicker.domain.relaunch.sites import RedirectTrail, Stops, trail_of
 from nitpicker.domain.urls import origin_of, path_of
 
 _HOME = re.compile(r"/(?:index\.\w+)?")
@@ -23,15 +23,21 @@ _NOT_FOUND = re.compile(
 
 
 class _Assessment(NamedTuple):
-    """The page `is_itself` if its title and text can be expected there."""
+    """What is wrong with where an old URL leads, if anything.
+
+    The page `is_itself` if its title and text can be expected there.
+    """
 
     problem: Problem | None = None
     suggestion: str | None = None
     is_itself: bool = False
 
 
-class Judge:
-    """`urls` are the old URLs, and `homes` the old site's start pages."""
+class RelaunchJudge:
+    """Checks old URLs against the new site.
+
+    `urls` are the old URLs, and `homes` the old site's start pages.
+    """
 
     def __init__(
         self,
@@ -40,11 +46,11 @@ class Judge:
         homes: Collection[str],
         new: NewSite,
         matcher: PageMatcher,
-        mapped: Mapping[str, Mapped],
+        mapped: Mapping[str, MapRow],
     ) -> None:
         self._old, self._homes, self._new = old, homes, new
         self._matcher, self._mapped = matcher, mapped
-        self._documents = Documents(old, new.stops)
+        self._documents = DocumentMatcher(old, new.stops)
         self._losses = Losses(old, new.stops, matcher)
         self._arrivals: dict[int, list[str]] = defaultdict(list)  # by the page's content
         for url in urls:
@@ -81,7 +87,7 @@ class Judge:
             detail=detail if problems else "",
         )
 
-    def _by_map(self, mapped: Mapped, was: Trail, now: Trail) -> _Assessment:
+    def _by_map(self, mapped: MapRow, was: RedirectTrail, now: RedirectTrail) -> _Assessment:
         failure = self._failure(was, now)
         if failure is Problem.NOT_CHECKED and not (now.hops and mapped.new):
             return _Assessment(failure)
@@ -102,7 +108,7 @@ class Judge:
             return _Assessment(Problem.DOUBTFUL_MAP, verdict.suggestion)
         return _Assessment()  # someone has chosen the nearest thing to a page that is no more
 
-    def _is_made_up(self, url: str, meant: Trail) -> bool:
+    def _is_made_up(self, url: str, meant: RedirectTrail) -> bool:
         """Whether the map's target answers only because every URL does."""
         page = self._matcher.new.pages.get(meant.url)
         if page is None or _HOME.fullmatch(path_of(url)):
@@ -111,7 +117,7 @@ class Judge:
             return meant.url in self._new.homes or meant.url in self._new.for_absent_urls
         return meant.url not in self._new.homes and self._is_like_home(page.digest)
 
-    def _by_content(self, was: Trail, now: Trail) -> _Assessment:
+    def _by_content(self, was: RedirectTrail, now: RedirectTrail) -> _Assessment:
         failure = self._failure(was, now)
         if failure:
             return _Assessment(failure, None if failure is Problem.NOT_CHECKED else self._best(was))
@@ -125,7 +131,7 @@ class Judge:
             return _Assessment()
         return self._of_stray(was, now)
 
-    def _of_page(self, was: Trail, now: Trail, stays: bool) -> _Assessment:
+    def _of_page(self, was: RedirectTrail, now: RedirectTrail, stays: bool) -> _Assessment:
         matcher, old, new = self._matcher, was.url, now.url
         if old in self._homes and new in self._new.homes:
             return _Assessment(is_itself=True)
@@ -143,7 +149,7 @@ class Judge:
             return _Assessment(is_itself=True)
         return self._of_stray(was, now)
 
-    def _of_stray(self, was: Trail, now: Trail) -> _Assessment:
+    def _of_stray(self, was: RedirectTrail, now: RedirectTrail) -> _Assessment:
         best, page = self._best(was), self._matcher.new.pages.get(now.url)
         if page and self._is_catch_all(now.url):
             return _Assessment(Problem.CATCH_ALL, best)
@@ -154,7 +160,7 @@ class Judge:
             return _Assessment(Problem.WRONG_PAGE)
         return _Assessment(Problem.WEAK_MATCH)
 
-    def _failure(self, was: Trail, now: Trail) -> Problem | None:
+    def _failure(self, was: RedirectTrail, now: RedirectTrail) -> Problem | None:
         health, status = now.end.diagnosis.health, now.end.status
         if health is Health.LOOPING:
             return Problem.LOOP
@@ -164,8 +170,11 @@ class Judge:
             return Problem.GONE if status in (404, 410) else Problem.ERROR
         return Problem.SOFT_404 if self._is_error_page(was, now) else None
 
-    def _is_error_page(self, was: Trail, now: Trail) -> bool:
-        """It says so, or a URL that never existed gets the same page."""
+    def _is_error_page(self, was: RedirectTrail, now: RedirectTrail) -> bool:
+        """Whether a page that answers 200 is an error page.
+
+        It says so, or a URL that never existed gets the same page.
+        """
         page = self._matcher.new.pages.get(now.url)
         if page is None or now.url in self._new.homes:
             return False
@@ -184,7 +193,10 @@ class Judge:
         return any(pages[home].digest == digest for home in self._new.homes if home in pages)
 
     def _is_catch_all(self, url: str) -> bool:
-        """The home page, where unknown URLs go, or where several go that it does not hold."""
+        """Whether a page takes in URLs that are not its own.
+
+        It is the home page, where unknown URLs go, or where several go that it does not hold.
+        """
         matcher = self._matcher
         digest = matcher.new.pages[url].digest
         if url in self._new.for_absent_urls or self._is_like_home(digest):
@@ -199,7 +211,7 @@ class Judge:
             self._catch_alls[digest] = len(list(found)) == _FEWEST_FOR_A_CATCH_ALL
         return self._catch_alls[digest]
 
-    def _best(self, was: Trail) -> str | None:
+    def _best(self, was: RedirectTrail) -> str | None:
         if was.url in self._homes:
             return self._new.home_for(was.url)
         if was.url in self._matcher.old.pages:
@@ -210,8 +222,11 @@ class Judge:
         end = self._new.trail(was.url)
         return end.url if was.hops and was.end.is_html and end.end.is_served else None
 
-    def _new_canonical(self, was: Trail, now: Trail) -> str | None:
-        """A page may name itself without its query, and a copy may go on naming its original."""
+    def _new_canonical(self, was: RedirectTrail, now: RedirectTrail) -> str | None:
+        """Return the canonical URL that newly names another page.
+
+        A page may name itself without its query, and a copy may go on naming its original.
+        """
         canonical, before = self._new.other_canonical(now.url), was.end.canonical
         if canonical is None or (before and _place_of(before) != _place_of(was.url)):
             return None
@@ -221,8 +236,11 @@ class Judge:
         is_view = self._new.asked(canonical) == plain and plain in pages and now.url in pages
         return None if is_view and pages[plain].digest == pages[now.url].digest else canonical
 
-    def _of_the_way(self, was: Trail, now: Trail) -> Iterator[Problem]:
-        """A redirect that is as it always was, such as one by language, is not the relaunch's."""
+    def _of_the_way(self, was: RedirectTrail, now: RedirectTrail) -> Iterator[Problem]:
+        """Yield the problems of the redirects themselves.
+
+        A redirect that is as it always was, such as one by language, is not the relaunch's.
+        """
         if now.url == self._new.asked(was.url) and was.hops:
             earlier = [hop.status for hop in was.hops]
             if 0 in earlier or earlier == [hop.status for hop in now.hops]:

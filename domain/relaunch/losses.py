@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 from nitpicker.domain.relaunch.corpus import Corpus
 from nitpicker.domain.relaunch.matching import PageMatcher
 from nitpicker.domain.relaunch.results import Problem
-from nitpicker.domain.relaunch.sites import Stop, Stops
+from nitpicker.domain.relaunch.sites import Stops, UrlAnswer
 
 _FEWEST_FOR_A_DEFAULT = 3
 _ALIKE_TITLES = 80
@@ -17,7 +17,10 @@ _SHORTEST_TO_LOSE = 15
 
 
 class Losses:
-    """A page has also lost its title or description if it now has one that many pages share."""
+    """Compares an old page with its new one.
+
+    A page has also lost its title or description if it now has one that many pages share.
+    """
 
     def __init__(self, old: Stops, new: Stops, matcher: PageMatcher) -> None:
         self._old, self._new, self._matcher = old, new, matcher
@@ -26,7 +29,10 @@ class Losses:
         self._descriptions = [_defaults(*side, lambda stop: stop.description) for side in sides]
 
     def of(self, url: str, new: str, is_home: bool) -> Iterator[Problem]:
-        """A home page may go by the site's name and description, and is often written anew."""
+        """Yield what a page has lost.
+
+        A home page may go by the site's name and description, and is often written anew.
+        """
         was, now = self._old[url], self._new[new]
         before, after = self._matcher.old.pages[url], self._matcher.new.pages[new]
         if was.title and not now.title or (not is_home and self._has_default_title(url, new)):
@@ -48,7 +54,7 @@ class Losses:
         return not after or (now in self._titles[1] and fuzz.ratio(before, after) < _ALIKE_TITLES)
 
 
-def _defaults(stops: Stops, corpus: Corpus, field: Callable[[Stop], object]) -> set[object]:
+def _defaults(stops: Stops, corpus: Corpus, field: Callable[[UrlAnswer], object]) -> set[object]:
     pages = {(field(stops[url]), page.digest) for url, page in corpus.pages.items()}
     counts = Counter(value for value, _ in pages)
     return {value for value, count in counts.items() if count >= _FEWEST_FOR_A_DEFAULT}

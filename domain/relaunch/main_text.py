@@ -34,7 +34,10 @@ _SHORTEST_OPENING = 40
 
 
 class MainText(NamedTuple):
-    """Each of `lines` has how many of its characters are outside links, and whether most are."""
+    """A page's title, headings and lines.
+
+    Each of `lines` has how many of its characters are outside links, and whether most are.
+    """
 
     title: str
     headings: tuple[str, ...]
@@ -54,7 +57,7 @@ def read_main_text(html: str, title: str, reader: PageReader) -> MainText:
 
 
 def _lines_of(top: Element) -> Iterator[tuple[str, int, bool]]:
-    """An outline would tell more, at three times the cost."""
+    """Yield the lines of an element. An outline would tell more, at three times the cost."""
     for selector, mark in ((BLOCKS, _BREAK), ("a[href]", _LINK)):
         for element in top.css(selector):
             element.insert_before(mark)
@@ -96,10 +99,11 @@ def _as_words(run: re.Match[str]) -> str:
 
 
 class OwnText(NamedTuple):
-    """`title` is the title without the site's name, and `names` are that and the heading.
+    """A page's text without what its site puts on every page.
 
-    `prose` are its lines that are more than links. A page with next to none `is_thin`, as a list
-    of links is, and all its `lines` then stand for it.
+    `title` is the title without the site's name, and `names` are that and the heading. `prose` are
+    its lines that are more than links. A page with next to none `is_thin`, as a list of links is,
+    and all its `lines` then stand for it.
     """
 
     title: str
@@ -126,7 +130,7 @@ class OwnText(NamedTuple):
         return [line[:length] for line in lines]
 
 
-class Frame:
+class SiteFrame:
     """What many pages of a site share, as samples of the sites show it."""
 
     def __init__(self, *samples: Iterable[MainText]) -> None:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from rapidfuzz import fuzz
 
 from nitpicker.domain.relaunch.corpus import Corpus, sampled_likeness
-from nitpicker.domain.relaunch.sites import Stop, Stops
+from nitpicker.domain.relaunch.sites import Stops, UrlAnswer
 from nitpicker.domain.urls import path_of
 
 _MOST = 0.5
@@ -23,11 +23,12 @@ _NEARLY_ALL = 0.8
 _PAIRS_KEPT = 1024
 
 
-class Fit(NamedTuple):
-    """`kept` is the share of the old page that the new one has, and `focus` the reverse.
+class PageFit(NamedTuple):
+    """How well a new page stands for an old one.
 
-    `name` says how alike their names are. The new page `is_anothers` if it has what sets another
-    old page apart from this one, as the next product of a range does, and not the reverse.
+    `kept` is the share of the old page that the new one has, and `focus` the reverse. `name` says
+    how alike their names are. The new page `is_anothers` if it has what sets another old page apart
+    from this one, as the next product of a range does, and not the reverse.
     """
 
     kept: float
@@ -42,7 +43,10 @@ class Fit(NamedTuple):
 
 
 class PageMatcher:
-    """Of new pages with the same content, the one with the lowest `preference` is chosen."""
+    """Finds the new page for an old one.
+
+    Of new pages with the same content, the one with the lowest `preference` is chosen.
+    """
 
     def __init__(self, old: Corpus, new: Corpus, preference: Callable[[str], Any] = len) -> None:
         self.old, self.new = old, new
@@ -90,7 +94,10 @@ class PageMatcher:
         return len(text & self.new.phrases(new).every) < _MOST * len(text)
 
     def _sure_match(self, url: str) -> str | None:
-        """Most pages keep their text and a name that no other has, so they are not read again."""
+        """Return the new page that is plainly the same.
+
+        Most pages keep their text and a name that no other has, so they are not read again.
+        """
         page = self.old.pages[url]
         for name in page.names:
             if len(found := self.new.named(name)) == 1 == len(self.old.named(name)):
@@ -98,11 +105,11 @@ class PageMatcher:
                 return found[0] if is_same else None
         return None
 
-    def _fit(self, url: str, new: str) -> Fit:
+    def _fit(self, url: str, new: str) -> PageFit:
         page, now = self.old.pages[url], self.new.pages[new]
         name = self._likeness_of_names(url, new)
         if new == self._sure_match(url):
-            return Fit(sampled_likeness(page, now), sampled_likeness(now, page), name, True)
+            return PageFit(sampled_likeness(page, now), sampled_likeness(now, page), name, True)
         before, after = self.old.phrases(url).own, self.new.phrases(new)
         kept = len(before & after.every) / (len(before) or 1)
         focus = len(before & after.own) / (len(after.own) or 1)
@@ -110,7 +117,7 @@ class PageMatcher:
         if name >= _ALIKE_NAMES:  # a list of links has other entries by now
             holds |= kept >= _ENOUGH_UNDER_ITS_NAME or page.is_thin
         is_anothers = (holds or name >= _ALIKE_NAMES) and self._is_anothers(url, new, name)
-        return Fit(kept, focus, name, holds and not is_anothers, is_anothers)
+        return PageFit(kept, focus, name, holds and not is_anothers, is_anothers)
 
     def _is_anothers(self, url: str, new: str, name: float) -> bool:
         own, found = self.old.phrases(url).own, self.new.phrases(new).every
@@ -131,14 +138,19 @@ class PageMatcher:
         return all(len(mine & found) >= _NEXT_TO_NONE * len(mine) for mine in marks)
 
     def _likeness_of_names(self, url: str, new: str) -> float:
-        """A heading that a whole section has counts only if the page has no better name."""
+        """Return how alike two pages' titles and headings are.
+
+        A heading that a whole section has counts only if the page has no better name.
+        """
         sharers = {name: self.old.sharers(name) for name in self.old.pages[url].names}
         rarest = [name for name in sharers if sharers[name] == min(sharers.values())]
         pairs = ((one, other) for one in rarest for other in self.new.pages[new].names)
         return max((fuzz.ratio(*pair) / 100 for pair in pairs), default=0)
 
 
-class Documents:
+class DocumentMatcher:
+    """Finds the new file for an old document: one with its bytes, or the only one with its name."""
+
     def __init__(self, old: Stops, new: Stops) -> None:
         self._old, self._new = old, new
         self._old_files, self._new_files = _indexed(old), _indexed(new)
@@ -151,7 +163,10 @@ class Documents:
         return named[0] if len(named) == 1 == len(self._old_files[name]) else None
 
     def holds(self, url: str, new: str) -> bool:
-        """A new edition keeps its name, and is no other old document."""
+        """Whether a new file stands for an old document.
+
+        A new edition keeps its name, and is no other old document.
+        """
         digest = self._new[new].digest
         if self._new[new].is_html:
             return False
@@ -168,11 +183,11 @@ def _indexed(stops: Stops) -> dict[str, list[str]]:
     return dict(files)
 
 
-def _keys_of(url: str, stop: Stop) -> Iterator[str]:
+def _keys_of(url: str, stop: UrlAnswer) -> Iterator[str]:
     if stop.is_served and not stop.is_html:
         yield from filter(None, (stop.digest, _name_of(url)))
 
 
 def _name_of(url: str) -> str:
-    """Its slash keeps it apart from any digest."""
+    """Return a file's name as a key. Its slash keeps it apart from any digest."""
     return "/" + unquote(path_of(url).rpartition("/")[2]).casefold()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator,
 
 from nitpicker.domain.relaunch.results import CheckedUrl, Problem
 from nitpicker.domain.relaunch.rules import RedirectRule
-from nitpicker.domain.relaunch.sites import Stop, Stops, Trail, trail_of
+from nitpicker.domain.relaunch.sites import RedirectTrail, Stops, UrlAnswer, trail_of
 from nitpicker.domain.relaunch.staging import Staging
 from nitpicker.domain.urls import host_of, origin_of
 from nitpicker.domain.urls.site import are_twins, nearest_root
@@ -14,7 +14,10 @@ _OF_A_PAGE_IN_ITS_PLACE = (Problem.WRONG_PAGE, Problem.WEAK_MATCH)
 
 
 class NewSite:
-    """`roots` are the old site's start URLs, and `absent` are URLs that no site has."""
+    """Where each URL of the new site leads.
+
+    `roots` are the old site's start URLs, and `absent` are URLs that no site has.
+    """
 
     def __init__(
         self, stops: Stops, roots: Sequence[str], absent: Iterable[str], staging: Staging | None
@@ -37,15 +40,18 @@ class NewSite:
     def live(self, url: str) -> str:
         return self._staging.live(url) if self._staging else url
 
-    def trail(self, url: str) -> Trail:
+    def trail(self, url: str) -> RedirectTrail:
         return trail_of(self.asked(url), self.stops)
 
     def home_for(self, url: str) -> str | None:
         trail = self.trail(nearest_root(url, self._roots))
         return trail.url if trail.end.is_served else None
 
-    def is_noindex(self, stop: Stop) -> bool:
-        """The way in which a staging site hides all its pages does not count."""
+    def is_noindex(self, stop: UrlAnswer) -> bool:
+        """Whether a page is kept out of search.
+
+        The way in which a staging site hides all its pages does not count.
+        """
         in_header = stop.noindex_in_header and not self._hides_in_header
         return in_header or (stop.noindex_in_html and not self._hides_in_html)
 
@@ -54,14 +60,20 @@ class NewSite:
         return canonical if canonical and self.asked(canonical) != url else None
 
     def preference(self, url: str) -> tuple[object, ...]:
-        """Of several copies of a page, the one that search engines would show comes first."""
+        """Return a key that sorts copies.
+
+        Of several copies of a page, the one that search engines would show comes first.
+        """
         is_copy = self.other_canonical(url) is not None
         return is_copy, self.is_noindex(self.stops[url]), "?" in url, len(url), url
 
     def rules(
         self, rows: Collection[CheckedUrl], spelled: Callable[[str], str]
     ) -> Iterator[RedirectRule]:
-        """The rules name the live site. `spelled` gives a URL as it is requested."""
+        """Yield the redirects that are missing or wrong.
+
+        The rules name the live site. `spelled` gives a URL as it is requested.
+        """
         live, in_use = self.live, {row.target for row in rows if row.redirects}
         with_query = (*(row.url for row in rows), *map(live, self.stops))
         queried = {url.partition("?")[0].rstrip("/") for url in with_query if "?" in url}
@@ -86,6 +98,9 @@ def _needs_a_rule(row: CheckedUrl, in_use: Container[str]) -> bool:
 
 
 def _is_same_place(source: str, target: str) -> bool:
-    """One server often answers for http, https and www, where such a rule would loop."""
+    """Whether two URLs differ only in scheme or `www.`.
+
+    One server often answers for http, https and www, where such a rule would loop.
+    """
     paths = {url[len(origin_of(url)) :] or "/" for url in (source, target)}
     return len(paths) == 1 and are_twins(host_of(source), host_of(target))

@@ -21,19 +21,22 @@ _MEANT_AS_URL = re.compile(r".*(?::/|\w\.(?:s?html?|php|aspx?|pdf)\b)|[a-z-]+/[\
 _MOST_NAMED = 10
 
 
-class Mapped(NamedTuple):
-    """`new` is None for a URL that was removed on purpose."""
+class MapRow(NamedTuple):
+    """One row of the map. `new` is None for a URL that was removed on purpose."""
 
     old: Address
     new: Address | None
     line: int
 
 
-RedirectMap = Mapping[str, Mapped]
+RedirectMap = Mapping[str, MapRow]
 
 
 def rows_of_text(text: str, name: str) -> list[Row]:
-    """The separator is the one under which most rows can be read."""
+    """Split a text into rows of cells.
+
+    The separator is the one under which most rows can be read.
+    """
     if "\0" in text:
         raise UsageError(f"{name} is neither text nor an XLSX workbook")
     if "\ufffd" in text:
@@ -51,11 +54,14 @@ def has_pairs(rows: Iterable[Row]) -> bool:
 
 
 def parse_map(rows: Iterable[Row], name: str, start: str, drop_query: bool) -> RedirectMap:
-    """Paths are read against `start`. A map with a row that cannot be read is refused."""
+    """Read a map from its rows.
+
+    Paths are read against `start`. A map with a row that cannot be read is refused.
+    """
     table = [(line, [cell.strip(_PADDING) for cell in cells]) for line, cells in rows]
     table = [(line, cells) for line, cells in table if any(cells)]
     margin = min((next(at for at, c in enumerate(cells) if c) for _, cells in table), default=0)
-    found: dict[str, Mapped] = {}
+    found: dict[str, MapRow] = {}
     faults: list[str] = []
     heading, has_targets = None, False
     for line, cells in table:
@@ -68,7 +74,7 @@ def parse_map(rows: Iterable[Row], name: str, start: str, drop_query: bool) -> R
             faults.append(f"line {line}: {fault}")
         else:
             target = None if _is_removal(new) else typed_address(new, start, drop_query)
-            row = Mapped(typed_address(old, start, drop_query), target, line)
+            row = MapRow(typed_address(old, start, drop_query), target, line)
             has_targets |= bool(new)  # a column that is all empty has not been filled in yet
             if (first := found.setdefault(row.old.url, row)).new != row.new:
                 faults.append(f"line {line}: {_shown(old)} leads elsewhere in line {first.line}")
@@ -96,7 +102,7 @@ def _is_pair(cells: Sequence[str]) -> bool:
 
 
 def _looks_like_url(cell: str) -> bool:
-    """A title may name a URL among its words."""
+    """Whether a whole cell is a URL or a path. A title may name a URL among its words."""
     return bool(_WRITTEN_AS_URL.match(cell) or (" " not in cell and _MEANT_AS_URL.match(cell)))
 
 

@@ -12,7 +12,7 @@ from nitpicker.domain.relaunch.rules import RedirectRule, printed_rules
 
 
 class Problem(StrEnum):
-    """The errors come first."""
+    """What can be wrong with an old URL. The errors come first."""
 
     GONE = "gone"
     SOFT_404 = "soft-404"
@@ -38,6 +38,8 @@ CONDITIONS = ("error", "warning")
 
 
 class Arrival(StrEnum):
+    """How an old URL has come through the relaunch."""
+
     NEEDS_WORK = "needs-work"
     NOT_CHECKED = "not-checked"
     REMOVED = "removed"
@@ -96,8 +98,9 @@ class CheckedUrl(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RelaunchResult:
-    """`urls` are those of the site `start` after `run`, the worst first, as asked for under `to`.
+    """What a relaunch check found.
 
+    `urls` are those of the site `start` after `run`, the worst first, as asked for under `to`.
     `is_hidden` says that the staging site is noindex as a whole, which no row then repeats.
     """
 

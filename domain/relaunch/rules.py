@@ -18,9 +18,10 @@ _EITHER_WAY = "!$'()*,:;@[]^`{|}~\"<>\\"
 
 
 class RedirectRule(NamedTuple):
-    """`source` is spelled as it is requested. Without a `target` it is to answer 410.
+    """One redirect that the new site needs.
 
-    It holds for `any_query`, such as a campaign's, if no query makes it another page.
+    `source` is spelled as it is requested. Without a `target` it is to answer 410. It holds for
+    `any_query`, such as a campaign's, if no query makes it another page.
     """
 
     source: str
@@ -97,7 +98,10 @@ def printed_rules(rules: Iterable[RedirectRule], server: str) -> str:
 def _lines(
     rules: Iterable[RedirectRule], write: Callable[[RedirectRule], str | None]
 ) -> Iterator[str]:
-    """The first rule that fits wins, so those with a query come first."""
+    """Yield the rules as a server's lines.
+
+    The first rule that fits wins, so those with a query come first.
+    """
     ordered = sorted(rules, key=lambda r: (host_of(r.source), "?" not in r.source, r.source))
     for host, of_host in groupby(ordered, lambda rule: host_of(rule.source)):
         yield f"# For {_escaped(host, '')}"

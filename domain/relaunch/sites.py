@@ -13,7 +13,7 @@ from nitpicker.domain.relaunch.main_text import folded
 _FINE = Diagnosis(Health.FINE)
 
 
-class Stop(NamedTuple):
+class UrlAnswer(NamedTuple):
     """What one URL answers. It redirects if it has a `next_url`.
 
     `description` is a hash, or 0 without one. `digest` is that of a document's bytes.
@@ -41,15 +41,15 @@ class Stop(NamedTuple):
         return not (self.noindex_in_html or self.noindex_in_header or self.canonical)
 
 
-UNREAD = Stop(None, Diagnosis(Health.NOT_REQUESTED, "not requested"))
-Stops = Mapping[str, Stop]
+UNREAD = UrlAnswer(None, Diagnosis(Health.NOT_REQUESTED, "not requested"))
+Stops = Mapping[str, UrlAnswer]
 
 
-def stop_of(page: Page, digest: str | None = None) -> Stop:
+def stop_of(page: Page, digest: str | None = None) -> UrlAnswer:
     if page.skip_reason is not None:
-        return Stop(None, Diagnosis(Health.NOT_REQUESTED, page.skip_reason))
+        return UrlAnswer(None, Diagnosis(Health.NOT_REQUESTED, page.skip_reason))
     if page.state is State.REDIRECTING and page.redirect:
-        return Stop(page.redirect.status, next_url=page.redirect.next_url)
+        return UrlAnswer(page.redirect.status, next_url=page.redirect.next_url)
     if not (page.is_reached and page.answer):
         return UNREAD
     found, in_headers = diagnose_page(page), served_with(page)
@@ -57,7 +57,7 @@ def stop_of(page: Page, digest: str | None = None) -> Stop:
         urls.parse(url, page.url) for url in (*in_headers.canonicals, page.meta.canonical) if url
     )
     description = folded(page.meta.description or "")
-    return Stop(
+    return UrlAnswer(
         None if page.status == NO_ANSWER else page.status,
         _FINE if found == _FINE else found,
         is_html=page.answer.is_html,
@@ -70,18 +70,22 @@ def stop_of(page: Page, digest: str | None = None) -> Stop:
     )
 
 
-class Trail(NamedTuple):
+class RedirectTrail(NamedTuple):
+    """The hops from a URL, and the answer at their end."""
+
     hops: tuple[Hop, ...]
     url: str
-    end: Stop
+    end: UrlAnswer
 
 
-def trail_of(url: str, stops: Stops) -> Trail:
+def trail_of(url: str, stops: Stops) -> RedirectTrail:
     """Follow a URL's redirects. The original has not stored their statuses, which are then 0."""
     hops: dict[str, Hop] = {}
     while (stop := stops.get(url, UNREAD)).next_url:
         if url in hops:
-            return Trail(tuple(hops.values()), url, Stop(None, Diagnosis(Health.LOOPING)))
+            return RedirectTrail(
+                tuple(hops.values()), url, UrlAnswer(None, Diagnosis(Health.LOOPING))
+            )
         hops[url] = Hop(url, stop.status or 0)
         url = stop.next_url
-    return Trail(tuple(hops.values()), url, stop)
+    return RedirectTrail(tuple(hops.values()), url, stop)

@@ -5,7 +5,10 @@ from nitpicker.domain.urls.site import folder_of
 
 
 class Staging:
-    """`start` is the live site's start URL, and `to` stands for it or for its host."""
+    """Maps URLs between the live site and its staging address.
+
+    `start` is the live site's start URL, and `to` stands for it or for its host.
+    """
 
     def __init__(self, start: str, to: str) -> None:
         folder = urls.path_of(folder_of(start)).rstrip("/")

@@ -10,6 +10,8 @@ from nitpicker.domain.fetching.visits import Response
 
 
 class Viewport(NamedTuple):
+    """The size of a browser's window, in CSS pixels."""
+
     width: int
     height: int
     pixel_ratio: int
@@ -42,7 +44,10 @@ class PageRequest(NamedTuple):
 
 
 class RenderJob(NamedTuple):
-    """`load` is the page's only way to the network. It returns None for a request that fails."""
+    """One page for a browser to run.
+
+    `load` is the page's only way to the network. It returns None for a request that fails.
+    """
 
     url: str
     document: Response
@@ -52,7 +57,10 @@ class RenderJob(NamedTuple):
 
 
 class Rendering(NamedTuple):
-    """`mentioned` has URLs that a browser loads for itself, such as the page's icons."""
+    """A page after its scripts have run.
+
+    `mentioned` has URLs that a browser loads for itself, such as the page's icons.
+    """
 
     html: str
     images: tuple[Image, ...] = ()
@@ -68,5 +76,7 @@ class Departure(NamedTuple):
 
 
 class Browser(Protocol):
+    """Runs a page's scripts, and returns the document that they leave."""
+
     async def render(self, job: RenderJob) -> Rendering | Departure:
         """Run a page until it is quiet. Raise FetchError if it hangs or crashes."""

@@ -19,7 +19,10 @@ def key_of(thrown: UncaughtError) -> str:
 
 
 def is_about_the_network(thrown: UncaughtError) -> bool:
-    """The check itself refuses some requests, so their failure says nothing of the site."""
+    """Whether an exception is about a failed request.
+
+    The check itself refuses some requests, so their failure says nothing of the site.
+    """
     return _UNANSWERED.search(thrown.message) is not None
 
 

@@ -20,7 +20,7 @@ _SANDBOX = re.compile(r"(?:^|[;,])\s*sandbox\b([^;,]*)")
 
 
 def can_be_rendered(response: Response) -> bool:
-    """A sandbox without scripts would stop ours too."""
+    """Whether a browser can run a page. A sandbox without scripts would stop ours too."""
     sandboxes = _SANDBOX.findall(response.headers.get("content-security-policy", "").lower())
     allows_scripts = all("allow-scripts" in allowed for allowed in sandboxes)
     return bool(response.body) and allows_scripts and not is_failure(response.status)

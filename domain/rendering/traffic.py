@@ -26,7 +26,10 @@ _NOT_FOR_THE_BROWSER = (
 
 
 def is_sent(request: PageRequest) -> bool:
-    """Only what may shape the page is worth a request. Forms are never submitted."""
+    """Whether a page's request goes out.
+
+    Only what may shape the page is worth a request. Forms are never submitted.
+    """
     if request.use is Use.DATA:
         return request.method in _DATA_METHODS
     return request.method == "GET" and request.use not in (Use.STREAM, Use.EXTRA)

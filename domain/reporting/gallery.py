@@ -9,7 +9,7 @@ from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.urls import parse
 from nitpicker.domain.visual.findings import by_finding
-from nitpicker.domain.visual.look_history import LookHistory, Pair
+from nitpicker.domain.visual.look_history import LookHistory, LookPair
 
 MOST_BYTES = 5_000_000
 _MOST_PER_VIEW = 8
@@ -41,10 +41,10 @@ class Gallery:
         for group in self._by_urgency(report) if looks else ():
             self._admit(group)
 
-    def of_finding(self, key: str) -> list[Pair]:
+    def of_finding(self, key: str) -> list[LookPair]:
         return list(filter(self._is_embedded, self._of_finding(key)))
 
-    def of_cause(self, cause: Cause) -> list[Pair]:
+    def of_cause(self, cause: Cause) -> list[LookPair]:
         return list(filter(self._is_embedded, self._of_cause(cause)))
 
     def pasts(self) -> dict[str, list[list[Look]]]:
@@ -71,13 +71,13 @@ class Gallery:
             self.pictures |= new
             self._room -= size
 
-    def _is_embedded(self, pair: Pair) -> bool:
+    def _is_embedded(self, pair: LookPair) -> bool:
         return all(look.picture.digest in self.pictures for look in pair[:2] if look)
 
-    def _of_finding(self, key: str) -> list[Pair]:
+    def _of_finding(self, key: str) -> list[LookPair]:
         return _one_for_each_width(self._album.pair_of(*spot) for spot in self._spots.get(key, ()))
 
-    def _of_cause(self, cause: Cause) -> list[Pair]:
+    def _of_cause(self, cause: Cause) -> list[LookPair]:
         if not (changes := self._changes.get(cause.run)):
             return []
         named = {event.url for event in cause.events}
@@ -125,8 +125,8 @@ def _distinct(looks: Sequence[Look]) -> list[Look]:
     return new[::-1][:_MOST_PER_VIEW]
 
 
-def _one_for_each_width(pairs: Iterable[Pair]) -> list[Pair]:
-    first: dict[int, Pair] = {}
+def _one_for_each_width(pairs: Iterable[LookPair]) -> list[LookPair]:
+    first: dict[int, LookPair] = {}
     for pair in pairs:
         first.setdefault(pair.after.width, pair)
     return [first[width] for width in sorted(first, reverse=True)]

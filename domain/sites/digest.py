@@ -17,7 +17,10 @@ _Line = tuple[int, int]  # a message, and a line of it or its title
 
 
 class Digest(NamedTuple):
-    """`told` has the places of the messages that it names. The others found no room."""
+    """The joined message.
+
+    `told` has the places of the messages that it names. The others found no room.
+    """
 
     title: str
     body: str
@@ -26,9 +29,10 @@ class Digest(NamedTuple):
 
 
 def digest_of(messages: Sequence[Message], fits: Callable[[str, str], bool], _: Words) -> Digest:
-    """`fits` says whether a service takes a title and a body whole.
+    """Join messages into one that fits.
 
-    The sites share the room line by line, so one site's long list does not push out another's harm.
+    `fits` says whether a service takes a title and a body whole. The sites share the room line by
+    line, so one site's long list does not push out another's harm.
     """
     order = sorted(
         range(len(messages)), key=lambda n: (-messages[n].harm, not messages[n].is_alarm)
@@ -78,7 +82,7 @@ def _lines(
     longest: int,
     _: Words,
 ) -> list[str]:
-    """All that is urgent stands above all that is not."""
+    """Return the lines of a digest. All that is urgent stands above all that is not."""
     first: list[str] = []
     then: list[str] = []
     named = [n for n in order if (n, _TITLE) in kept]

@@ -26,9 +26,10 @@ _MARKUP = re.compile(r"@(?=[^\W\d])|[<>`]|(?<=\])\(")
 
 
 class Message(NamedTuple):
-    """`urgent` are the lines that make it an alarm, and `closing` is the verdict.
+    """One site's message, in parts.
 
-    `harm` counts its harmful changes.
+    `urgent` are the lines that make it an alarm, and `closing` is the verdict. `harm` counts its
+    harmful changes.
     """
 
     site: str
@@ -54,7 +55,10 @@ class Message(NamedTuple):
 def message_of(
     site: str, news: News, situation: Situation, days: Mapping[int, str], _: Words
 ) -> Message | None:
-    """`days` has the date of each run."""
+    """Return a site's message, or None if there is nothing to say.
+
+    `days` has the date of each run.
+    """
     verdict = verdict_of(situation, _)
     harm, edits = (_changes(news, harmful, days, _) for harmful in (True, False))
     errors = [reminder for reminder in news.reminders if not reminder.kind]
@@ -142,12 +146,12 @@ def fitted(body: str, room: int, most_lines: int | None = None) -> str:
 
 
 def size_of(text: str) -> int:
-    """As the strictest services count: an emoji takes two, and so does the end of a line."""
+    """Return a text's length as strict services count: an emoji and a line's end take two."""
     return len(text.encode("utf-16-le", "replace")) // 2 + text.count("\n")
 
 
 def _changes(news: News, harmful: bool, days: Mapping[int, str], _: Words) -> list[str]:
-    """A change from before the latest run has its date."""
+    """Return a line for each cause. A change from before the latest run has its date."""
     latest = max(days, default=0)
     lines = [
         ("" if cause.run == latest else f"{days[cause.run]} ") + summary_of(cause, _)

@@ -19,10 +19,11 @@ _MOST_REMINDERS = 50
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class News:
-    """`causes` come from all the runs that are owed, the harmful first.
+    """The changes and findings that someone is owed.
 
-    A finding is new or fixed if that has not been told. `untold` are the other open errors that
-    have not been, such as those of a first analysis, or one whose acceptance has ended.
+    `causes` come from all the runs that are owed, the harmful first. A finding is new or fixed if
+    that has not been told. `untold` are the other open errors that have not been, such as those of
+    a first analysis, or one whose acceptance has ended.
     """
 
     causes: Sequence[Cause] = ()
@@ -57,7 +58,10 @@ class News:
 
 
 def first_run_of_findings(told: DeliveryMark) -> int:
-    """A run can be analyzed again after it was told."""
+    """Return the first run whose findings may be untold.
+
+    A run can be analyzed again after it was told.
+    """
     return told.run + 1 if told.findings is None else max(told.run, 1)
 
 
@@ -67,11 +71,17 @@ def news_since(
     causes: Iterable[Cause],
     findings: Iterable[TrackedFinding],
 ) -> News:
-    """The events and causes are those after `told.run`, the findings as since its first run."""
+    """Return what has not been told.
+
+    The events and causes are those after `told.run`, the findings as since its first run.
+    """
     known = set(told.findings or ())
 
     def is_old(found: TrackedFinding) -> bool:
-        """An older archive's past harm can be new to its ledger, and is no news all the same."""
+        """Whether a finding has been told.
+
+        An older archive's past harm can be new to its ledger, and is no news all the same.
+        """
         is_past = told.findings is None and (found.harm_since or told.run + 1) <= told.run
         return found.state is FindingState.NEW and (is_past or _key(found) in known)
 
@@ -102,7 +112,7 @@ def all_told(run: int, findings: Collection[TrackedFinding]) -> DeliveryMark:
 
 
 def _key(found: TrackedFinding) -> str:
-    """A finding that comes back is news again."""
+    """Return the key under which a finding is told. A finding that comes back is news again."""
     return f"{found.id}:{found.first_run}" + ":fixed" * (found.state is FindingState.FIXED)
 
 
@@ -129,9 +139,10 @@ def after_sending(
     everything: DeliveryMark,
     error: Reminder | None,
 ) -> Deliveries:
-    """`sent` has each destination as written, and whether it now knows `everything`.
+    """Return the delivery marks after a job's messages.
 
-    A job that exits with an error has not applied the gate, so the gate stays where it is.
+    `sent` has each destination as written, and whether it now knows `everything`. A job that exits
+    with an error has not applied the gate, so the gate stays where it is.
     """
     errors = [error] if error else []
     if not all(has_arrived for _, has_arrived in sent):
@@ -155,7 +166,10 @@ def after_sending(
 
 
 def reminded(told: DeliveryMark, reminders: Iterable[Reminder]) -> DeliveryMark:
-    """Each text is kept once, with its first day. Harm is the last to give way."""
+    """Add reminders to a mark.
+
+    Each text is kept once, with its first day. Harm is the last to give way.
+    """
     first: dict[str, Reminder] = {}
     for reminder in (*told.reminders, *reminders):
         first.setdefault(reminder.text, reminder)

@@ -32,6 +32,8 @@ Selectors = list[Selector] | None
 
 @dataclass(kw_only=True)
 class JobFlags:
+    """What `run` takes besides the flags of a crawl and of an analysis."""
+
     fail_on: Annotated[Strings, Flag("Exit 3 on one of these. Default: harmful,new-error.")] = None
     report: Annotated[str | None, Flag("The report. Default: the site file's name, as .html.")] = (
         None
@@ -45,6 +47,8 @@ class JobFlags:
 
 @dataclass(kw_only=True)
 class _TopKeys:
+    """The keys at the top of a site file that are no flags."""
+
     url: Annotated[Strings, Flag("The start URLs, or a folder.")] = None
     archive: Annotated[str | None, Flag("The archive.")] = None
     notify: Annotated[Strings, Flag("Apprise URLs.")] = None
@@ -68,6 +72,8 @@ class _TargetKeys:
 
 @dataclass(kw_only=True)
 class _VisualKeys:
+    """The keys of the table `[visual]`."""
+
     pages: Annotated[Strings, Flag("Pages that the visual check always opens.")] = None
 
 
@@ -141,7 +147,10 @@ class SiteFile:
 
 @dataclass(frozen=True, slots=True)
 class SiteFileValues:
-    """`values` are by field. `analyzers` are the options under each analyzer's name."""
+    """What a site file says, checked.
+
+    `values` are by field. `analyzers` are the options under each analyzer's name.
+    """
 
     values: dict[str, Any]
     analyzers: dict[str, Any]
@@ -157,7 +166,7 @@ def parse_site_file(
     analyzers: Sequence[str],
     only: Collection[str] | None = None,
 ) -> SiteFileValues:
-    """`folder` is the one that the file's paths start from.
+    """Read a site file's text. `folder` is the one that the file's paths start from.
 
     Without `variables`, it checks what does not depend on them.
     With `only`, just those top-level keys are read, so the others need none of their variables.

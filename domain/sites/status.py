@@ -50,7 +50,10 @@ class SiteFacts:
 
 
 class OpenError(NamedTuple):
-    """`since` is None if the run that did it was pruned. `urls` are the pages that show it."""
+    """An error that is not mended.
+
+    `since` is None if the run that did it was pruned. `urls` are the pages that show it.
+    """
 
     message: str
     since: datetime | None
@@ -62,10 +65,11 @@ class OpenError(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SiteStatus:
-    """`harm` has the oldest first. `errors` are the other open errors, in words.
+    """One site's line in `status`.
 
-    `changes` are those of the latest update. The last good run read the site, and was no mere check
-    of chosen pages. `report` is None if there is none yet.
+    `harm` has the oldest first. `errors` are the other open errors, in words. `changes` are those
+    of the latest update. The last good run read the site, and was no mere check of chosen pages.
+    `report` is None if there is none yet.
     """
 
     file: Path
@@ -85,7 +89,10 @@ class SiteStatus:
     findings: Sequence[TrackedFinding] = field(repr=False)
 
     def meets(self, conditions: Collection[str]) -> bool:
-        """A site that needs action meets `incomplete` too if something about it is not known."""
+        """Whether it meets a condition of `--fail-on`.
+
+        A site that needs action meets `incomplete` too if something about it is not known.
+        """
         holds: dict[str, object] = {
             VerdictLevel.ACTION: self.verdict.faults,
             VerdictLevel.INCOMPLETE: self.verdict.gaps,
@@ -114,7 +121,10 @@ class SiteStatus:
 def latest_changes(
     report: Report, languages: Iterable[Words], kept: LatestChanges | None = None
 ) -> LatestChanges:
-    """Those that were `kept` are used as far as they still hold."""
+    """Word the latest update's causes in each language.
+
+    Those that were `kept` are used as far as they still hold.
+    """
     period = " ".join(f"{run.number}@{run.finished.timestamp():.0f}" for run in report.period)
     known = dict(kept.by_language) if kept and kept.period == period else {}
     for _ in languages:
@@ -127,7 +137,7 @@ def latest_changes(
 
 
 def statuses_of(sites: Sequence[SiteFacts], now: datetime, _: Words) -> list[SiteStatus]:
-    """The worst come first."""
+    """Return each site's status. The worst come first."""
     return sorted((_status_of(site, now, _) for site in sites), key=_rank)
 
 
@@ -192,7 +202,7 @@ def _gaps(site: SiteFacts, age: timedelta | None, is_overdue: bool, _: Words) ->
 
 
 def _verdict(site: SiteFacts, gaps: list[str], _: Words) -> Verdict:
-    """It is that of the archive, with what only the job and the calendar can add."""
+    """Return the archive's verdict, with what only the job and the calendar can add."""
     verdict = verdict_of(site.situation, _)
     if site.troubles and not site.situation.reach:  # it may well have been crawled
         verdict = verdict._replace(gaps=())
@@ -219,7 +229,10 @@ def _iso(time: datetime | None) -> str | None:
 
 
 def names_of(files: Sequence[Path]) -> list[str]:
-    """Files that share a name are told apart by their folders, or else by their whole paths."""
+    """Return a short name for each site file.
+
+    Files that share a name are told apart by their folders, or else by their whole paths.
+    """
     short = [file.stem for file in files]
     for longer in (lambda file: f"{file.parent.name}/{file.stem}".lstrip("/"), str):
         counts = Counter(short)

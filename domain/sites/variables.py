@@ -12,8 +12,9 @@ _SHORTEST_SECRET = 4
 
 
 def expanded(value: Any, variables: Mapping[str, str] | None, key: str = "") -> Any:
-    """`$${NAME}` is the text `${NAME}`. An empty variable counts as unset, as a CI's secret is.
+    """Fill the variables into a value.
 
+    `$${NAME}` is the text `${NAME}`. An empty variable counts as unset, as a CI's secret is.
     Without `variables`, a text that names one is `Unknown`.
     """
     if isinstance(value, dict):

@@ -71,7 +71,10 @@ class Age(NamedTuple):
 
 @cache
 def age_pattern() -> re.Pattern[str]:
-    """It is slow to compile, and most runs meet no age."""
+    """Return the pattern of all relative dates.
+
+    It is slow to compile, and most runs meet no age.
+    """
     return re.compile(_AGE, re.IGNORECASE)
 
 

@@ -13,7 +13,10 @@ _Match = tuple[int, int, int]  # where it starts on each side, and its length
 
 
 class Gap(NamedTuple):
-    """`old[self.old]` gave way to `new[self.new]`. One of the two may be empty."""
+    """A stretch in which two sequences differ.
+
+    `old[self.old]` gave way to `new[self.new]`. One of the two may be empty.
+    """
 
     old: slice
     new: slice
@@ -53,7 +56,10 @@ def _exact(old: Items, new: Items) -> Iterator[_Match]:
 
 
 def _by_windows(old: Items, new: Items) -> Iterator[_Match]:
-    """The far end of a window lacks its context, so only the near half is believed."""
+    """Line up long sequences a window at a time.
+
+    The far end of a window lacks its context, so only the near half is believed.
+    """
     at_old = at_new = 0
     while at_old < len(old) and at_new < len(new):
         is_last = max(len(old) - at_old, len(new) - at_new) <= _WINDOW

@@ -45,5 +45,8 @@ def opening_of(code: str) -> str:
 
 
 def without_short_names(line: str) -> str:
-    """A minifier hands out its names anew whenever anything changes."""
+    """Drop the short names from a line of code.
+
+    A minifier hands out its names anew whenever anything changes.
+    """
     return _SHORT_NAME.sub(lambda found: found[1] or "_", line)

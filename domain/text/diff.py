@@ -12,12 +12,17 @@ _LEAST_LIKENESS = 0.4
 
 
 class Span(NamedTuple):
+    """A piece of a line, which has changed or has not."""
+
     text: str
     changed: bool
 
 
 class DiffLine(NamedTuple):
-    """`sign` is "-" for an old line, "+" for a new one, " " for context and "@" for a gap."""
+    """One line of a diff.
+
+    `sign` is "-" for an old line, "+" for a new one, " " for context and "@" for a gap.
+    """
 
     sign: Literal["-", "+", " ", "@"]
     spans: tuple[Span, ...] = ()
@@ -28,7 +33,10 @@ class DiffLine(NamedTuple):
 
 
 def words_of(text: str) -> list[str]:
-    """The white space is among them, so that they join up to the text again."""
+    """Split a text into words.
+
+    The white space is among them, so that they join up to the text again.
+    """
     return _TOKEN.findall(text)
 
 

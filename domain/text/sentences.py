@@ -5,7 +5,10 @@ from string import Formatter
 
 
 class Sentence(str):
-    """`pieces` are its words and its URLs in turn, beginning and ending with words."""
+    """A text that remembers its URLs.
+
+    `pieces` are its words and its URLs in turn, beginning and ending with words.
+    """
 
     __slots__ = ("pieces",)
     pieces: Sequence[str]
@@ -35,7 +38,7 @@ def joined(parts: Iterable[str], separator: str = "") -> str:
 
 
 def filled(form: str, values: Mapping[str, object]) -> str:
-    """Like `str.format`, but the URLs in the values stay known."""
+    """Format as `str.format` does, but keep the URLs in the values known."""
     if not any(isinstance(value, Sentence) for value in values.values()):
         return form.format(**values)
     parts = []

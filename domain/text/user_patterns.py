@@ -11,7 +11,10 @@ _SECONDS_FOR_A_CHARACTER = 1e-6
 
 
 class UserPattern:
-    """`name` is how errors speak of it, as in "--ignore-text 'x'"."""
+    """A regular expression with a time limit.
+
+    `name` is how errors speak of it, as in "--ignore-text 'x'".
+    """
 
     def __init__(self, pattern: str, name: str, flags: int = 0) -> None:
         import regex  # unlike `re` it takes a time limit, and only its users pay for the import

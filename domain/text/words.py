@@ -16,7 +16,10 @@ _BETWEEN_URLS = re.compile("( -> |, )")
 
 
 class Words:
-    """`axe_help` has axe's own translation of each of its rules."""
+    """Translates messages into one language.
+
+    `axe_help` has axe's own translation of each of its rules.
+    """
 
     def __init__(
         self,
@@ -32,7 +35,7 @@ class Words:
         return filled(self._catalogue.gettext(message), values)
 
     def plural(self, one: str, many: str, count: int, /, **values: object) -> str:
-        """`{n}` is the count."""
+        """Word a message in the singular or the plural. `{n}` is the count."""
         return filled(self._catalogue.ngettext(one, many, count), {"n": f"{count:,}", **values})
 
     def term(self, text: str) -> str:
@@ -44,7 +47,10 @@ ENGLISH = Words()
 
 
 def reworded(message: str, forms: Sequence[str], phrases: Sequence[str], _: Words) -> str:
-    """`phrases` are the forms of a `cause`, and of the values whose names end in "_"."""
+    """Word a stored English message anew, by the form that it matches.
+
+    `phrases` are the forms of a `cause`, and of the values whose names end in "_".
+    """
     for form, pattern in _patterns(tuple(forms)):
         if found := pattern.fullmatch(message):
             values = found.groupdict().items()
@@ -59,7 +65,10 @@ def _value(name: str, value: str, phrases: Sequence[str], _: Words) -> str:
 
 
 def _with_urls(value: str) -> str:
-    """A value may be a URL, or a list of them, as a whole. No URL has a plain space."""
+    """Mark the URLs in a value.
+
+    A value may be a URL, or a list of them, as a whole. No URL has a plain space.
+    """
     parts = _BETWEEN_URLS.split(value)
     if not all(url.startswith(("http://", "https://")) and " " not in url for url in parts[::2]):
         return value

@@ -74,7 +74,10 @@ def action_pattern(url: str) -> str:
 
 @lru_cache(maxsize=32_768)
 def _names_an_action(url: str, is_nofollow: bool) -> bool:
-    """It takes a verb and something to apply it to: `/vote` alone is a page."""
+    """Whether a URL's words ask for an action.
+
+    It takes a verb and something to apply it to: `/vote` alone is a page.
+    """
     if not (is_nofollow or _MAY_ACT(local_part(url).lower())):
         return False
     names, commands = _names_and_commands(url)
@@ -105,7 +108,10 @@ def _names_and_commands(url: str) -> tuple[list[str], list[str]]:
 
 
 def _segments(url: str) -> list[str]:
-    """A file's ending stays, so that `delete.png` is no verb."""
+    """Return the segments of a URL's path.
+
+    A file's ending stays, so that `delete.png` is no verb.
+    """
     names = (without_script_ending(part) for part in path_of(url).split("/") if part)
     return [name if "." in name else _plain(name) for name in names]
 
@@ -120,7 +126,10 @@ def is_logout(url: str) -> bool:
 
 
 def is_same_page(url: str, login_url: str) -> bool:
-    """A login page may be given more parameters, such as where to go afterwards."""
+    """Whether a URL is that of the login page.
+
+    A login page may be given more parameters, such as where to go afterwards.
+    """
     ours, theirs = (set(filter(None, u.partition("?")[2].split("&"))) for u in (url, login_url))
     paths = {path_of(one).rstrip("/") for one in (url, login_url)}
     # At the root, only the query tells one page from another.

@@ -30,10 +30,10 @@ def without_cache_busters(url: str) -> str:
 
 
 def without_version(url: str) -> str:
-    """Also drop the hash that a build has put into the name."""
+    """Drop the cache busters, and the hash that a build has put into the name."""
     return _HASH.sub("", url.partition("?")[0] if is_asset(url) else without_cache_busters(url))
 
 
 def without_size(url: str) -> str:
-    """`teapot-300x200.webp` and `teapot.png` are one picture."""
+    """Drop an image's size and format. `teapot-300x200.webp` and `teapot.png` are one picture."""
     return _SIZE.sub("", without_version(url))

@@ -43,6 +43,8 @@ def _compile_glob(pattern: str) -> tuple["WcMatcher[str]", bool]:
 
 
 class Exclusions:
+    """Says whether a path glob or a URL prefix excludes a URL."""
+
     def __init__(self, globs: Sequence[str], prefixes: Sequence[str]) -> None:
         self._globs = PathGlobs(globs)
         self._prefixes = tuple(
@@ -70,7 +72,10 @@ def find_keyword(html: str, keywords: Sequence[str]) -> str | None:
 
 @lru_cache(maxsize=256)
 def keyword_pattern(keyword: str) -> UserPattern:
-    """A keyword is literal text, or a regular expression when written `/.../gim`."""
+    """Compile a keyword.
+
+    A keyword is literal text, or a regular expression when written `/.../gim`.
+    """
     written = _REGEX_KEYWORD.fullmatch(keyword)
     if written is None:
         return UserPattern(re.escape(keyword), f"the keyword {keyword}")

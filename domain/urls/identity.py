@@ -16,7 +16,7 @@ _ABSOLUTE = ("https://", "http://")
 
 
 class Address(NamedTuple):
-    """`url` names the row; `request` is the spelling that goes to the server."""
+    """A parsed URL. `url` names the row; `request` is the spelling that goes to the server."""
 
     url: str
     request: str
@@ -66,7 +66,10 @@ class LinkResolver:
         return _cached_parse(*self._in_context(reference), self._drop_query)
 
     def asset(self, reference: str) -> Address | None:
-        """An asset keeps its query, which often chooses the file."""
+        """Resolve the URL of something that a page loads.
+
+        An asset keeps its query, which often chooses the file.
+        """
         return _cached_parse(*self._in_context(reference), False)
 
     def _in_context(self, reference: str) -> tuple[str, str]:

@@ -20,7 +20,10 @@ def encode_query(reference: str, encoding: str) -> str:
 
 
 def encoded(text: str, encoding: str) -> bytes:
-    """A character that the encoding lacks is written as in `&#127861;`."""
+    """Encode a text as a browser does.
+
+    A character that the encoding lacks is written as in `&#127861;`.
+    """
     table = {} if encoding == "utf-8" or text.isascii() else _bytes_by_character(encoding)
     if not table:  # ISO-2022-JP has none: it switches once for a whole run
         return text.encode(encoding, "xmlcharrefreplace")

@@ -27,7 +27,7 @@ def _segment_key(segment: str) -> str:
 
 
 def _natural(text: str) -> str:
-    """A number is preceded by its length."""
+    """Return a text that sorts its numbers by value. A number is preceded by its length."""
     return text and "".join(
         part if isinstance(part, str) else f"{_NUMBER}{len(str(part)):04}{part}"
         for part in _splitter()(text)

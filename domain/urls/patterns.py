@@ -36,7 +36,7 @@ def with_months_as_numbers(text: str) -> str:
 
 
 def without_numbers(text: str) -> str:
-    """The name of a month counts as a number."""
+    """Put `*` for each number. The name of a month counts as a number."""
     return _NUMBER.sub(lambda found: found[1] or "*", with_months_as_numbers(text))
 
 

@@ -27,7 +27,10 @@ def nearest_root(url: str, roots: Sequence[str]) -> str:
 
 
 class Site:
-    """Hosts and paths count. As in the original, scheme and port do not, save between starts."""
+    """Says which URLs are the site's own, and which are in scope.
+
+    Hosts and paths count. As in the original, scheme and port do not, save between starts.
+    """
 
     def __init__(self, starts: Sequence[str], scope: Sequence[str] = ()) -> None:
         self._hosts = {host_of(url) for url in (*starts, *scope)}

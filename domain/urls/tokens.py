@@ -30,7 +30,7 @@ _ANY = "*"
 
 
 class Parameter(NamedTuple):
-    """One from a URL's query, or from its path, as in `/cart;jsessionid=1A2B`."""
+    """A parameter of a URL's query, or of its path, as in `/cart;jsessionid=1A2B`."""
 
     name: str
     value: str
@@ -43,7 +43,10 @@ Parameters = tuple[Parameter, ...]
 
 
 class Proof(NamedTuple):
-    """`bare` stands for every URL that differs from the proved one only by these tokens."""
+    """The tokens that a proof finds in one URL.
+
+    `bare` stands for every URL that differs from the proved one only by these tokens.
+    """
 
     tokens: Parameters
     pattern: str
@@ -66,7 +69,10 @@ def looks_like_token(name: str, value: str) -> bool:
 
 
 def is_nonce_name(name: str) -> bool:
-    """Unlike `sid` or `session`, such a name has no other common meaning."""
+    """Whether a parameter is named as a nonce is.
+
+    Unlike `sid` or `session`, such a name has no other common meaning.
+    """
     return _NONCE.fullmatch(name) is not None
 
 
@@ -86,13 +92,13 @@ def possible_tokens(url: str) -> Parameters:
 
 
 def subsets(parameters: Sequence[Parameter]) -> Iterator[Parameters]:
-    """The largest come first."""
+    """Yield the subsets of some parameters. The largest come first."""
     for size in range(len(parameters), 0, -1):
         yield from combinations(parameters, size)
 
 
 def proof_for(url: str, proofs: Container[str]) -> Proof | None:
-    """The narrowest proof counts, since it merges the least."""
+    """Return the proof that covers a URL. The narrowest proof counts, since it merges the least."""
     for tokens in reversed(list(subsets(possible_tokens(url)))):
         pattern = pattern_of(url, tokens)
         if exception(url, tokens) in proofs:
@@ -113,7 +119,10 @@ def exception(url: str, tokens: Parameters) -> str:
 
 
 def is_proof(entry: str) -> bool:
-    """Format 2 stored "HOST NAME" for a parameter that it had only guessed to be a token."""
+    """Whether a stored entry is a proof.
+
+    Format 2 stored "HOST NAME" for a parameter that it had only guessed to be a token.
+    """
     return "://" in entry.partition(" ")[0]
 
 

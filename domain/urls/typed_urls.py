@@ -53,7 +53,7 @@ def is_url(text: str, base_url: str | None = None) -> bool:
 
 
 def without_query_values(text: str) -> str:
-    """For logs: a query may hold a token."""
+    """Hide the values of queries for the log, since they may be tokens."""
     return _QUERY_VALUE.sub(r"\1…", text)
 
 

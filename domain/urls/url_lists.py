@@ -17,11 +17,15 @@ _ANY_BASE = "https://base.invalid"
 
 
 class UrlList(NamedTuple):
+    """The URLs that a file gave, and what was wrong with its other lines."""
+
     urls: list[str]
     warnings: list[str]
 
 
 class _Row(NamedTuple):
+    """The cells of one line of a list, with its number."""
+
     line: int
     cells: list[str]
 

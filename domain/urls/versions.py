@@ -17,7 +17,10 @@ _SIZE = re.compile(
 
 
 class LanguageFolders:
-    """A folder counts if it is named like a language and most of its pages exist beside it too."""
+    """The folders that hold a site's translations.
+
+    A folder counts if it is named like a language and most of its pages exist beside it too.
+    """
 
     def __init__(self, pages: Collection[str]) -> None:
         folders = defaultdict(list)
@@ -33,14 +36,17 @@ class LanguageFolders:
         }
 
     def without_language(self, url: str) -> str:
-        """`/ja/tea`, `/en/tea` and `/tea` give the same."""
+        """Drop a URL's language folder. `/ja/tea`, `/en/tea` and `/tea` give the same."""
         address, mark, fragment = url.partition("#")
         rests = (rest for folder, rest in _candidates(address) if folder in self._folders)
         return next(rests, address.rstrip("/")) + mark + fragment
 
 
 def first_page(url: str) -> str:
-    """`/news/page/2/` and `/news/?page=2` continue `/news`."""
+    """Return the first page of a paged list.
+
+    `/news/page/2/` and `/news/?page=2` continue `/news`.
+    """
     return _PAGE_NUMBER.sub("", url).rstrip("/")
 
 

@@ -16,7 +16,10 @@ def last_segment(url: str) -> str:
 
 
 def may_be_a_view(url: str, depths: Mapping[str, int], reached: Container[str]) -> bool:
-    """A quick first look. `depths` has the fewest slashes that each last segment came after."""
+    """Whether a URL may be a view, at a quick look.
+
+    `depths` has the fewest slashes that each last segment came after.
+    """
     bare, _, query = url.partition("?")
     if query:
         value = query.partition("=")[2]
@@ -52,5 +55,8 @@ def adds_a_filter(url: str, page: str) -> bool:
 
 
 def _name_in(text: str) -> str:
-    """`Talk:Green_tea`, `Green+tea` and `%2Fwiki%2FGreen_tea` all name one page."""
+    """Return the page name that a text holds.
+
+    `Talk:Green_tea`, `Green+tea` and `%2Fwiki%2FGreen_tea` all name one page.
+    """
     return _SEPARATORS.split(unquote_plus(text).rstrip("/"))[-1].replace("_", " ")

@@ -10,12 +10,12 @@ from nitpicker.domain.archive.ledger import Ledger
 from nitpicker.domain.archive.looks import VISUAL, FlawKind
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.urls import parse
-from nitpicker.domain.visual.findings import Spot, files_of, names_of
+from nitpicker.domain.visual.findings import SeenFlaw, files_of, names_of
 
 _EDITS = (EventKind.CHANGED, EventKind.ADDED)
 
 
-def blamed_events(events: Sequence[Event], findings: Iterable[Sequence[Spot]]) -> list[Event]:
+def blamed_events(events: Sequence[Event], findings: Iterable[Sequence[SeenFlaw]]) -> list[Event]:
     """Return all events of each URL that is to blame, with the harm in them."""
     edits = {e.url: e for e in events if e.kind in _EDITS and e.subject is Subject.FILE}
     blamed: dict[str, Event] = {}

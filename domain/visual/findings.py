@@ -10,28 +10,28 @@ from nitpicker.domain.analysis.findings.grouping import id_of
 from nitpicker.domain.analysis.rule_settings import OFF, RuleSettings
 from nitpicker.domain.analysis.rules.link_rules import UNCAUGHT_EXCEPTION
 from nitpicker.domain.archive.ledger import Analysed, Ledger, LedgerEntry, Outcome
-from nitpicker.domain.archive.looks import VISUAL, Flaw, FlawKind, Look, Weight
+from nitpicker.domain.archive.looks import VISUAL, Flaw, FlawKind, FlawWeight, Look
 from nitpicker.domain.urls import readable
 
 _MOST_NAMES = 3
 _MOST_FILES = 2
 
 
-class Spot(NamedTuple):
+class SeenFlaw(NamedTuple):
     """A flaw, with the look that shows it."""
 
     look: Look
     flaw: Flaw
 
 
-def by_finding(looks: Iterable[Look]) -> dict[str, list[Spot]]:
+def by_finding(looks: Iterable[Look]) -> dict[str, list[SeenFlaw]]:
     """Group flaws by the id of their finding. A page that is new to the check joins others."""
-    spots = [Spot(look, flaw) for look in looks for flaw in look.flaws]
-    news = {flaw[:2]: flaw for _, flaw in spots if flaw.weight != Weight.BASELINE}
+    spots = [SeenFlaw(look, flaw) for look in looks for flaw in look.flaws]
+    news = {flaw[:2]: flaw for _, flaw in spots if flaw.weight != FlawWeight.BASELINE}
     groups = defaultdict(list)
-    for spot in sorted(spots, key=lambda spot: spot.flaw.weight != Weight.HARM):
+    for spot in sorted(spots, key=lambda spot: spot.flaw.weight != FlawWeight.HARM):
         flaw, lead = spot.flaw, news.get(spot.flaw[:2])
-        if lead and flaw.weight == Weight.BASELINE and flaw.check >= lead.check:
+        if lead and flaw.weight == FlawWeight.BASELINE and flaw.check >= lead.check:
             flaw = lead
         groups[id_of(VISUAL, flaw.kind, _subject_of(flaw))].append(spot)
     return groups
@@ -40,7 +40,10 @@ def by_finding(looks: Iterable[Look]) -> dict[str, list[Spot]]:
 def enter(
     ledger: Ledger, run: int, looks: Sequence[Look], checked: Collection[Look], rules: RuleSettings
 ) -> None:
-    """`looks` are the latest of each page that is still there, of which `checked` are fresh."""
+    """Enter the flaws of a check as findings.
+
+    `looks` are the latest of each page that is still there, of which `checked` are fresh.
+    """
     known = {e.id: e for e in ledger.entries if e.analyzer == VISUAL and e.closed_in is None}
     ledger.entries = [e for e in ledger.entries if e.analyzer != VISUAL or e.closed_in is not None]
     fresh = {look.view for look in checked}
@@ -68,13 +71,13 @@ def enter(
     ledger.analyses.append(Analysed(run, VISUAL))
 
 
-def files_of(spots: Iterable[Spot]) -> list[str]:
+def files_of(spots: Iterable[SeenFlaw]) -> list[str]:
     """The changed files that most of a finding's pages load."""
     counts = Counter(url for _, flaw in spots for url in flaw.files)
     return [url for url, count in counts.items() if count == max(counts.values())]
 
 
-def message_of(spots: Sequence[Spot]) -> str:
+def message_of(spots: Sequence[SeenFlaw]) -> str:
     flaw, files = spots[0].flaw, files_of(spots)
     widths = sorted({look.width for look, _ in spots})
     if flaw.kind == FlawKind.OVERFLOW:
@@ -96,12 +99,15 @@ def message_of(spots: Sequence[Spot]) -> str:
     )
 
 
-def names_of(spots: Sequence[Spot]) -> str:
+def names_of(spots: Sequence[SeenFlaw]) -> str:
     return _some([f'"{spot.flaw.quote}"' for spot in spots], _MOST_NAMES)
 
 
 def set_aside(entry: LedgerEntry) -> LedgerEntry:
-    """The findings of a check that is turned off are neither open nor fixed."""
+    """Return an entry as it stands when the check is off.
+
+    The findings of a check that is turned off are neither open nor fixed.
+    """
     is_ours = entry.analyzer == VISUAL and entry.closed_in is None
     return entry._replace(outcome=Outcome.ASIDE) if is_ours else entry
 
@@ -116,19 +122,19 @@ def _subject_of(flaw: Flaw) -> str:
     """What one check finds hidden, or too wide, is taken for the work of one edit."""
     if flaw.kind == FlawKind.SCRIPT_ERROR:
         return f"{flaw.weight} {flaw.key}"
-    return flaw.weight if flaw.weight == Weight.BASELINE else f"check {flaw.check}"
+    return flaw.weight if flaw.weight == FlawWeight.BASELINE else f"check {flaw.check}"
 
 
 def _entry(
     key: str,
-    spots: Sequence[Spot],
+    spots: Sequence[SeenFlaw],
     old: LedgerEntry | None,
     run: int,
     is_seen: bool,
     rules: RuleSettings,
 ) -> LedgerEntry:
     look, flaw = spots[0]
-    is_harm = flaw.weight == Weight.HARM
+    is_harm = flaw.weight == FlawWeight.HARM
     level = rules.level(VISUAL, flaw.kind, look.url)
     severity = Severity(level or (Severity.ERROR if is_harm else Severity.WARNING))
     first_run = old.first_run if old else run
@@ -137,7 +143,7 @@ def _entry(
         urls=list(dict.fromkeys(spot.look.url for spot in spots)),
         first_run=first_run,
         last_run=run if is_seen or not old else old.last_run,
-        is_baseline=flaw.weight == Weight.BASELINE,
+        is_baseline=flaw.weight == FlawWeight.BASELINE,
         outcome=Outcome.SEEN if is_seen else Outcome.UNCHECKED,
         harm_since=first_run if is_harm else None,
     )

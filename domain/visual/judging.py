@@ -6,10 +6,10 @@ from functools import cached_property
 from nitpicker.domain.archive.looks import (
     Flaw,
     FlawKind,
+    FlawWeight,
     PageFacts,
     PagePart,
     UncaughtError,
-    Weight,
 )
 from nitpicker.domain.rendering import exceptions
 from nitpicker.domain.urls import host_of
@@ -19,7 +19,10 @@ _MOST_KNOWN = 50
 
 
 class LookComparison:
-    """`before` is None at a page's first check. `flaws` are those that it had then."""
+    """Finds a page's flaws.
+
+    `before` is None at a page's first check. `flaws` are those that it had then.
+    """
 
     def __init__(
         self,
@@ -34,14 +37,16 @@ class LookComparison:
         self._open = {(flaw.kind, flaw.key): flaw for flaw in flaws}
 
     def flaws(self, check: int, run: int) -> list[Flaw]:
-        new = Flaw("", "", "", Weight.BASELINE if self._is_first else Weight.HARM, check, run)
+        new = Flaw(
+            "", "", "", FlawWeight.BASELINE if self._is_first else FlawWeight.HARM, check, run
+        )
         return [*self._errors(new), *self._hidden(new), *self._overflow(new)]
 
     @cached_property
     def sight(self) -> PageFacts:
         """What the next check is compared with."""
         before, now = self._before, self._now
-        harmful = {key for (_, key), flaw in self._open.items() if flaw.weight == Weight.HARM}
+        harmful = {key for (_, key), flaw in self._open.items() if flaw.weight == FlawWeight.HARM}
         # While the code stays the same, an exception that has gone is not mended, and may return.
         known = () if self.files else (*map(exceptions.key_of, before.errors), *before.known)
         now = now._replace(known=sorted(set(known) - harmful)[:_MOST_KNOWN])
@@ -71,7 +76,10 @@ class LookComparison:
 
     @cached_property
     def _is_not_the_sites_doing(self) -> bool:
-        """The site's code is as it was, while the browser or another host is not."""
+        """Whether something outside the site explains a difference.
+
+        The site's code is as it was, while the browser or another host is not.
+        """
         before, now = self._before, self._now
         if any(url in now.styles or url in now.scripts for url in before.failing):
             return True  # the first check saw the page without this file
@@ -99,7 +107,7 @@ class LookComparison:
                     script=thrown.script,
                 )
 
-    def _weight_of(self, thrown: UncaughtError) -> Weight | None:
+    def _weight_of(self, thrown: UncaughtError) -> FlawWeight | None:
         if (
             self._is_not_the_sites_doing
             or exceptions.is_about_the_network(thrown)
@@ -108,10 +116,10 @@ class LookComparison:
             return None
         if self._newly_lacking and exceptions.misses_something(thrown):
             # A widget's snippet calls a script that we have not loaded. A changed file may too.
-            return Weight.WARNING if thrown.script in self._scripts else None
+            return FlawWeight.WARNING if thrown.script in self._scripts else None
         if self._is_first:
-            return Weight.BASELINE
-        return Weight.WARNING if self._is_external(thrown.script) else Weight.HARM
+            return FlawWeight.BASELINE
+        return FlawWeight.WARNING if self._is_external(thrown.script) else FlawWeight.HARM
 
     def _hidden(self, new: Flaw) -> Iterator[Flaw]:
         seen = {part.key: part for part in self._before.parts if part.is_seen}
@@ -136,7 +144,7 @@ class LookComparison:
         has_arisen = was <= _SLACK or now - was > self._width // 4
         is_new = has_arisen and not self._is_not_the_sites_doing
         quote = str(self._width + now)
-        if old and (old.weight == Weight.HARM or not is_new):
+        if old and (old.weight == FlawWeight.HARM or not is_new):
             yield old._replace(quote=quote)
         elif is_new:
             files, box = self._styles or self._scripts, self._now.overflowing
@@ -167,7 +175,10 @@ def _gave_way(part: PagePart, seen: Container[str]) -> bool:
 
 
 def _changed(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
-    """A file that has only a new URL has not changed. Without a new one, those that went count."""
+    """Return the files that have changed.
+
+    A file that has only a new URL has not changed. Without a new one, those that went count.
+    """
     came = [url for url, digest in now.items() if digest not in before.values()]
     return came or [url for url, digest in before.items() if digest not in now.values()]
 

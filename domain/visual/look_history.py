@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nitpicker.domain.archive.looks import Box, Flaw, Look
 
 
-class Pair(NamedTuple):
+class LookPair(NamedTuple):
     """A page before and after. `box` is the place to mark."""
 
     before: Look | None
@@ -17,7 +17,7 @@ class Pair(NamedTuple):
 
 
 class LookHistory:
-    """`looks` come in the order of their checks."""
+    """The looks of each page at each width. `looks` come in the order of their checks."""
 
     def __init__(self, looks: Iterable[Look]) -> None:
         self.views: dict[tuple[str, int], list[Look]] = defaultdict(list)
@@ -29,19 +29,19 @@ class LookHistory:
         until = ([one for one in looks if one.run <= (run or one.run)] for looks in self._all)
         return [looks[-1] for looks in until if looks]
 
-    def changes(self) -> Iterator[Pair]:
+    def changes(self) -> Iterator[LookPair]:
         """Each time that a page got a new picture."""
         for looks in self._all:
             for before, after in pairwise(looks):
                 if before.picture != after.picture:
-                    yield Pair(before, after, after.changed)
+                    yield LookPair(before, after, after.changed)
 
-    def pair_of(self, look: Look, flaw: Flaw) -> Pair:
+    def pair_of(self, look: Look, flaw: Flaw) -> LookPair:
         """The page before a flaw, and in the check that found it."""
         looks = self.views[look.view]
         before = [one for one in looks if one.check < flaw.check]
         after = next(one for one in looks if one.check >= flaw.check)
-        return Pair(before[-1] if before else None, after, flaw.box or after.changed)
+        return LookPair(before[-1] if before else None, after, flaw.box or after.changed)
 
     def needed_from(self, run: int) -> list[Look]:
         """What a prune keeps: the later looks, the one before them, and those of open flaws."""

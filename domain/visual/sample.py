@@ -19,7 +19,10 @@ _FIELDS = (
 
 @dataclass(frozen=True, slots=True)
 class VisualOptions:
-    """Where `is_on` is None, the check runs if there is a browser. `pages` are always opened."""
+    """What a visual check is told.
+
+    Where `is_on` is None, the check runs if there is a browser. `pages` are always opened.
+    """
 
     is_on: bool | None = None
     pages: Sequence[str] = ()
@@ -30,7 +33,7 @@ class VisualOptions:
 
 
 def has_form(root: Element) -> bool:
-    """A search box does not count."""
+    """Whether a page has a form. A search box does not count."""
     return any(True for _ in root.css(_FIELDS))
 
 
@@ -40,7 +43,10 @@ def choose_pages(
     kept: Sequence[str],
     is_form: Callable[[str], bool],
 ) -> list[str]:
-    """`first` have a place before all others, and `kept` were checked before."""
+    """Choose pages that cover the templates.
+
+    `first` have a place before all others, and `kept` were checked before.
+    """
     groups = by_template(templates)
     group_of = {url: n for n, group in enumerate(groups) for url in group}
     chosen = dict.fromkeys(first)

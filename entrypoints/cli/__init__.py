@@ -56,6 +56,8 @@ def _run_command(arguments: list[str]) -> int:
 
 
 class _InertFormatter(logging.Formatter):
+    """Formats log records so that crawled text sends no control codes."""
+
     def format(self, record: logging.LogRecord) -> str:
         return inert(super().format(record))
 

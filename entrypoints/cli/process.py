@@ -25,6 +25,8 @@ def _as_ctrl_c(_number: int, frame: FrameType | None) -> None:
 
 
 class _Pipe(io.FileIO):
+    """An output stream that drops what is written once its reader has gone."""
+
     def write(self, data: Any, /) -> int:
         try:
             return super().write(data)

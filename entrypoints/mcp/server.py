@@ -81,6 +81,8 @@ def _with_plain_errors(tool: Callable[..., Answer]) -> Callable[..., Answer]:
 
 
 class _Tools:
+    """The read-only tools, each with the description that a client is shown."""
+
     def __init__(self, service: NitpickerService, archives: Sequence[Path]) -> None:
         self._service = service
         is_unique = len({path.name for path in archives}) == len(archives)
@@ -191,7 +193,10 @@ class _Tools:
 
 
 def paged(items: Iterable[Any], offset: int, limit: int) -> dict[str, Any]:
-    """`items` start at `offset`. `next_offset` is None on the last page."""
+    """Return one page of a list.
+
+    `items` start at `offset`. `next_offset` is None on the last page.
+    """
     page: list[Any] = []
     size, has_more = 0, False
     for item in map(_bounded, islice(items, limit + 1)):

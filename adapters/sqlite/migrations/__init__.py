@@ -39,7 +39,10 @@ def migrate(db: Database, is_new: bool) -> None:
 
 
 def _refuse_newer_original(db: Database) -> None:
-    """From 0.10 on, the original keeps pages and their HTML in other tables."""
+    """Refuse an archive of a later original.
+
+    From 0.10 on, the original keeps pages and their HTML in other tables.
+    """
     info = db.column("SELECT name FROM pragma_table_info('info')")
     stated = str(db.value("SELECT version FROM info") or "") if "version" in info else ""
     number = re.match(r"(\d{1,9})\.(\d{1,9})[\w.-]{0,20}", stated)

@@ -9,7 +9,7 @@ from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.events import Event
 from nitpicker.domain.archive.harms import Harm, HarmKind
 from nitpicker.domain.archive.page import Snapshot
-from nitpicker.domain.changes.harm.page_edit import Found, PageEdit
+from nitpicker.domain.changes.harm.page_edit import FoundHarm, PageEdit
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.extraction.content import Content
 
@@ -28,26 +28,32 @@ _LOADER = re.compile(r"googletagmanager|google-analytics|gtag\(|dataLayer|_paq\b
 
 
 class Tags:
-    """`pages` is the number of pages that the run has read."""
+    """Finds the ids that most pages have lost.
+
+    `pages` is the number of pages that the run has read.
+    """
 
     def __init__(self, events: Sequence[Event], pages: int) -> None:
         went = Counter(name for event in events for name in _went(event.items))
         self._left_most = {name for name, count in went.items() if 2 * count > pages}
 
-    def lost(self, edit: PageEdit) -> Iterator[Found]:
+    def lost(self, edit: PageEdit) -> Iterator[FoundHarm]:
         went = self._left_most and self._left_most & _went(edit.event.items)
         if not (went and edit.sides):
             return
         was, now = _ids_on(edit.sides[0], edit.before), _ids_on(edit.sides[1], edit.after)
         if (lost := went - now) and now <= was:
             quote = ", ".join(sorted(self._left_most - now))
-            yield Found(
+            yield FoundHarm(
                 HarmKind.LOST_ANALYTICS, _is_of_a_tag, quote, (*sorted(lost), "", *sorted(now))
             )
 
 
 def tag_is_still_lost(harm: Harm, content: Content, site: SiteState) -> bool:
-    """The proof has the ids that went, an empty string, and those that stayed."""
+    """Whether a lost id is still missing.
+
+    The proof has the ids that went, an empty string, and those that stayed.
+    """
     now, lost = _ids_on(content, site), harm.proof[: harm.proof.index("")]
     return not now.issuperset(lost) and now.issubset(harm.proof)
 
@@ -62,7 +68,10 @@ def _went(changes: Iterable[Change]) -> set[str]:
 
 
 def _ids_on(content: Content, site: SiteState) -> set[str]:
-    """An id may have moved into one of the site's script files."""
+    """Return the analytics ids that a page has.
+
+    An id may have moved into one of the site's script files.
+    """
     ids = set[str]()
     for (url, code), *_ in content.parts.get("scripts", ()):
         file = site.file(url) if url else None

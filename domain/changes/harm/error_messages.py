@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.harms import Harm, HarmKind
 from nitpicker.domain.changes.harm.lost_text import prose_of, size_of, weight
-from nitpicker.domain.changes.harm.page_edit import Found, PageEdit, shortened
+from nitpicker.domain.changes.harm.page_edit import FoundHarm, PageEdit, shortened
 from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.extraction.lists import is_main
 from nitpicker.domain.extraction.outline import Line
@@ -53,7 +53,7 @@ _LEAST_EXPLANATION = 60
 _MOST_PROSE_OF_A_CRASH = 200
 
 
-def error_message(edit: PageEdit) -> Iterator[Found]:
+def error_message(edit: PageEdit) -> Iterator[FoundHarm]:
     if not (any(_message_in(c.new or "") for c in edit.changes("text")) and edit.sides):
         return
     old, new = edit.sides
@@ -74,7 +74,7 @@ def error_message(edit: PageEdit) -> Iterator[Found]:
         if has_crashed or _is_printed(line, found, new, known, is_explained):
             quote = shortened(line.text[_start_of(line, found) :])
             takes = (lambda _: True) if is_total else _takes_from(line.block.region, found[0])
-            yield Found(HarmKind.ERROR_MESSAGE, takes, quote, [_key(found)], is_total)
+            yield FoundHarm(HarmKind.ERROR_MESSAGE, takes, quote, [_key(found)], is_total)
             return
 
 
@@ -91,12 +91,18 @@ def _messages(content: Content) -> Iterator[tuple[Line, re.Match[str]]]:
 
 
 def _key(found: re.Match[str]) -> str:
-    """An error is the same on another line of the code."""
+    """Return an error message without its numbers.
+
+    An error is the same on another line of the code.
+    """
     return _VARYING.sub("", found[0])
 
 
 def _has_lost_its_frame(old: Content, new: Content) -> bool:
-    """A crash screen has none of the page's title, main heading and links."""
+    """Whether a page has been replaced by a crash screen.
+
+    A crash screen has none of the page's title, main heading and links.
+    """
     was, now = (
         {
             side.meta.title,
@@ -109,14 +115,20 @@ def _has_lost_its_frame(old: Content, new: Content) -> bool:
 
 
 def _start_of(line: Line, found: re.Match[str]) -> int:
-    """A trace begins with the name of its error, some way before its first frame."""
+    """Return where an error message begins in its line.
+
+    A trace begins with the name of its error, some way before its first frame.
+    """
     return 0 if found[0].startswith(("at ", "#0", ".rb", "Stack", "goroutine")) else found.start()
 
 
 def _is_printed(
     line: Line, found: re.Match[str], page: Content, known: set[str], is_explained: bool
 ) -> bool:
-    """An author sets an error off as code, or quotes it in a sentence, or writes around it."""
+    """Whether the software printed a message, and no author wrote it.
+
+    An author sets an error off as code, or quotes it in a sentence, or writes around it.
+    """
     block, opening = line.block, found[0][:10]
     if page.has_main and not is_main(block, page) and block.tag not in ("li", "p"):
         return True
@@ -135,7 +147,10 @@ def _is_printed(
 
 
 def _takes_from(region: str, message: str) -> Callable[[Change], bool]:
-    """The lines of a trace come in one place. What a crash has cut off goes with them."""
+    """Return the test for the changes that are part of an error.
+
+    The lines of a trace come in one place. What a crash has cut off goes with them.
+    """
 
     def takes(change: Change) -> bool:
         if change.field != "text" or change.new is None:

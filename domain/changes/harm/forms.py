@@ -9,7 +9,7 @@ from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.events import ARRIVALS, Event, Subject
 from nitpicker.domain.archive.harms import Harm, HarmKind
 from nitpicker.domain.changes.harm.lost_text import has_unfilled_markup
-from nitpicker.domain.changes.harm.page_edit import Found, PageEdit, shortened
+from nitpicker.domain.changes.harm.page_edit import FoundHarm, PageEdit, shortened
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.extraction.dom import Element
@@ -22,7 +22,7 @@ _SIBLINGS_ASKED, _FEWEST_SIBLINGS = 8, 3
 
 
 class FormSummary(NamedTuple):
-    """`host` is empty if it is sent to its own page."""
+    """A form, as far as harm to it can be judged. `host` is empty if it is sent to its own page."""
 
     region: str
     action: str
@@ -90,7 +90,7 @@ class OtherForms:
         return forms_of(content) if content else []
 
 
-def harmed_forms(edit: PageEdit, others: OtherForms) -> Iterator[Found]:
+def harmed_forms(edit: PageEdit, others: OtherForms) -> Iterator[FoundHarm]:
     if not (any(map(_may_harm, edit.changes(*_FIELDS))) and edit.sides):
         return
     old, new = edit.sides
@@ -110,15 +110,18 @@ def harmed_forms(edit: PageEdit, others: OtherForms) -> Iterator[Found]:
             is_meant = is_embedded or others.has_moved(form, edit)
             if not (is_meant or (not shows_markup and others.was_withdrawn(form, edit))):
                 count = str(len(now))
-                yield Found(HarmKind.LOST_FORM, _takes(form), quote, (count, *form.fields))
+                yield FoundHarm(HarmKind.LOST_FORM, _takes(form), quote, (count, *form.fields))
         elif form.can_submit and not any(other.can_submit for other in alike):
-            yield Found(HarmKind.LOST_SUBMIT, _takes(form), quote, alike[0].fields)
+            yield FoundHarm(HarmKind.LOST_SUBMIT, _takes(form), quote, alike[0].fields)
         elif hosts := {other.host for other in alike} - own_hosts - {other.host for other in was}:
-            yield Found(HarmKind.FORM_TURNED, _takes(form), min(hosts))
+            yield FoundHarm(HarmKind.FORM_TURNED, _takes(form), min(hosts))
 
 
 def form_is_still_harmed(harm: Harm, content: Content) -> bool:
-    """The proof has the form's fields, and before those of a lost one the number of forms left."""
+    """Whether a form is still lost or spoilt.
+
+    The proof has the form's fields, and before those of a lost one the number of forms left.
+    """
     forms = forms_of(content)
     if harm.kind == HarmKind.FORM_TURNED:
         return any(form.host == harm.quote for form in forms)

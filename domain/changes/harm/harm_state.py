@@ -29,6 +29,8 @@ _IN_CONTENT: Mapping[str, Callable[[Harm, Content], bool]] = {
 
 
 class HarmState(Enum):
+    """Whether a harm is still there, cannot be checked, has left with its page, or is mended."""
+
     LASTS = auto()
     UNKNOWN = auto()  # its page cannot be read
     AWAY = auto()  # its page has left the site, and may come back with it
@@ -36,7 +38,10 @@ class HarmState(Enum):
 
 
 class HarmCheck(NamedTuple):
-    """`pages` are those that have the fault. `quote` is what its message shows now."""
+    """How a harm stands now.
+
+    `pages` are those that have the fault. `quote` is what its message shows now.
+    """
 
     state: HarmState
     pages: Sequence[str]
@@ -44,9 +49,10 @@ class HarmCheck(NamedTuple):
 
 
 class HarmChecker:
-    """`is_excluded` says whether a reason for skipping a page is the user's wish.
+    """Checks harms against the site as it stands.
 
-    `unredirected` are the old URLs of moved pages that had no redirect when they were last asked.
+    `is_excluded` says whether a reason for skipping a page is the user's wish. `unredirected` are
+    the old URLs of moved pages that had no redirect when they were last asked.
     """
 
     def __init__(

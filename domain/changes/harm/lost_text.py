@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.harms import Harm, HarmKind
-from nitpicker.domain.changes.harm.page_edit import Certainty, Found, PageEdit, shortened
+from nitpicker.domain.changes.harm.page_edit import Certainty, FoundHarm, PageEdit, shortened
 from nitpicker.domain.changes.swaps import swaps_of
 from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.extraction.lists import is_main, list_items
@@ -27,7 +27,7 @@ _SHOWN = ("images", "media", "frames", "forms")
 _TAKEN_ALONG = ("description", "og_description", "og_image", "structuredData")
 
 
-def lost_text(edit: PageEdit) -> Iterator[Found]:
+def lost_text(edit: PageEdit) -> Iterator[FoundHarm]:
     if not (_may_have_lost(edit) and edit.sides):
         return
     old, new = edit.sides
@@ -43,18 +43,20 @@ def lost_text(edit: PageEdit) -> Iterator[Found]:
     had, has = (sum(map(weight, side.text)) for side in (old, new))
     is_bare = not (new.parts.get("links") or any(map(_is_sentence, left)))
     if is_bare and had >= _LEAST_SURE_LOSS and has <= _LEAST_LEFT * had:
-        yield Found(HarmKind.LOST_TEXT, lambda _: True, proof=proof, is_total=True)
+        yield FoundHarm(HarmKind.LOST_TEXT, lambda _: True, proof=proof, is_total=True)
     elif loss:
         places = {line.block.region for line in lost}
         if not any(line.block.region in places and _is_sentence(line) for line in left):
             longest = max(lost, key=lambda line: len(line.text))
             certainty, place = _certainty(loss, size_of(was)), longest.block.region
             quote = shortened(longest.text)
-            yield Found(HarmKind.LOST_TEXT, _is_part_of_it, quote, proof, False, certainty, place)
+            yield FoundHarm(
+                HarmKind.LOST_TEXT, _is_part_of_it, quote, proof, False, certainty, place
+            )
 
 
 def text_is_still_lost(harm: Harm, content: Content) -> bool:
-    """The proof is the least prose that mends it."""
+    """Whether a page still lacks its text. The proof is the least prose that mends it."""
     least = int(harm.proof[0])
     return size_of(prose_of(content)) < least if least else not content.parts.get("links")
 
@@ -98,7 +100,10 @@ def _certainty(loss: int, had: int) -> Certainty:
 
 
 def _may_have_lost(edit: PageEdit) -> bool:
-    """A picture, a video or a form may have come to take the text's place."""
+    """Whether an edit may have left a page without its text.
+
+    A picture, a video or a form may have come to take the text's place.
+    """
     if any(c.new and not c.edge and _is_inside(c) and not c.old for c in edit.changes(*_SHOWN)):
         return False
     gone = [change for change in edit.changes("text") if change.old]
@@ -121,7 +126,10 @@ def _is_part_of_it(change: Change) -> bool:
 
 
 def _has_other_figures(change: Change) -> bool:
-    """A line with another count or date is still there."""
+    """Whether only the figures of a line have changed.
+
+    A line with another count or date is still there.
+    """
     swaps = swaps_of(change)
     return bool(swaps) and all(swap.is_figure for swap in swaps)
 
@@ -142,7 +150,7 @@ def _is_a_link(line: Line) -> bool:
 
 
 def _is_in_a_form(block: Block) -> bool:
-    """Some frameworks put a form around the whole page."""
+    """Whether a block is part of a real form. Some frameworks put a form around the whole page."""
     return any(
         outer.tag == "form" and not outer.element.css("h1,main,nav") for outer in block.ancestry
     )

@@ -12,7 +12,7 @@ from nitpicker.domain.changes.harm.broken import is_broken, with_breakage
 from nitpicker.domain.changes.harm.error_messages import error_message
 from nitpicker.domain.changes.harm.forms import OtherForms, harmed_forms
 from nitpicker.domain.changes.harm.lost_text import lost_text
-from nitpicker.domain.changes.harm.page_edit import Certainty, Found, PageEdit
+from nitpicker.domain.changes.harm.page_edit import Certainty, FoundHarm, PageEdit
 from nitpicker.domain.changes.harm.search import hidden_page, newly_blocked
 from nitpicker.domain.changes.noise.survey import Evidence
 from nitpicker.domain.changes.states import SiteState
@@ -24,11 +24,14 @@ _IN_THE_TEXT = (HarmKind.LOST_TEXT, HarmKind.LOST_FORM)
 
 
 def with_harm(events: Sequence[Event], evidence: Evidence) -> list[Event]:
-    """`used_by` must be known. An event without harm is returned as the same object."""
+    """Return the events with their harm marked.
+
+    `used_by` must be known. An event without harm is returned as the same object.
+    """
     before, after = evidence.before, evidence.after
     tags = Tags(events, evidence.pages)
     forms = OtherForms(events, before, after, evidence.templates)
-    found: dict[str, list[Found]] = {}
+    found: dict[str, list[FoundHarm]] = {}
     for event in events:
         if event.subject is Subject.SITE:
             skipped = (other.url for other in events if other.kind is EventKind.SKIPPED)
@@ -52,8 +55,11 @@ def with_harm(events: Sequence[Event], evidence: Evidence) -> list[Event]:
     return [e if e.subject is Subject.SITE else with_breakage(e, before, after) for e in marked]
 
 
-def _without_doubtful(found: dict[str, list[Found]]) -> dict[str, list[Found]]:
-    """Pages that each lose something else in the same way have a fault in their template."""
+def _without_doubtful(found: dict[str, list[FoundHarm]]) -> dict[str, list[FoundHarm]]:
+    """Drop the possible harms that no other page bears out.
+
+    Pages that each lose something else in the same way have a fault in their template.
+    """
     likely = [o for ones in found.values() for o in ones if o.certainty is not Certainty.POSSIBLE]
     spread = Counter(key[:2] for key in {(one.kind, one.place, one.quote) for one in likely})
     shared = {key for key, count in spread.items() if count >= _FEWEST_FOR_A_TEMPLATE}
@@ -65,9 +71,12 @@ def _without_doubtful(found: dict[str, list[Found]]) -> dict[str, list[Found]]:
 
 
 def _cut_off(
-    events: Sequence[Event], found: dict[str, list[Found]], evidence: Evidence
-) -> Iterator[tuple[str, Found]]:
-    """Most pages are out of reach, since a start page is harmed or leads nowhere."""
+    events: Sequence[Event], found: dict[str, list[FoundHarm]], evidence: Evidence
+) -> Iterator[tuple[str, FoundHarm]]:
+    """Yield the harm of a site that has been cut off.
+
+    Most pages are out of reach, since a start page is harmed or leads nowhere.
+    """
     after = evidence.after
     moved = {event.old("url") for event in events if event.kind is EventKind.ADDED}
     lost = [
@@ -89,7 +98,7 @@ def _cut_off(
                 or is_harmed
                 or not any(_is_a_way_on(link.url, page.url, after) for link in page.links)
             ):
-                yield page.url, Found(HarmKind.CUT_OFF, _is_a_lost_link, urls=lost)
+                yield page.url, FoundHarm(HarmKind.CUT_OFF, _is_a_lost_link, urls=lost)
                 return
 
 
@@ -102,11 +111,11 @@ def _is_a_lost_link(change: Change) -> bool:
     return change.is_listed and change.new is None
 
 
-def _marked(event: Event, found: Sequence[Found]) -> Event:
+def _marked(event: Event, found: Sequence[FoundHarm]) -> Event:
     """What a crash or a loss of text has taken along is told as part of that."""
     lead = found[0]
 
-    def cause_of(one: Found) -> str:
+    def cause_of(one: FoundHarm) -> str:
         takes_it = lead.is_total or one.kind is HarmKind.CUT_OFF or one.kind in _IN_THE_TEXT
         leads = lead.kind in (HarmKind.ERROR_MESSAGE, HarmKind.LOST_TEXT)
         return lead.kind if leads and takes_it and one is not lead else ""

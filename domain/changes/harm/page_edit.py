@@ -15,7 +15,10 @@ _LONGEST_QUOTE = 120
 
 
 class PageEdit:
-    """Reading a page is slow, so a rule asks for `sides` only if the changes give it cause."""
+    """One page's changes, with access to both of its versions.
+
+    Reading a page is slow, so a rule asks for `sides` only if the changes give it cause.
+    """
 
     def __init__(self, event: Event, before: SiteState, after: SiteState) -> None:
         self.event, self.before, self.after = event, before, after
@@ -35,16 +38,19 @@ class PageEdit:
 
 
 class Certainty(Enum):
+    """How sure a rule is that what it has found is harm."""
+
     SURE = auto()
     LIKELY = auto()  # it counts if several pages have it in the same place
     POSSIBLE = auto()  # it counts only along with those
 
 
-class Found(NamedTuple):
-    """`takes` says whether a change is part of the harm. `quote` and `proof` go to its `Harm`.
+class FoundHarm(NamedTuple):
+    """A harm as a rule reports it.
 
-    One that `is_total` has left little of the page. `place` is where in the template it is.
-    `urls` are those that it hurts, if that is not the event's own.
+    `takes` says whether a change is part of the harm. `quote` and `proof` go to its `Harm`. One
+    that `is_total` has left little of the page. `place` is where in the template it is. `urls` are
+    those that it hurts, if that is not the event's own.
     """
 
     kind: HarmKind

@@ -15,7 +15,7 @@ from nitpicker.domain.archive.indexing import (
 )
 from nitpicker.domain.archive.page import Answer, Page
 from nitpicker.domain.changes.harm.lost_text import prose_of
-from nitpicker.domain.changes.harm.page_edit import Found, PageEdit
+from nitpicker.domain.changes.harm.page_edit import FoundHarm, PageEdit
 from nitpicker.domain.changes.states import SiteState
 from nitpicker.domain.extraction.content import Content
 from nitpicker.domain.fetching.robots import Robots
@@ -36,23 +36,26 @@ def hurts_by_itself(change: Change, url: str) -> bool:
     return bool((field == "noindex" and new) or (field == "title" and old and not new))
 
 
-def hidden_page(edit: PageEdit) -> Iterator[Found]:
+def hidden_page(edit: PageEdit) -> Iterator[FoundHarm]:
     plain = edit.changes("title", *_DIRECTIVES)
     hurting = {change.field for change in plain if hurts_by_itself(change, edit.url)}
     if hurting.intersection(_DIRECTIVES) and not _was_noindex(edit):
-        yield Found(HarmKind.NOINDEX, lambda change: change.field in _DIRECTIVES)
+        yield FoundHarm(HarmKind.NOINDEX, lambda change: change.field in _DIRECTIVES)
     if "title" in hurting:
-        yield Found(HarmKind.LOST_TITLE, lambda change: change.field == "title")
+        yield FoundHarm(HarmKind.LOST_TITLE, lambda change: change.field == "title")
     for change in edit.changes("canonical"):
         if hurts_by_itself(change, edit.url) or _has_turned(edit, change.old, change.new):
             takes = partial(_names_as_canonical, change.new)
             proof = [change.new, change.old or ""]
-            yield Found(HarmKind.CANONICAL_TURNED, takes, readable(change.new), proof)
+            yield FoundHarm(HarmKind.CANONICAL_TURNED, takes, readable(change.new), proof)
             return
 
 
 def canonical_is_still_turned(harm: Harm, page: Page, content: Content, site: SiteState) -> bool:
-    """The proof has the URL that it turned to, and the one that it named before."""
+    """Whether a page still names the wrong canonical URL.
+
+    The proof has the URL that it turned to, and the one that it named before.
+    """
     return any(
         url == harm.proof[0] or (url != harm.proof[1] and names_another_page(page.url, url, site))
         for url in (*content.canonicals, *served_with(page).canonicals)
@@ -60,7 +63,10 @@ def canonical_is_still_turned(harm: Harm, page: Page, content: Content, site: Si
 
 
 def names_another_page(url: str, canonical: str | None, site: SiteState) -> bool:
-    """Another spelling of a URL, or the same URL with less of its query, is the same page."""
+    """Whether a canonical URL is that of another page.
+
+    Another spelling of a URL, or the same URL with less of its query, is the same page.
+    """
     if not (canonical and canonical.startswith("http")):
         return False
     target = site.page(canonical)
@@ -74,7 +80,10 @@ def names_another_page(url: str, canonical: str | None, site: SiteState) -> bool
 
 
 class SearchEngines:
-    """What a robots.txt lets them read. They take a failing one for a ban on everything."""
+    """What a robots.txt lets search engines read.
+
+    They take a failing one for a ban on everything.
+    """
 
     def __init__(self, robots: File | None) -> None:
         self._is_failing = robots is not None and robots.answer.status >= 500
@@ -89,7 +98,7 @@ class SearchEngines:
 
 def newly_blocked(
     robots: str, pages: Iterable[str], before: SiteState, after: SiteState
-) -> Iterator[Found]:
+) -> Iterator[FoundHarm]:
     was, now = SearchEngines(before.file(robots)), SearchEngines(after.file(robots))
     blocked, engines = [], set[str]()
     for url in dict.fromkeys((*after.starts, *pages)):
@@ -100,11 +109,14 @@ def newly_blocked(
                 engines |= shut_out
     if blocked:
         names = sorted(engines)
-        yield Found(HarmKind.BLOCKED, lambda _: False, ", ".join(names), names, urls=blocked)
+        yield FoundHarm(HarmKind.BLOCKED, lambda _: False, ", ".join(names), names, urls=blocked)
 
 
 def _was_noindex(edit: PageEdit) -> bool:
-    """The directive may only have moved between the header and the page."""
+    """Whether the page was already kept out of search.
+
+    The directive may only have moved between the header and the page.
+    """
     page = edit.before.page(edit.old_url)
     return page is not None and page.is_fine_page and is_noindex(page)
 
@@ -114,7 +126,10 @@ def _names_as_canonical(url: str, change: Change) -> bool:
 
 
 def _has_turned(edit: PageEdit, old: str | None, target: str) -> bool:
-    """A page of prose without a canonical URL stands for itself. A copy may name its original."""
+    """Whether a page has begun to name another as canonical.
+
+    A page of prose without a canonical URL stands for itself. A copy may name its original.
+    """
     url = edit.url
     if old and target and host_of(old) == host_of(target) != host_of(url):  # as on a staging site
         url = origin_of(old) + url.removeprefix(origin_of(url))
@@ -136,7 +151,10 @@ def _has_turned(edit: PageEdit, old: str | None, target: str) -> bool:
 
 
 def _was_for_search(url: str, site: SiteState) -> bool:
-    """Keeping them from a hidden page, or from a page's variant with a query, loses nothing."""
+    """Whether search engines were meant to read a URL.
+
+    Keeping them from a hidden page, or from a page's variant with a query, loses nothing.
+    """
     page = site.page(url)
     if not (page and page.is_fine_page) or is_noindex(page):
         return False

@@ -43,7 +43,7 @@ _MOST_VALUES = 50_000
 
 
 def repeats_an_edit(survey: Survey, case: Candidate) -> str:
-    """In a page's code, the same words came or went as in what visitors see."""
+    """The rule for code in which the same words came or went as in what visitors see."""
     _, change, swap = case
     if change.field != "scripts" or any(change.urls):
         return ""
@@ -53,7 +53,7 @@ def repeats_an_edit(survey: Survey, case: Candidate) -> str:
 
 
 def is_hydration(survey: Survey, case: Candidate) -> str:
-    """Its script holds the page's own text, from which the page is built once more."""
+    """The rule for a script that holds the page's own text, to build the page once more."""
     url, change, swap = case
     if swap or change.field != "scripts" or not change.label or any(change.urls):
         return ""
@@ -74,7 +74,7 @@ def is_hydration(survey: Survey, case: Candidate) -> str:
 
 
 def leads_to_the_same_page(survey: Survey, case: Candidate) -> str:
-    """A link led to a view of a page, such as a wiki's edit form, and now to the page itself."""
+    """The rule for a link that led to a page's edit form or other view, and now to the page."""
     change, before = case.change, survey.evidence.before
     if case.swap or change.field != "links" or not change.is_replacement:
         return ""
@@ -88,7 +88,7 @@ def leads_to_the_same_page(survey: Survey, case: Candidate) -> str:
 
 
 def follows_the_pages(survey: Survey, case: Candidate) -> str:
-    """A file is an index of the pages, or has gained only the words of their edits."""
+    """The rule for a file that indexes the pages, or has gained only the words of their edits."""
     event = survey.events[case.url]
     if case.swap or event.subject is not Subject.FILE or not event.change("digest"):
         return ""

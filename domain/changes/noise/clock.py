@@ -27,7 +27,7 @@ _DEADLINE = re.compile(
 
 
 def aged(survey: Survey, case: Candidate) -> str:
-    """A relative date has moved forward by the time between the two runs."""
+    """The rule for a relative date that has moved forward by the time between the two runs."""
     url, change, swap = case
     if not (swap and swap.is_figure):
         return ""
@@ -46,7 +46,7 @@ def aged(survey: Survey, case: Candidate) -> str:
 
 
 def stamped(survey: Survey, case: Candidate) -> str:
-    """A stamp showed the time of the last run or of its build, and now shows that of this one."""
+    """The rule for a stamp that showed the last run's or build's time, and now this one's."""
     url, change, swap = case
     if not (swap and swap.is_figure):
         return ""
@@ -69,7 +69,7 @@ def stamped(survey: Survey, case: Candidate) -> str:
 
 
 def seems_a_stamp(survey: Survey, case: Candidate) -> str:
-    """A date in code, or on most pages, has moved to a time since the last run."""
+    """The rule for a date in code, or on most pages, that now lies after the last run."""
     url, change, swap = case
     if not (swap and swap.is_figure):
         return ""

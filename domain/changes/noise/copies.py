@@ -54,7 +54,10 @@ def is_another_page(copy: Difference, first_visit: bool) -> bool:
 
 
 class Copies:
-    """`edits` are the run's changes. A later copy's changes lead from the run's version to it."""
+    """The later copies of one URL, as evidence.
+
+    `edits` are the run's changes. A later copy's changes lead from the run's version to it.
+    """
 
     def __init__(self, edits: Sequence[Change]) -> None:
         self.edits = edits
@@ -118,7 +121,10 @@ class Copies:
         )
 
     def frames_a_varying_list(self, change: Change) -> bool:
-        """A heading such as "Recently viewed", or its box, comes and goes with its list."""
+        """Whether a change is the frame of a list that varies.
+
+        A heading such as "Recently viewed", or its box, comes and goes with its list.
+        """
         region, place = change.region, change.place
         if _HEADING.fullmatch(region):
             region, place = region.rpartition(">")[0], place.rpartition(".")[0]
@@ -130,7 +136,10 @@ class Copies:
         )
 
     def _may_be_mispaired(self, change: Change) -> bool:
-        """If a line went beside one that rotates, either may be the one that was deleted."""
+        """Whether a change may pair the wrong two lines.
+
+        If a line went beside one that rotates, either may be the one that was deleted.
+        """
         return (change.is_replacement and not change.is_listed) and any(
             other.new is None
             and (other.field, other.region) == (change.field, change.region)

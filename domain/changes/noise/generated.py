@@ -49,7 +49,7 @@ _MONEY = re.compile(
 
 
 def changes_by_itself(survey: Survey, case: Candidate) -> str:
-    """The same place in code or in a URL has had a new value in several runs in a row."""
+    """The rule for a place in code or a URL that has had a new value in several runs in a row."""
     _, change, swap = case
     if not (swap and swap.is_figure and (change.is_code or any(change.urls))) or is_chosen(swap):
         return ""
@@ -63,7 +63,7 @@ def changes_by_itself(survey: Survey, case: Candidate) -> str:
 
 
 def seems_generated(survey: Survey, case: Candidate) -> str:
-    """A value that visitors do not read has a name or a look that programs give."""
+    """The rule for a value that visitors do not read, with a name or a look that programs give."""
     url, change, swap = case
     if not (swap and swap.is_single):
         return ""
@@ -81,7 +81,7 @@ def seems_generated(survey: Survey, case: Candidate) -> str:
 
 
 def seems_a_counter(survey: Survey, case: Candidate) -> str:
-    """A count has gone up, or one of visits has moved, on several pages and run after run."""
+    """The rule for a count that has risen, or one of visits, on several pages and run after run."""
     _, change, swap = case
     if not (swap and change.field == "text" and not change.is_code and _COUNT.fullmatch(swap.new)):
         return ""
@@ -131,14 +131,20 @@ def _is_a_hashed_name(old: str, new: str) -> bool:
 
 
 def _differing_parts(old: str, new: str) -> tuple[str, str]:
-    """With a character more at each end, since two hashes may begin or end alike by chance."""
+    """Return the parts that differ.
+
+    They get a character more at each end, since two hashes may begin or end alike by chance.
+    """
     start = max(0, common_start(old, new) - 1)
     end = len(old) + 1 - common_start(old[::-1], new[::-1])
     return old[start:end].strip("./-_"), new[start:end].strip("./-_")
 
 
 def _differs_by_page(survey: Survey, swap: Swap) -> bool:
-    """Nobody gives page after page another fraction of a second, or another random word."""
+    """Whether each page got a value of its own.
+
+    Nobody gives page after page another fraction of a second, or another random word.
+    """
     if not (_SECONDS.fullmatch(swap.new) or is_random(swap.new)):
         return False
     pages, figures = survey.spread(swap)
@@ -146,7 +152,10 @@ def _differs_by_page(survey: Survey, swap: Swap) -> bool:
 
 
 def _is_in_a_report(survey: Survey, case: Candidate, swap: Swap) -> bool:
-    """A script with timings reports how its page was made. With a new stamp, all numbers vary."""
+    """Whether a number stands in a script of timings.
+
+    A script with timings reports how its page was made. With a new stamp, all numbers vary.
+    """
     url, change, _ = case
     if not (change.label and _NUMBER.fullmatch(swap.new)):
         return False

@@ -20,7 +20,10 @@ def without_ignored(change: Change, rules: IgnoreRules) -> Change:
 
 
 def pairing_key(field: str, value: Any, rules: IgnoreRules) -> Hashable:
-    """It is equal for two versions of one thing, wherever they stand. It proves nothing."""
+    """Return a key that is equal for two versions of one thing, wherever they are.
+
+    It proves nothing.
+    """
     value = _steady(field, value, rules)
     if isinstance(value, str):
         return without_ages(value)

@@ -9,7 +9,10 @@ _LOADED = ("images", "media", "scripts", "stylesheets", "og_image")
 
 
 def renamed(survey: Survey, case: Candidate) -> str:
-    """The bytes are the same under another name, or the file's own event tells how they differ."""
+    """The rule for a file under a new name.
+
+    Its bytes are the same, or its own event tells how they differ.
+    """
     (old, new), change = case.change.urls, case.change
     if case.swap or not (old and new and old != new and names_a_file(change)):
         return ""

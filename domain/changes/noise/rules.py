@@ -14,12 +14,12 @@ from nitpicker.domain.changes.swaps import swaps_of
 
 
 def volatile(survey: Survey, case: Candidate) -> str:
-    """It also differs between two fetches a moment apart."""
+    """The rule for what also differs between two fetches a moment apart."""
     return Noise.VOLATILE if survey.evidence.is_volatile(*case) else ""
 
 
 def named(survey: Survey, case: Candidate) -> str:
-    """The user has named it, or it is a parameter that has proved to be a session id."""
+    """The rule for what the user has named, and for parameters that are proved session ids."""
     return "" if case.swap else noise_in(case.change, survey.evidence.rules)
 
 
@@ -54,7 +54,10 @@ def judged(survey: Survey, url: str, change: Change) -> Change:
 
 
 def _is_plainly_an_edit(survey: Survey, url: str, change: Change) -> bool:
-    """A rewritten page has hundreds of these, which no rule could take."""
+    """Whether a change can skip the rules.
+
+    A rewritten page has hundreds of these, which no rule could take.
+    """
     is_prose = change.field == "text" and not change.is_code and not swaps_of(change)
     evidence = survey.evidence
     return is_prose and not (evidence.rules.patterns or evidence.is_volatile(url, change, None))

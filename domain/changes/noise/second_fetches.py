@@ -19,10 +19,11 @@ _PAGES_IN_A_ROUND = 16
 
 
 class SecondFetches:
-    """It takes a sample of each place first, then each page that the samples cannot speak for.
+    """Plans the rounds of second fetches.
 
-    A static file needs only one copy. What a resumed run had `finished` is fetched again last.
-    Each page gets at least `fewest` copies.
+    It takes a sample of each place first, then each page that the samples cannot speak for. A
+    static file needs only one copy. What a resumed run had `finished` is fetched again last. Each
+    page gets at least `fewest` copies.
     """
 
     def __init__(
@@ -54,7 +55,10 @@ class SecondFetches:
         return list(self._wanted)
 
     def page_to_visit_first(self, url: str) -> str | None:
-        """A trail of visited pages differs only if another page is visited in between."""
+        """Return a page to visit before this one is fetched again.
+
+        A trail of visited pages differs only if another page is visited in between.
+        """
         links = [change.urls for change in self._unproved(url) if change.field == "links"]
         if not links:
             return None
@@ -89,7 +93,10 @@ class SecondFetches:
         return [change for change in changes if not self._volatility.is_noise(url, change)]
 
     def _in_doubt(self) -> Iterator[str]:
-        """An edit that has held still on one page needs no copies of the others that took it."""
+        """Yield the URLs that need another copy.
+
+        An edit that has held still on one page needs no copies of the others that took it.
+        """
         for url in self._others:
             changes = () if self.copies[url] else self._unproved(url)
             if any(
@@ -98,7 +105,10 @@ class SecondFetches:
                 yield url
 
     def _samples(self, finished: Container[str]) -> dict[str, int]:
-        """The commonest places first. A page that is in one sample serves in the next."""
+        """Return the pages to sample.
+
+        The commonest places first. A page that is in one sample serves in the next.
+        """
         places: defaultdict[Hashable, dict[str, None]] = defaultdict(dict)
         for url, changes in self._volatility.edits.items():
             for change in changes:

@@ -25,8 +25,9 @@ _MOST_STREAKS = 500
 
 
 class Evidence(NamedTuple):
-    """`pages` is the number of pages that the run read. `last_run` is None for a first crawl.
+    """All that a run's events are judged by.
 
+    `pages` is the number of pages that the run read. `last_run` is None for a first crawl.
     `streaks` says in how many runs in a row each place had changed before this one.
     """
 
@@ -51,7 +52,7 @@ class Candidate(NamedTuple):
     swap: Swap | None
 
 
-class Spread(NamedTuple):
+class FigureSpread(NamedTuple):
     """The pages on which figures changed between the same words, and those figures."""
 
     pages: set[str]
@@ -59,7 +60,10 @@ class Spread(NamedTuple):
 
 
 class Survey:
-    """Each of its findings is worked out when a rule first asks for it."""
+    """The facts of a whole run that rules share.
+
+    Each of its findings is worked out when a rule first asks for it.
+    """
 
     def __init__(self, events: Sequence[Event], evidence: Evidence) -> None:
         self.events = {event.url: event for event in events}
@@ -79,8 +83,8 @@ class Survey:
             if then and now:
                 yield then, now
 
-    def spread(self, swap: Swap) -> Spread:
-        return self._spreads.get(swap.context) or Spread(set(), set())
+    def spread(self, swap: Swap) -> FigureSpread:
+        return self._spreads.get(swap.context) or FigureSpread(set(), set())
 
     def count_streak(self, key: Hashable) -> int:
         """Note that a place has changed again, and return how many runs in a row that makes."""
@@ -121,8 +125,10 @@ class Survey:
         return (c for event in pages for c in event.items if not c.is_code and c.field != "status")
 
     @cached_property
-    def _spreads(self) -> dict[Hashable, Spread]:
-        spreads: defaultdict[Hashable, Spread] = defaultdict(lambda: Spread(set(), set()))
+    def _spreads(self) -> dict[Hashable, FigureSpread]:
+        spreads: defaultdict[Hashable, FigureSpread] = defaultdict(
+            lambda: FigureSpread(set(), set())
+        )
         for event in self.events.values():
             for swap in (swap for change in event.items for swap in swaps_of(change)):
                 if swap.is_figure:

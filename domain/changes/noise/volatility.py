@@ -65,7 +65,10 @@ class Volatility:
         self._weigh_returns(url)
 
     def close(self, url: str) -> None:
-        """No more copies of this URL will come, so it can speak for pages like it."""
+        """End the copies of a URL.
+
+        No more copies of this URL will come, so it can speak for pages like it.
+        """
         copies = self._copies[url]
         copies.is_done = True
         self._weigh_returns(url)
@@ -78,7 +81,10 @@ class Volatility:
                 proved.add(url)
 
     def covers(self, url: str, change: Change, swap: Swap | None) -> bool:
-        """A page that was fetched again speaks for itself. Others need values like its values."""
+        """Whether the evidence shows a change to be noise.
+
+        A page that was fetched again speaks for itself. Others need values like its values.
+        """
         if not (self._places or self._remembered) or not variations_of(change):
             return False
         found, copies = Variation(change, swap), self._copies.get(url)

@@ -22,6 +22,8 @@ Strings = list[str] | None
 @Parameter(name="*", group=Group("What to crawl", sort_key=1))
 @dataclass(kw_only=True)
 class TargetFlags:
+    """The flags that `crawl` and `pipeline` share for naming their pages."""
+
     output: Annotated[Path | None, Parameter(alias="-o")] = None
     """The new archive. Default: HOST-TIMESTAMP.nitpicker."""
     listed: Annotated[Strings, Parameter(name="--list", consume_multiple=True)] = None
@@ -50,7 +52,10 @@ class TargetFlags:
         return self.listed is not None or self.list_file is not None
 
     def check(self, has_url: bool, others: dict[str, bool]) -> None:
-        """`others` are the command's own alternatives to a URL, by flag."""
+        """Refuse flags that conflict.
+
+        `others` are the command's own alternatives to a URL, by flag.
+        """
         modes = {"a URL": has_url, "--list": self.has_list, "--update": bool(self.update), **others}
         given = [name for name, is_given in modes.items() if is_given]
         if len(given) > 1:
@@ -67,7 +72,10 @@ class TargetFlags:
             raise UsageError(f"--output and {given[0]} cannot be used together")
 
     def new_folder(self, urls: Sequence[str]) -> str | None:
-        """An update may be told where the build now is."""
+        """Return the folder that an update is to read.
+
+        An update may be told where the build now is.
+        """
         is_folder = len(urls) == 1 and not is_url(urls[0]) and Path(urls[0]).is_dir()
         return urls[0] if self.update and is_folder else None
 

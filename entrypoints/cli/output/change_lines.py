@@ -34,7 +34,7 @@ def count_causes(causes: Sequence[Cause]) -> str:
 
 
 def print_causes(causes: Sequence[Cause], events: Iterable[Event] = ()) -> None:
-    """With `events`, each run gets a heading."""
+    """Print a few lines for each cause. With `events`, each run gets a heading."""
     times = {event.run: event.at for event in events}
     for run, found in groupby(causes, attrgetter("run")):
         of_run = list(found)
@@ -45,7 +45,10 @@ def print_causes(causes: Sequence[Cause], events: Iterable[Event] = ()) -> None:
 
 
 def print_report(report: ChangeReport, with_runs: bool, lister: str) -> None:
-    """`lister` is what lists the minor changes, which get only a closing line here."""
+    """Print the causes of some runs.
+
+    `lister` is what lists the minor changes, which get only a closing line here.
+    """
     causes = report.causes()
     print_causes(causes, report.events if with_runs else ())
     if not causes:

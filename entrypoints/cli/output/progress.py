@@ -15,7 +15,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 @contextmanager
 def showing_progress(verbose: bool, silent: bool, unit: str = "URLs") -> Iterator[ProgressListener]:
-    """Warnings are shown in every mode."""
+    """Show progress for the length of the block. Warnings are shown in every mode."""
     if verbose and silent:
         raise UsageError("--verbose and --silent cannot be used together")
     if sys.stderr.isatty() and not (verbose or silent):

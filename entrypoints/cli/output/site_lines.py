@@ -23,7 +23,7 @@ _LEVELS = {"action": "needs action"}
 
 
 def print_site(result: "SiteResult", silent: bool) -> None:
-    """When `silent`, only a site that meets its gate is printed."""
+    """Print a job's result. When `silent`, only a site that meets its gate is printed."""
     if silent and not result.met:
         return
     if silent:
@@ -51,7 +51,7 @@ def print_site(result: "SiteResult", silent: bool) -> None:
 
 
 def print_trouble(result: "SiteResult", is_wrong_file: bool) -> None:
-    """It goes to stderr in every mode."""
+    """Print a job's error and warnings. It goes to stderr in every mode."""
     if is_wrong_file:  # the error names the file
         for warning in result.warnings:
             complain("warning", f"{result.file}: {warning}")

@@ -14,6 +14,8 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class ExitCode(IntEnum):
+    """What the process tells its caller. The numbers are part of the manual."""
+
     FINISHED = 0
     COULD_NOT_FINISH = 1
     WRONG_USAGE = 2
@@ -55,6 +57,8 @@ def say_json(value: Any) -> None:
 
 
 class HasJson(Protocol):
+    """A result that `--json` can print."""
+
     def as_json(self) -> dict[str, Any]: ...
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from nitpicker.domain.archive.page import UNANSWERED, Answer, Page
-from nitpicker.domain.crawling.left_out import Coverage, Why, coverage_of
+from nitpicker.domain.crawling.left_out import Coverage, LeftOutReason, coverage_of
 from nitpicker.domain.urls.actions import is_action_link, is_surely_an_action
 from nitpicker.domain.urls.patterns import UrlPatterns
 
@@ -73,7 +73,7 @@ def test_only_the_star_is_special_in_a_pattern():
     [
         ({"answer": Answer(200)}, Coverage.READ),
         ({"answer": Answer(404)}, Coverage.READ),
-        ({"skip_reason": Why.EMPTY.reason("/--max-pages/*")}, Coverage.LEFT_OUT),
+        ({"skip_reason": LeftOutReason.EMPTY.reason("/--max-pages/*")}, Coverage.LEFT_OUT),
         ({"skip_reason": "excluded"}, Coverage.LEFT_OUT),
         ({"skip_reason": "past --max-pages 5"}, Coverage.NOT_READ),
         ({"answer": UNANSWERED}, Coverage.NOT_READ),

@@ -11,7 +11,7 @@ from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.failure_wording import cause_in
 from nitpicker.domain.changes.wording import described
 from nitpicker.domain.config.limits import Limits
-from nitpicker.domain.crawling.left_out import Why
+from nitpicker.domain.crawling.left_out import LeftOutReason
 from nitpicker.domain.fetching.robots import BLOCKED, PRIVATE_ADDRESS
 from nitpicker.domain.reporting.diffs import side_of
 from nitpicker.domain.text.sentences import urls_in
@@ -46,7 +46,7 @@ def causes_in_the_source():
 
 def test_every_cause_that_we_word_has_its_japanese():
     refusals = (Limits().refusal(f"https://a.test{path}") for path in ("/a" * 50, "/" + "a" * 9000))
-    causes = {*causes_in_the_source(), *refusals, *(why.reason("/x") for why in Why)}
+    causes = {*causes_in_the_source(), *refusals, *(why.reason("/x") for why in LeftOutReason)}
     causes |= {BLOCKED, PRIVATE_ADDRESS, LOGIN_PAGE, LOGOUT_LINK}
     assert len(causes) > 25
     assert [cause for cause in causes - {"7"} if cause_in(JAPANESE, cause) == cause] == []
