@@ -16,21 +16,21 @@ class SqliteLedger:
         self._db = db
 
     def load(self) -> Ledger:
-        with self._db.table("findings") as table:
-            entries = [_entry(row) for row in table.all()]
-        with self._db.table("analyses") as table:
-            analyses = [ANALYSED.from_object(row) for row in table.all()]
-        with self._db.table("acceptances") as table:
+        with self._db.records("findings") as rows:
+            entries = [_entry(row) for row in rows]
+        with self._db.records("analyses") as rows:
+            analyses = [ANALYSED.from_object(row, is_current=bool(row["current"])) for row in rows]
+        with self._db.records("acceptances") as rows:
             acceptances = {
                 row["id"]: Acceptance(
                     row["reason"], row["until"] and date.fromisoformat(row["until"])
                 )
-                for row in table.all()
+                for row in rows
             }
-        with self._db.table("harms") as table:
-            harms = [_followed(row) for row in table.all()]
-        with self._db.table("absences") as table:
-            absences = {row["analyzer"]: Absence(row["why"]) for row in table.all()}
+        with self._db.records("harms") as rows:
+            harms = [_followed(row) for row in rows]
+        with self._db.records("absences") as rows:
+            absences = {row["analyzer"]: Absence(row["why"]) for row in rows}
         return Ledger(entries, analyses, acceptances, harms, absences)
 
     def save(self, ledger: Ledger) -> None:
@@ -69,6 +69,7 @@ def _entry(row: Mapping[str, Any]) -> LedgerEntry:
     return ENTRY.from_object(
         row,
         outcome=Outcome(row["outcome"]),
+        is_baseline=bool(row["baseline"]),
         urls=json.loads(row["urls"]),
         unchecked=json.loads(row["unchecked"]),
     )

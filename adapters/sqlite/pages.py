@@ -224,7 +224,7 @@ def _is_public(url: str) -> bool:
 
 def read_uses(db: Database, urls: Collection[str] | None) -> Uses:
     names = {
-        table: {str(key): url for key, url in db.stream(f"SELECT id, url FROM {table}")}
+        table: {str(key): intern(url) for key, url in db.stream(f"SELECT id, url FROM {table}")}
         for table in ("pages", "resources")
     }
     found = []
@@ -243,7 +243,7 @@ def read_uses(db: Database, urls: Collection[str] | None) -> Uses:
         pages, name_of = names["pages"], names[targets].get
         found.append(
             {
-                pages[str(page)]: list(filter(None, map(name_of, ids.split(","))))
+                pages[str(page)]: tuple(filter(None, map(name_of, ids.split(","))))
                 for page, ids in rows
                 if str(page) in pages
             }

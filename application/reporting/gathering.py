@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
+from sys import intern
 from typing import Any
 
 from nitpicker.application.crawling.reach import latest_reach
@@ -23,6 +24,7 @@ from nitpicker.domain.text.words import Words
 
 _PAGES_AT_A_TIME = 256
 _NO_VALIDATORS = Validators()
+_ROBOTS_TAG = "x-robots-tag"
 
 
 def gather(
@@ -65,7 +67,7 @@ class _ArchiveSource:
         outages = lasting_outages(archive)
         if only is None:
             rows = _lean(pages.scan(children=False))
-            return Inventory(rows, archive.resources.resources(), pages.uses(), loads, outages)
+            return Inventory(rows, archive.resources.resources(), pages.uses, loads, outages)
         redirects = pages.redirects()
         ways_in = [url for url, redirect in redirects.items() if redirect.destination in only]
         uses = pages.uses({*only, *ways_in, *(u for url in only for u in loads.loaders_of(url))})
@@ -73,15 +75,18 @@ class _ArchiveSource:
         named |= {redirects[url].destination for url in named if url in redirects}
         named |= {url for url in pages.failing() if any(url in part for part in uses)}
         near = pages.load({*only, *named, *ways_in}, children=False).values()
-        return Inventory(near, archive.resources.resources(), uses, loads, outages, set(only))
+        return Inventory(
+            near, archive.resources.resources(), lambda: uses, loads, outages, set(only)
+        )
 
     def titles(self) -> list[str]:
         rows = self._index or self._archive.pages.index()
         return [one_line(row.title) for row in rows if row.is_document and (row.status or 0) < 300]
 
-    def whole_pages(self, urls: Sequence[str]) -> Iterator[Page]:
+    def whole_pages(self, urls: Sequence[str], children: bool = True) -> Iterator[Page]:
         for start in range(0, len(urls), _PAGES_AT_A_TIME):
-            loaded = self._archive.pages.load(batch := urls[start : start + _PAGES_AT_A_TIME])
+            batch = urls[start : start + _PAGES_AT_A_TIME]
+            loaded = self._archive.pages.load(batch, children)
             yield from (loaded[url] for url in batch)
 
     def referrers(self, urls: Collection[str]) -> Mapping[str, Sequence[Referrer]]:
@@ -104,15 +109,28 @@ class _ArchiveSource:
 
 
 def _lean(pages: Iterable[Page]) -> Iterator[Page]:
-    """Let pages share their equal values, which are most of a row's memory."""
+    """Keep what `Inventory` promises of each page, and let pages share their equal values."""
     shared = lru_cache(maxsize=4096, typed=True)(_itself)
+    headers_with = lru_cache(maxsize=64)(lambda tag: {_ROBOTS_TAG: tag} if tag else {})
     for page in pages:
-        answer = page.answer
-        if answer:
-            headers = {shared(name): shared(str(value)) for name, value in answer.headers.items()}
+        answer, meta = page.answer, page.meta
+        if answer and answer.is_success:
+            headers = headers_with(str(answer.headers.get(_ROBOTS_TAG) or ""))
             answer = Answer._make((*map(shared, answer[:4]), headers))
-        meta, trace = Metadata._make(map(shared, page.meta)), shared(page.trace)
-        yield page._replace(answer=answer, meta=meta, trace=trace, validators=_NO_VALIDATORS)
+        url = intern(page.url)  # as the uses of a page name it
+        yield page._replace(
+            url=url,
+            answer=answer,
+            meta=Metadata(
+                lang=shared(meta.lang),
+                title=shared(meta.title),
+                description=shared(meta.description),
+                noindex=meta.noindex,
+                canonical=url if meta.canonical == url else meta.canonical,
+            ),
+            trace=shared(page.trace),
+            validators=_NO_VALIDATORS,
+        )
 
 
 def _itself(value: Any) -> Any:

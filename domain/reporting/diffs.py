@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from nitpicker.domain.archive.changes import PAIR_NAMES, URL_FIELDS, Change
 from nitpicker.domain.archive.failure_wording import cause_in
 from nitpicker.domain.archive.page import NO_ANSWER
+from nitpicker.domain.changes.keys import digest_of
 from nitpicker.domain.changes.wording import described, field_name
 from nitpicker.domain.extraction.structured_data import NOT_JSON
 from nitpicker.domain.reporting.text import plain, shortened, shown_url
@@ -33,7 +34,7 @@ class ChangeDiff(NamedTuple):
 class Differ:
     def __init__(self, words: Words) -> None:
         self._words = words
-        self._marked = 0
+        self._marked: set[bytes] = set()
 
     def diff(self, change: Change) -> ChangeDiff:
         _, field = self._words, change.field
@@ -45,14 +46,20 @@ class Differ:
         old, new = (plain(side_of(field, side, _)) for side in (change.old, change.new))
         if field in PAIR_NAMES and change.leads_to_broken:
             new += f": {cause_in(_, change.label)}"
-        self._marked += bool(old and new)
-        if old and new and self._marked <= _MOST_MARKED:
+        if old and new and self._is_marked(change):
             lines = diff_lines(old.splitlines(), new.splitlines())
             if all(len(line.spans) > 1 or len(line.text) <= _LONGEST_VALUE for line in lines):
                 return ChangeDiff(label, list(map(_elided, lines)), harmful=change.harmful)
         old, new = excerpts(old, new, _LONGEST_VALUE)
         sides = (DiffLine("-", (Span(old, True),)), DiffLine("+", (Span(new, True),)))
         return ChangeDiff(label, [line for line in sides if line.text], harmful=change.harmful)
+
+    def _is_marked(self, change: Change) -> bool:
+        """The first replacements that are shown are marked, wherever they are shown again."""
+        key = digest_of(repr(change))
+        if len(self._marked) < _MOST_MARKED:
+            self._marked.add(key)
+        return key in self._marked
 
 
 def _elided(line: DiffLine) -> DiffLine:

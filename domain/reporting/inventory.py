@@ -1,6 +1,6 @@
 """The site as it stands now: its pages, and all that they link to and load."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -23,20 +23,23 @@ class Inventory:
     `links` is every URL that is not a redirect, and `resources` what the pages load. Each is in
     natural order, the site's own first. With `only`, they hold just those URLs, and the rest of
     the arguments need cover only what those name and what names them.
+
+    Of a page's metadata and headers, it need have only the language, title, description, canonical
+    URL and what search engines are told. A table that shows more reads `whole_pages`.
     """
 
     def __init__(
         self,
         rows: Iterable[Page],
         resources: Iterable[Resource],
-        uses: Uses,
+        read_uses: Callable[[], Uses],
         loads: FileLoads,
         outages: Container[str] = (),
         only: Container[str] | None = None,
     ) -> None:
         self._stored = stored = {page.url: page for page in rows}
         self._loads, self._only = loads, only
-        self._links, self._loaded = dict(uses.links), dict(uses.resources)
+        self._read_uses = read_uses
         self._targets = _TargetsByUrl()
         self._resources = {
             url: Target(url, is_external, answer, is_resource=True, has_lasted=url in outages)
@@ -47,14 +50,14 @@ class Inventory:
             if page.redirect and page.state is State.REDIRECTING:
                 redirects[url] = page.redirect.destination
             else:
-                self._targets[url] = Target.of(page, one_line(page.meta.title), url in outages)
+                self._targets[url] = Target.of(page, _title_of(page), url in outages)
         ends = {url: self._targets[redirects[url]] for url in sorted(redirects, key=natural_key)}
         for url, target in ends.items():
             target.redirected_from.append(url)
         self._targets |= ends
         self._detours: dict[str, list[str]] = {url: [] for url in ends}
-        self._undo_the_originals_doubling()
-        self._note_referrers(uses.references)
+        self._note_referrers(uses := self._undoubled(read_uses()))
+        self._link_counts = {url: len(links) for url, links in uses.links.items()}
 
     def target(self, url: str) -> Target:
         """Return where a link to `url` ends."""
@@ -63,18 +66,16 @@ class Inventory:
     def title_of(self, url: str) -> str:
         """A page that is no longer reached keeps its last title. An error page has none."""
         page = self._stored.get(url)
-        return one_line(page.meta.title) if page and not is_error_page(page) else ""
+        return _title_of(page) if page and not is_error_page(page) else ""
 
     def links_of(self, url: str) -> list[Target]:
-        return list(map(self._targets.__getitem__, self._links.get(url, ())))
+        return list(map(self._targets.__getitem__, self._uses.links.get(url, ())))
 
     def resources_of(self, url: str) -> list[Target]:
-        named = self._loaded.get(url, ())
-        loaded = dict.fromkeys((*named, *self._loads.loaded_by(named)))
-        return [self._resources[url] for url in loaded if url in self._resources]
+        return self._files(self._uses.resources.get(url, ()))
 
     def count_links(self, url: str) -> int:
-        return len(self._links.get(url, ()))
+        return self._link_counts.get(url, 0)
 
     @cached_property
     def unlinked(self) -> set[str]:
@@ -132,6 +133,15 @@ class Inventory:
         found = (target for target in self.used if target.condition is Condition.BROKEN)
         return sorted(found, key=lambda target: (target.is_external, -len(target.referrers)))
 
+    @cached_property
+    def _uses(self) -> Uses:
+        """They are large, so they are read again for the few tables that list them."""
+        return self._undoubled(self._read_uses())
+
+    def _files(self, named: Sequence[str]) -> list[Target]:
+        loaded = dict.fromkeys((*named, *self._loads.loaded_by(named)))
+        return [self._resources[url] for url in loaded if url in self._resources]
+
     def _stands_alone(self, target: Target) -> bool:
         """Whether it is listed though no page links to it, as a start page is."""
         page = self._stored.get(target.url)
@@ -140,21 +150,27 @@ class Inventory:
         is_own = page and page.scraped and not is_inside_a_loop(target.url, target.remark)
         return bool(is_own or target.redirected_from)
 
-    def _undo_the_originals_doubling(self) -> None:
-        """It stores a page's links again for each redirect to it, and hangs resources on those."""
+    def _undoubled(self, uses: Uses) -> Uses:
+        """The original stores a page's links again for each redirect to it.
+
+        It also hangs the page's resources on those redirects.
+        """
+        links, resources = dict(uses.links), dict(uses.resources)
         for url, page in self._stored.items():
             if page.trace.by_original and page.is_document and self.target(url).redirected_from:
                 ways = (url, *self.target(url).redirected_from)
-                loaded = dict.fromkeys(file for way in ways for file in self._loaded.get(way, ()))
-                self._links[url] = unrepeated(self._links.get(url, ()))
-                self._loaded[url] = [file for file in loaded if file not in ways]
+                loaded = dict.fromkeys(file for way in ways for file in resources.get(way, ()))
+                links[url] = unrepeated(links.get(url, ()))
+                resources[url] = [file for file in loaded if file not in ways]
+        return uses._replace(links=links, resources=resources)
 
-    def _note_referrers(self, references: Mapping[str, Sequence[str]]) -> None:
-        for url in dict.fromkeys((*self._links, *self._loaded, *references)):
+    def _note_referrers(self, uses: Uses) -> None:
+        for url in dict.fromkeys((*uses.links, *uses.resources, *uses.references)):
             page = self._stored.get(url)
             if _refers(page) if page else self._only is not None:
-                named = (*self._links.get(url, ()), *references.get(url, ()))
-                for target in {*map(self._targets.__getitem__, named), *self.resources_of(url)}:
+                named = (*uses.links.get(url, ()), *uses.references.get(url, ()))
+                files = self._files(uses.resources.get(url, ()))
+                for target in {*map(self._targets.__getitem__, named), *files}:
                     if target.url != url:
                         target.referrers.append(url)
                 for detour in self._detours.keys() & named:
@@ -168,7 +184,7 @@ class Inventory:
         stored = self._stored
         if not stored or any(p.scraped and not p.trace.by_original for p in stored.values()):
             return set()
-        loaded = {url for page in stored for url in self._loaded.get(page, ())}
+        loaded = {url for page in stored for url in self._uses.resources.get(page, ())}
         return {url for url in self._resources if url not in loaded and plain(url) not in stored}
 
     def _in_order(self, targets: Iterable[Target]) -> list[Target]:
@@ -180,6 +196,12 @@ class _TargetsByUrl(dict[str, Target]):
     def __missing__(self, url: str) -> Target:
         # The repository hides the rows in which the original left a password.
         return self.setdefault(url, Target(url, is_external=False, remark="not requested"))
+
+
+def _title_of(page: Page) -> str:
+    """Most titles are one line already, and then take no memory twice."""
+    title = one_line(stored := page.meta.title)
+    return stored if stored == title else title
 
 
 def _refers(page: Page) -> bool:

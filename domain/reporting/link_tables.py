@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from nitpicker.domain.archive.failure_wording import cause_in
-from nitpicker.domain.archive.page import NO_ANSWER, Image, Link
+from nitpicker.domain.archive.page import NO_ANSWER, Image, Link, Page
 from nitpicker.domain.reporting.inventory import unrepeated
 from nitpicker.domain.reporting.report import Report
 from nitpicker.domain.reporting.table import Row, Table
@@ -15,6 +15,8 @@ from nitpicker.domain.text.words import Words
 
 def links(report: Report) -> Table:
     columns = ("URL", "Page Title", "Status Code", "Status Text", "Content Type")
+    targets = report.inventory.links
+    answered = report.source.whole_pages([t.url for t in targets if t.answer], children=False)
     rows = (
         (
             shown_url(target.url),
@@ -22,10 +24,10 @@ def links(report: Report) -> Table:
             *_answer(target, report.words),
             "\n".join(map(shown_url, target.redirected_from)),
             len(target.referrers),
-            _headers(target),
+            _headers(next(answered)) if target.answer else "",
             cause_in(report.words, target.remark),
         )
-        for target in report.inventory.links
+        for target in targets
     )
     more = ("Redirect From", "Referrers", "Headers", "Remarks")
     return Table("Links", (*columns, *more), rows, "URL", "Status Code")
@@ -129,8 +131,8 @@ def _status_text(target: Target, _: Words) -> str:
     return _("No answer") if target.status_text == "No answer" else cause_in(_, target.status_text)
 
 
-def _headers(target: Target) -> str:
-    headers = target.answer.headers if target.answer else {}
+def _headers(page: Page) -> str:
+    headers = page.answer.headers if page.answer else {}
     return "\n".join(f"{name}: {value}" for name, value in headers.items())
 
 

@@ -34,7 +34,7 @@ def page_list(report: Report) -> Table:
 
 def _rows(report: Report, results: Results) -> Iterator[Row]:
     inventory, site_name = report.inventory, _shared_ending(report.source.titles())
-    for page in report.pages:
+    for page in report.source.whole_pages([page.url for page in report.pages], children=False):
         meta, target = page.meta, inventory.target(page.url)
         yield (
             target.title.removesuffix(site_name),

@@ -20,8 +20,8 @@ class ReportSource(Protocol):
     def titles(self) -> Sequence[str]:
         """Those of all pages that answer, whatever the inventory is limited to."""
 
-    def whole_pages(self, urls: Sequence[str]) -> Iterator[Page]:
-        """Yield these pages with their links and images, a few at a time."""
+    def whole_pages(self, urls: Sequence[str], children: bool = True) -> Iterator[Page]:
+        """Yield these pages, a few at a time. Their `children` are their links and images."""
 
     def referrers(self, urls: Collection[str]) -> Mapping[str, Sequence[Referrer]]: ...
 

@@ -27,8 +27,9 @@ class ChangeGrids:
         self._pictures = pictures
         self._report = report
         self._parts = parts
-        self._diff = lru_cache(maxsize=8192)(Differ(report.words).diff)
-        self._drawn = lru_cache(maxsize=8192)(self._draw)  # many pages take the same edit
+        # Many pages take the same edit.
+        self._diff = lru_cache(maxsize=512)(Differ(report.words).diff)
+        self._drawn = lru_cache(maxsize=32)(self._draw)
         _ = report.words
         self._effects = ("", _("Harmful"))
         self._days = {run.number: shown_day(run.started) for run in report.runs}
