@@ -18,6 +18,7 @@ from gen_site import Site, page_url
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 LATENCY = 0.05
+_FOUND_SOMETHING = 3
 _CONFIG = """
 load_module /usr/lib/nginx/modules/ngx_http_echo_module.so;
 daemon off; master_process off; pid nginx.pid; error_log error.log;
@@ -79,7 +80,7 @@ def measure(command: Sequence[object], folder: Path) -> Sample:
         time.sleep(0.004)
     wall = time.perf_counter() - began
     process.returncode = os.waitstatus_to_exitcode(ended[1])
-    if process.returncode:
+    if process.returncode not in (0, _FOUND_SOMETHING):
         raise SystemExit(f"{command} exited with {process.returncode}")
     return Sample(wall, ended[2].ru_utime + ended[2].ru_stime, sum(peaks.values()) / 1024)
 
@@ -106,6 +107,10 @@ class Bench:
     def edit_header(self) -> None:
         self._revision += 1
         self.site.rewrite_header(self._revision)
+
+    def add_menu_link(self) -> None:
+        self._revision += 1
+        self.site.add_menu_link(self._revision)
 
     @contextmanager
     def serving(self, slow: bool = False, listen: str = "") -> Iterator[None]:

@@ -1,10 +1,14 @@
 """Runs analyzers on pages, in whichever process it is made."""
 
+import json
 from collections.abc import Iterator, Mapping
+from typing import cast
 
 from nitpicker.adapters.analysis.document import Document
-from nitpicker.domain.analysis.analyzer import Analyzer, PageResult
+from nitpicker.domain.analysis.analyzer import Analyzer
 from nitpicker.domain.analysis.built_in import BrowserAnalyzer, TreeAnalyzer
+from nitpicker.domain.analysis.parts.dividing import parts_of
+from nitpicker.domain.analysis.parts.traits import Node
 from nitpicker.domain.analysis.records import describe_error, encode
 from nitpicker.domain.ports.analysis import AnalyzerResult, Recipe, Task
 
@@ -21,8 +25,8 @@ class AnalyzerRunner:
         for name in task.analyzers:
             try:
                 analyzer = self._analyzer(name)
-                result = _result_of(analyzer, task, document, name == task.analyzers[-1])
-                yield AnalyzerResult(task.url, name, encode(result, analyzer.columns))
+                record = _record_of(analyzer, task, document, name == task.analyzers[-1])
+                yield AnalyzerResult(task.url, name, record)
             except (Exception, SystemExit) as error:
                 yield AnalyzerResult(task.url, name, error=describe_error(error))
 
@@ -38,9 +42,13 @@ class AnalyzerRunner:
         return self._analyzers[name]
 
 
-def _result_of(analyzer: AnyAnalyzer, task: Task, document: Document, is_last: bool) -> PageResult:
+def _record_of(analyzer: AnyAnalyzer, task: Task, document: Document, is_last: bool) -> bytes:
+    url, sheets = task.url, task.stylesheets
+    if task.only_parts:
+        root = cast(Node, document.tree((), is_last))
+        return json.dumps(parts_of(root, document.html, url, sheets)).encode()
     if isinstance(analyzer, BrowserAnalyzer):
-        return analyzer.audit(task.url, document.html, task.stylesheets)
+        return json.dumps(analyzer.audit(url, document.html, sheets)).encode()
     if isinstance(analyzer, Analyzer):
-        return analyzer.analyze(task.url, document.soup())
-    return analyzer.read(task.url, document.tree(analyzer.selectors, is_last))
+        return encode(analyzer.analyze(url, document.soup()), analyzer.columns)
+    return encode(analyzer.read(url, document.tree(analyzer.selectors, is_last)), analyzer.columns)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from nitpicker.adapters.browser.launch import CHROMIUM_ARGS
 from nitpicker.adapters.languages import axe_locale
 from nitpicker.domain import urls
-from nitpicker.domain.analysis.built_in import BrowserAnalyzer, NotedResult
+from nitpicker.domain.analysis.built_in import BrowserAnalyzer
 from nitpicker.domain.analysis.rules import axe
 from nitpicker.domain.config.unknown_keys import refuse_unknown_keys
 from nitpicker.domain.errors import NitpickerError, UsageError
@@ -53,13 +53,12 @@ class Axe(BrowserAnalyzer):
         self._launch_error: str | None = None
         self._tab: _AxeTab | None = None
 
-    def audit(self, url: str, html: str, stylesheets: Mapping[str, bytes]) -> NotedResult:
+    def audit(self, url: str, html: str, stylesheets: Mapping[str, bytes]) -> axe.Audit:
         try:
-            found, missing = self._open_tab().audit(url, html, stylesheets)
+            return self._open_tab().audit(url, html, stylesheets)
         except Exception:
             self.close()  # it may have crashed, so the next page gets a new one
             raise
-        return axe.page_result(found, missing)
 
     def remarks(self, facts: Mapping[str, Any]) -> list[str]:
         lacks_language = self._locale is None and self._language.partition("-")[0] != "en"
@@ -111,8 +110,7 @@ class _AxeTab:
         self._missing: set[str] = set()
         self.audits = 0
 
-    def audit(self, url: str, html: str, stylesheets: Mapping[str, bytes]) -> tuple[Any, list[str]]:
-        """Return axe's violations, and the stylesheets that the page had to do without."""
+    def audit(self, url: str, html: str, stylesheets: Mapping[str, bytes]) -> axe.Audit:
         is_lasting = _LASTING.search(html)
         if is_lasting or urls.origin_of(url) != self._origin:
             self._open_window(url)
@@ -125,7 +123,8 @@ class _AxeTab:
         if is_lasting:
             self._page.goto("about:blank")  # or a meta refresh could fire into the next audit
             self._origin = None
-        return json.loads(found), missing
+        faults, layout_bound, size = json.loads(found)
+        return axe.Audit([axe.Fault(*fault) for fault in faults], missing, layout_bound, size)
 
     def _open_window(self, url: str) -> None:
         self._is_navigating, self._origin = True, urls.origin_of(url)

@@ -6,75 +6,88 @@
   const WHITE = new Color(255, 255, 255, 1);
   const SAFE_CONTRAST = 4.6; // axe asks for 4.5 at most
   const BAND = 100; // pixels of height, by which backgrounds are looked up
+  const LAST_BAND = 1e5;
 
   const memoized = (compute) => {
     const known = new Map();
     return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
   };
   const bandsOf = ({ top, bottom }) => {
-    const first = Math.floor(top / BAND);
-    return Array.from({ length: Math.floor(bottom / BAND) - first + 1 }, (_, at) => first + at);
+    const [first, last] = [top, bottom].map((y) => Math.min(Math.max(Math.floor(y / BAND), 0), LAST_BAND));
+    return Array.from({ length: last - first + 1 }, (_, at) => first + at);
   };
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   const encloses = (a, b) =>
     a.left <= b.left + 1 && b.right <= a.right + 1 && a.top <= b.top + 1 && b.bottom <= a.bottom + 1;
 
-  // axe spends most of its time on finding what lies behind each text. This finds the texts for
-  // which that is plain and the contrast is enough. axe judges all others, so no finding is lost.
-  const plainContrast = () => {
-    const styleOf = memoized((element) => getComputedStyle(element));
-    const colour = memoized((text) => (text.startsWith("rgb") ? new Color().parseString(text) : null));
-    const backgroundOf = (element) => colour(styleOf(element).backgroundColor);
-    const isBlended = memoized((element) => {
+  const colour = memoized((text) => (text.startsWith("rgb") ? new Color().parseString(text) : null));
+  const backgroundOf = (element) => colour(styleOf(element).backgroundColor);
+  let styleOf, isBlended; // each page gets new ones
+  const forgetStyles = () => {
+    styleOf = memoized((element) => getComputedStyle(element));
+    isBlended = memoized((element) => {
       const style = element && styleOf(element);
       const blends = style && (style.opacity !== "1" || style.mixBlendMode !== "normal");
       return Boolean(element && (blends || isBlended(element.parentElement)));
     });
-    const isSunken = (element) =>
-      Boolean(element) && (styleOf(element).zIndex < 0 || isSunken(element.parentElement));
+  };
+  const isSunken = (element) =>
+    Boolean(element) && (styleOf(element).zIndex < 0 || isSunken(element.parentElement));
 
-    const painted = memoized(() => []);
-    for (const element of document.querySelectorAll("*")) {
-      if (element.shadowRoot) return () => false;
-      if (backgroundOf(element)?.alpha === 0) continue;
-      const box = element.getBoundingClientRect();
-      if (box.height > 1e7) return () => false;
-      for (const band of bandsOf(box)) painted(band).push({ element, box });
+  // If a text is plainly readable on its nearest opaque ancestor, this gives that `base`, and a
+  // test of other backgrounds.
+  const readable = (element) => {
+    const style = styleOf(element);
+    const text = colour(style.webkitTextFillColor);
+    const isDrawnOver = style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px";
+    if (text?.alpha !== 1 || isDrawnOver || isBlended(element)) return null;
+    let base = element;
+    for (; base && backgroundOf(base)?.alpha !== 1; base = base.parentElement) {
+      if (backgroundOf(base)?.alpha !== 0) return null;
     }
+    const suffices = (behind) => behind?.alpha === 1 && getContrast(behind, text) >= SAFE_CONTRAST;
+    return suffices(base ? backgroundOf(base) : WHITE) ? { base, suffices } : null;
+  };
 
+  // Looks up the elements that pass `test` by the boxes that they overlap.
+  const overlapping = (test) => {
+    const bands = memoized(() => []);
+    for (const element of document.querySelectorAll("*")) {
+      if (!test(element)) continue;
+      const box = element.getBoundingClientRect();
+      for (const band of bandsOf(box)) bands(band).push({ element, box });
+    }
+    return (box) =>
+      bandsOf(box).flatMap((band) => bands(band).filter((other) => overlap(other.box, box)));
+  };
+  const boxWithContent = (element) => {
+    const range = document.createRange();
+    range.selectNodeContents(element);
+    const [own, content] = [element.getBoundingClientRect(), range.getBoundingClientRect()];
+    return {
+      left: Math.min(own.left, content.left),
+      top: Math.min(own.top, content.top),
+      right: Math.max(own.right, content.right),
+      bottom: Math.max(own.bottom, content.bottom),
+    };
+  };
+
+  // axe spends most of its time on finding what lies behind each text. This finds the texts for
+  // which that is plain and the contrast is enough. axe judges all others, so no finding is lost.
+  const plainContrast = () => {
+    if (Array.from(document.querySelectorAll("*")).some((one) => one.shadowRoot)) return () => false;
+    const paintedAt = overlapping((element) => backgroundOf(element)?.alpha !== 0);
     return (element) => {
-      const style = styleOf(element);
-      const text = colour(style.webkitTextFillColor);
-      const isDrawnOver = style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px";
-      if (text?.alpha !== 1 || isDrawnOver || isBlended(element)) return false;
-
-      const range = document.createRange();
-      range.selectNodeContents(element);
-      const [own, content] = [element.getBoundingClientRect(), range.getBoundingClientRect()];
-      const box = {
-        left: Math.min(own.left, content.left),
-        top: Math.min(own.top, content.top),
-        right: Math.max(own.right, content.right),
-        bottom: Math.max(own.bottom, content.bottom),
-      };
-      if (box.bottom - box.top > 1e7) return false;
-
+      const { base, suffices } = readable(element) ?? {};
+      if (!suffices) return false;
       // The nearest opaque ancestor hides those around it, if nothing can have left it.
-      let base = element;
-      for (; base && backgroundOf(base)?.alpha !== 1; base = base.parentElement) {
-        if (backgroundOf(base)?.alpha !== 0) return false;
-      }
-      const suffices = (behind) => behind?.alpha === 1 && getContrast(behind, text) >= SAFE_CONTRAST;
-      if (!suffices(base ? backgroundOf(base) : WHITE)) return false;
+      const box = boxWithContent(element);
       const isCovered = base && encloses(base.getBoundingClientRect(), box) && !isSunken(element);
       if (base && !isCovered && !suffices(WHITE)) return false;
-      return bandsOf(box).every((band) =>
-        painted(band).every(
-          (other) =>
-            !overlap(other.box, box) ||
-            (isCovered && other.element.contains(base)) ||
-            (!isBlended(other.element) && suffices(backgroundOf(other.element))),
-        ),
+      return paintedAt(box).every(
+        (other) =>
+          (isCovered && other.element.contains(base)) ||
+          (!isBlended(other.element) && suffices(backgroundOf(other.element))),
       );
     };
   };
@@ -88,6 +101,46 @@
     }
     return isAlone;
   };
+
+  const hasOwnText = (element) =>
+    element.matches("input, select, textarea") ||
+    Array.from(element.childNodes).some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+  const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
+  const isBlock = (element) => /^(block|list-item|table|flex|grid)$|^table-/.test(styleOf(element).display);
+  const mayCover = (element) => {
+    const { backgroundImage, position } = styleOf(element);
+    const paints = backgroundOf(element)?.alpha !== 0 || backgroundImage !== "none";
+    const isPicture = element.matches("img, svg, video, canvas, iframe, object");
+    return (paints || isPicture || position !== "static") && isShown(element);
+  };
+
+  // Yields each element whose verdict other wording could change, by moving or resizing things,
+  // with the nearest ancestor that holds all that the verdict depends on.
+  function* layoutBound(pale) {
+    let coveringAt;
+    for (const element of document.querySelectorAll("*")) {
+      const { display, overflowX, overflowY } = styleOf(element);
+      if (display !== "contents" && !element.checkVisibility()) continue;
+      if (pale.has(element) || (hasOwnText(element) && !readable(element))) {
+        coveringAt ??= overlapping(mayCover);
+        let around = element;
+        for (const other of coveringAt(boxWithContent(element))) {
+          if (other.element.contains(element)) continue;
+          while (!around.contains(other.element)) around = around.parentElement;
+        }
+        yield [element, around];
+      }
+      if (element.matches("a[href], [role~=link i]") && !isBlock(element) && !isUnderlinedAlone(element)) {
+        let block = element.parentElement ?? element;
+        while (block.parentElement && !isBlock(block)) block = block.parentElement;
+        const isAlone = block === element.parentElement && block.childElementCount === 1 && !hasOwnText(block);
+        if (!isAlone && !/^inline-/.test(display)) yield [element, block];
+      }
+      const links = /auto|scroll/.test(overflowX + overflowY) && element.querySelectorAll("a[href]:not([tabindex])");
+      const mayScrollUnreached = links && !Array.prototype.some.call(links, isShown);
+      if (mayScrollUnreached || element.matches("[style*=important i]")) yield [element, element];
+    }
+  }
 
   const spare = (id, isSureToPass) => {
     const { matches } = axe.utils.getRule(id);
@@ -111,15 +164,19 @@
 
     audit: async (without) => {
       scrollTo({ left: 0, top: 0, behavior: "instant" });
+      forgetStyles();
       hasPlainContrast = plainContrast();
       const rules = Object.fromEntries(without.map((id) => [id, { enabled: false }]));
       const options = { resultTypes: ["violations"], iframes: false, preload: false, selectors: false };
-      const { violations } = await axe.run(document, { rules, ...options });
-      return JSON.stringify(
-        violations.map(({ id, impact, help, helpUrl, nodes }) => (
-          { id, impact, help, helpUrl, elements: nodes.map((node) => node.html) }
-        )),
+      const { violations } = await axe.run(document, { rules, elementRef: true, ...options });
+      const numbers = new Map(Array.from(document.querySelectorAll("*"), (one, at) => [one, at]));
+      const numberOf = (element) => numbers.get(element) ?? 0; // or it is in a shadow tree
+      const faults = violations.flatMap(({ id, impact, help, helpUrl, nodes }) =>
+        nodes.map(({ element, html }) => [id, impact, `${help} (${helpUrl})`, numberOf(element), html]),
       );
+      const pale = violations.find(({ id }) => id === "color-contrast")?.nodes.map((node) => node.element);
+      const bound = Array.from(layoutBound(new Set(pale)), (pair) => pair.map(numberOf));
+      return JSON.stringify([faults, bound, numbers.size]);
     },
   };
 }

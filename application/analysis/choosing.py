@@ -73,7 +73,7 @@ def choose(analysis: AnalysisOptions, browser_path: str | None, environment: Env
             if name in analysis.config:
                 choice.absent[name] = Absence.FAILED
         else:
-            recipe = Recipe(axe, analysis.options_of(name), uses_browser=True)
+            recipe = Recipe(axe, analysis.options_of(name))
             choice.chosen[name] = _prepared(name, recipe, tools.release)
     if "search" in choice.chosen and not choice.chosen["search"].analyzer.columns:
         if by_name:

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
+from nitpicker.application.analysis.axe_pass import AxePass
 from nitpicker.application.analysis.choosing import ChosenAnalyzer
-from nitpicker.application.analysis.stylesheets import Stylesheets
 from nitpicker.application.results import Reporter
 from nitpicker.domain.analysis.records import cache_key
+from nitpicker.domain.analysis.rules.axe import AXE
 from nitpicker.domain.archive.page import Snapshot
 from nitpicker.domain.ports.analysis import ResultCache, Task, WorkerPool
 from nitpicker.domain.ports.site_content import PageRepository
@@ -19,13 +21,13 @@ class PagePass:
         self,
         pages: PageRepository,
         chosen: Mapping[str, ChosenAnalyzer],
-        stylesheets: Stylesheets | None,
+        axe: AxePass | None,
         cache: ResultCache | None,
         reporter: Reporter,
     ) -> None:
         self._pages = pages
         self._chosen = chosen
-        self._stylesheets = stylesheets
+        self._axe = axe
         self._cache = cache
         self._reporter = reporter
         self._missing: defaultdict[str, dict[str, bytes]] = defaultdict(dict)  # the cache keys
@@ -39,14 +41,14 @@ class PagePass:
             self._look_up(url, names)
             if url not in self._missing:
                 self._reporter.advance(url)
-        waiting = {url: list(keys) for url, keys in self._missing.items()}
-        for url, name, record, error in pool.run(self._tasks(waiting), len(waiting)):
+        results = chain(pool.run(*self._tasks()), self._axe.run(pool) if self._axe else ())
+        for url, name, record, error in results:
             key = self._missing[url].pop(name)
             if record is None:
                 self.errors[name][url] = error
             else:
                 self.records[name][url] = record
-                if self._cache:
+                if self._cache and name != AXE:
                     self._cache.put(key, record)
             if not self._missing[url]:
                 del self._missing[url]
@@ -60,20 +62,22 @@ class PagePass:
             return
         content = cache_key(url, snapshot.deflated)
         for name in names:
-            chosen, sheets = self._chosen[name], self._stylesheets
-            styles = sheets.fingerprint(url) if sheets and chosen.recipe.uses_browser else ""
-            key = cache_key(chosen.identity, content, styles)
-            if self._cache and (record := self._cache.get(key)):
+            key = cache_key(self._chosen[name].identity, content)
+            if self._axe and name == AXE:
+                record = self._axe.look_up(url, content)
+            else:
+                record = self._cache.get(key) if self._cache else None
+            if record:
                 self.records[name][url] = record
             else:
                 self._missing[url][name] = key
         self.reused += url not in self._missing
 
-    def _tasks(self, waiting: Mapping[str, Sequence[str]]) -> Iterator[Task]:
-        for url, names in waiting.items():
-            snapshot = self._pages.snapshot(url) or Snapshot.of("")
-            in_browser = [name for name in names if self._chosen[name].recipe.uses_browser]
-            if on_document := [name for name in names if name not in in_browser]:
-                yield Task(url, snapshot, on_document)
-            if in_browser and self._stylesheets:
-                yield Task(url, snapshot, in_browser, self._stylesheets.of_page(url))
+    def _tasks(self) -> tuple[Iterator[Task], int]:
+        others = ((url, [n for n in keys if n != AXE]) for url, keys in self._missing.items())
+        waiting = {url: names for url, names in others if names}
+        tasks = (
+            Task(url, self._pages.snapshot(url) or Snapshot.of(""), names)
+            for url, names in waiting.items()
+        )
+        return tasks, len(waiting)

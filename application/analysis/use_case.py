@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from anyio.from_thread import start_blocking_portal
 
+from nitpicker.application.analysis.axe_pass import AxePass
 from nitpicker.application.analysis.choosing import ChosenAnalyzer, choose
 from nitpicker.application.analysis.concluding import conclude
 from nitpicker.application.analysis.page_pass import PagePass
@@ -25,6 +26,7 @@ from nitpicker.application.threads import entered_in_thread, in_thread, reportin
 from nitpicker.domain.analysis import crawled
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.options import AnalysisOptions
+from nitpicker.domain.analysis.rules.axe import AXE
 from nitpicker.domain.archive.events import EventKind, RunMode
 from nitpicker.domain.archive.file import FileLoads
 from nitpicker.domain.archive.page import is_error_page
@@ -96,7 +98,7 @@ class Analysis:
     def _survey(self, archive: Archive) -> _AnalysisPlan:
         site = _site_of(archive)
         planned = _plan(site, self._choice.chosen)
-        in_browser = [url for url, names in planned.items() if "axe" in names]
+        in_browser = [url for url, names in planned.items() if AXE in names]
         return _AnalysisPlan(site, planned, Stylesheets(site, in_browser) if in_browser else None)
 
     async def _fetch(self, archive: Archive, stylesheets: Stylesheets) -> None:
@@ -117,7 +119,11 @@ class Analysis:
             tools.open_cache(analysis.cache, reporter.warn) as results,
             tools.open_worker_pool(recipes, analysis.workers, analysis.page_timeout) as pool,
         ):
-            done = PagePass(work.pages, chosen, survey.stylesheets, results, reporter)
+            axe = None
+            if sheets := survey.stylesheets:
+                reader, is_whole = self._environment.reader_for("lexbor"), analysis.axe_every_page
+                axe = AxePass(chosen[AXE], work.pages.snapshot, sheets, reader, results, is_whole)
+            done = PagePass(work.pages, chosen, axe, results, reporter)
             done.run(survey.planned, pool)
         today = self._environment.clock.now().astimezone().date()
         pages = list(survey.planned)

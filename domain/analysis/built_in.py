@@ -3,11 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nitpicker.domain.analysis.analyzer import Finding, PageResult
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.extraction.dom import Element
+
+if TYPE_CHECKING:
+    from nitpicker.domain.analysis.rules.axe import Audit
 
 PageFinding = tuple[str, Finding]
 
@@ -60,7 +63,7 @@ class BrowserAnalyzer(ABC):
     columns: Mapping[str, str]
 
     @abstractmethod
-    def audit(self, url: str, html: str, stylesheets: Mapping[str, bytes]) -> NotedResult: ...
+    def audit(self, url: str, html: str, stylesheets: Mapping[str, bytes]) -> "Audit": ...
 
     @abstractmethod
     def remarks(self, facts: Mapping[str, Any]) -> list[str]:

@@ -43,6 +43,9 @@ class AnalysisFlags:
         str | None,
         Flag("The language of axe's messages: en, ja, or the path of an axe-core locale file."),
     ] = None
+    axe_every_page: Annotated[
+        bool | None, Flag("Have axe judge each page whole, not only the parts that are new.")
+    ] = None
     config: Annotated[
         str | None,
         Flag(
@@ -83,6 +86,7 @@ def analysis_from(flags: AnalysisFlags, config: Mapping[str, Any], rules: Any) -
         plugins=None if flags.plugin is None else comma_separated(flags.plugin),
         config=config,
         cache=flags.cache is not False,
+        axe_every_page=bool(flags.axe_every_page),
         workers=flags.workers,
         page_timeout=_PAGE_TIMEOUT if flags.page_timeout is None else flags.page_timeout,
         rules=rules,

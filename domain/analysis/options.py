@@ -21,6 +21,7 @@ class AnalysisOptions:
     list of these.
     `expect` holds a site file's `[[expect]]` tables, which are checked whatever `plugins` says.
     None leaves their earlier findings as they are.
+    With `axe_every_page`, axe judges each page whole, and no part answers for another.
     `workers` counts processes: None is one for each core, and 0 runs analyzers in the caller's.
     `page_timeout` is in seconds, and only a worker can be held to it.
     """
@@ -28,6 +29,7 @@ class AnalysisOptions:
     plugins: Sequence[str] | None = None
     config: Mapping[str, Mapping[str, Any] | bool] = field(default_factory=dict)
     cache: bool = True
+    axe_every_page: bool = False
     workers: int | None = None
     page_timeout: float = 120
     rules: Mapping[str, Any] = field(default_factory=dict)

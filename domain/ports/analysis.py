@@ -28,7 +28,6 @@ class Recipe(NamedTuple):
 
     factory: Factory
     options: Mapping[str, Any]
-    uses_browser: bool = False
     may_hang: bool = True
 
 
@@ -37,6 +36,7 @@ class Task(NamedTuple):
     snapshot: Snapshot
     analyzers: Sequence[str]
     stylesheets: Mapping[str, bytes] = {}
+    only_parts: bool = False  # axe then divides the page, and does not judge it
 
 
 class AnalyzerResult(NamedTuple):

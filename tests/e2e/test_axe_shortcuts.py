@@ -1,6 +1,5 @@
 """The adapter spares axe some work. It must find just what plain axe finds on a fresh page."""
 
-import json
 import random
 from contextlib import closing
 
@@ -10,7 +9,6 @@ from playwright.sync_api import sync_playwright
 from nitpicker.adapters.analysis.axe import Axe
 from nitpicker.adapters.analysis.tools import _axe_script
 from nitpicker.adapters.browser.launch import find_browser
-from nitpicker.domain.analysis.rules.axe import page_result
 
 SITE = "http://127.0.0.1:9"
 COLOURS = ("#000", "#fff", "#fff", "#222", "#777", "#aaa", "#036", "#fe0", "rgba(0,0,0,.5)")
@@ -20,8 +18,8 @@ ODDITIES = (
     *("text-shadow:0 0 2px #000", "font-size:30px", "text-decoration:none", "overflow:hidden"),
     *("text-decoration:underline", "display:contents", "background:oklch(.2 0 0)"),
 )
-PLAIN_AXE = """async () => JSON.stringify((await axe.run({preload: false})).violations.map(
-    found => ({...found, elements: found.nodes.map(node => node.html)})))"""
+PLAIN_AXE = """async () => (await axe.run({preload: false})).violations.flatMap(
+    found => found.nodes.map(node => [found.id, node.html]))"""
 
 
 def element(rng, depth):
@@ -59,9 +57,10 @@ def test_random_layouts_give_the_findings_of_plain_axe(axe):
             with browser.new_page() as page:
                 page.set_content(html)
                 page.evaluate(f"() => {{ {_axe_script().read_text()}\n}}")
-                expected.append(page_result(json.loads(page.evaluate(PLAIN_AXE)), []))
-    assert [axe.audit(f"{SITE}/", html, {}) for html in pages] == expected
-    rules = {finding.rule for result in expected for finding in result.findings}
+                expected.append(page.evaluate(PLAIN_AXE))
+    audits = [axe.audit(f"{SITE}/", html, {}) for html in pages]
+    assert [[[one.rule, one.html] for one in audit.faults] for audit in audits] == expected
+    rules = {rule for faults in expected for rule, _ in faults}
     assert {"color-contrast", "link-in-text-block"} <= rules
 
 
@@ -78,7 +77,7 @@ def test_a_page_is_not_affected_by_the_one_before(axe, earlier):
     def audit(folder, stylesheets, head=""):
         html = f"{head}<link rel=stylesheet href=site.css><p>Green tea is here."
         result = axe.audit(f"{SITE}/{folder}/", html, stylesheets)
-        return "color-contrast" in {finding.rule for finding in result.findings}, result.facts
+        return "color-contrast" in {fault.rule for fault in result.faults}, result.missing
 
     pale = {f"{SITE}/a/site.css": b"p { color: #ccc }"}
     audit("a", pale, earlier)

@@ -1,9 +1,12 @@
 """What axe's results mean here, and which stylesheets a page needs for them."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 from nitpicker.domain import urls
 from nitpicker.domain.analysis.analyzer import Cell, Finding, Severity
@@ -13,7 +16,8 @@ from nitpicker.domain.archive.page import Resource
 from nitpicker.domain.extraction.css import css_imports
 from nitpicker.domain.urls.asset_names import without_cache_busters
 
-COLUMNS = {"axe": "axe"}
+AXE = "axe"
+COLUMNS = {AXE: AXE}
 # Without a page's real styles these would judge the browser's defaults.
 RULES_ON_STYLE = ("color-contrast", "link-in-text-block", "scrollable-region-focusable")
 
@@ -22,6 +26,34 @@ _ELEMENTS_SHOWN = 10
 _START_TAG = re.compile(r"""<([\w-]+)((?:[^>"]|"[^"]*")*)>""")
 _ATTRIBUTE = re.compile(r'(?<![\w-])([\w-]++)="([^"]*)"')
 _RULE = re.compile(r'\{id:"([a-z0-9-]+)",impact:')
+
+
+class Fault(NamedTuple):
+    """One element that breaks one rule. `element` is its number in document order."""
+
+    rule: str
+    impact: str
+    message: str
+    element: int
+    html: str
+
+
+class Audit(NamedTuple):
+    """What axe found on a page of `size` elements, and the stylesheets that it went without.
+
+    `layout_bound` pairs each element whose verdict depends on the layout with the nearest
+    ancestor that holds all that it depends on.
+    """
+
+    faults: Sequence[Fault]
+    missing: Sequence[str]
+    layout_bound: Sequence[tuple[int, int]] = ()
+    size: int = 0
+
+    @classmethod
+    def decode(cls, record: bytes) -> "Audit":
+        faults, *rest = json.loads(record)
+        return cls([Fault(*fault) for fault in faults], *rest)
 
 
 def release_of(script: str) -> str:
@@ -49,19 +81,21 @@ def shapes_the_page(stylesheet_url: str) -> bool:
     return urls.host_of(stylesheet_url) not in _FONT_HOSTS
 
 
-def page_result(violations: Sequence[Mapping[str, Any]], missing: Sequence[str]) -> NotedResult:
-    """`violations` are axe's own. The facts are the stylesheets that the page went without."""
+def page_result(audit: Audit) -> NotedResult:
+    """Return one finding for each broken rule. The facts are the missing stylesheets."""
+    rule, missing = attrgetter("rule"), audit.missing
+    by_rule = [list(faults) for _, faults in groupby(sorted(audit.faults, key=rule), rule)]
     note = "the stored HTML with its stylesheets, without scripts"
     if missing:
         note = f"the stored HTML without scripts or {', '.join(missing)}; colours are not judged"
     return NotedResult(
-        findings=[_finding(violation) for violation in violations],
-        cells={"axe": Cell(len(violations), f"Ran against {note}")},
+        findings=[_finding(faults) for faults in by_rule],
+        cells={AXE: Cell(len(by_rule), f"Ran against {note}")},
         facts=list(missing),
         parts=[
-            replace(_finding(violation), code=element, subject=subject)
-            for violation in violations
-            for subject, element in {subject_of(e): e for e in violation["elements"][::-1]}.items()
+            replace(_finding(faults), code=html, subject=subject)
+            for faults in by_rule
+            for subject, html in {subject_of(one.html): one.html for one in faults[::-1]}.items()
         ],
     )
 
@@ -97,14 +131,14 @@ def subject_of(html: str) -> str:
     return shortened(signature(name, attributes.get("id", ""), attributes.get("class", "")) + own)
 
 
-def _finding(violation: Mapping[str, Any]) -> Finding:
-    elements = violation["elements"]
-    shown = elements[:_ELEMENTS_SHOWN]
-    if len(elements) > len(shown):
-        shown.append(f"<!-- and {len(elements) - len(shown):,} more -->")
+def _finding(faults: Sequence[Fault]) -> Finding:
+    shown = [fault.html for fault in faults[:_ELEMENTS_SHOWN]]
+    if len(faults) > len(shown):
+        shown.append(f"<!-- and {len(faults) - len(shown):,} more -->")
+    rule, impact, message, *_ = faults[0]
     return Finding(
-        rule=violation["id"],
-        severity=Severity(violation["impact"] or Severity.MINOR),
-        message=f"{violation['help']} ({violation['helpUrl']})",
+        rule=rule,
+        severity=Severity(impact or Severity.MINOR),
+        message=message,
         code="\n".join(shown),
     )

@@ -1,0 +1,215 @@
+"""Divides a page into parts: its paragraphs, headings, tables and so on, and what wraps them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+from nitpicker.domain import urls
+from nitpicker.domain.analysis.parts.selectors import ScopedStyles, Selector, selectors_of
+from nitpicker.domain.analysis.parts.traits import (
+    Box,
+    Node,
+    add_matches,
+    add_ties,
+    boxes_of,
+    shape_of,
+    text_of,
+)
+
+_WRAPPERS = frozenset(
+    ("html", "body", "div", "section", "article", "form", "ul", "ol", "li")
+    + ("main", "header", "footer", "nav", "aside", "search")
+)
+_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "iframe", "frame"))
+_BLOCKS = _WRAPPERS | _HEADINGS | {"p", "table", "dl", "pre", "figure", "blockquote"}
+_LANDMARK_ROLES = ("banner", "complementary", "contentinfo", "main", "navigation", "search")
+_SECTIONING = ("article", "aside", "main", "nav", "section")
+_NAMES = ("aria-label", "aria-labelledby", "title")
+_COUNTED_TAGS = ("main", "nav", "aside", "search", "dialog", "title")
+_COUNTED_ROLES = re.compile("|".join((*_LANDMARK_ROLES, "region", "form", "dialog", "doc-")))
+# These change how the whole page is styled or heard, in ways that no part shows.
+_UNDIVIDABLE = (
+    "dialog[open], template[shadowrootmode], [autofocus], frameset,"
+    "meta[http-equiv=refresh i], meta[http-equiv^=content-security i]"
+)
+_DOCTYPE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*>)*+(<!doctype[^>]*>)?", re.I | re.S)
+_LANDMARK = "landmark"
+
+
+class Part(NamedTuple):
+    """A piece of a page, which begins with the element `start` and lies in the part `parent`.
+
+    Parts of one `make` differ only in wording and addresses. `text` stands for a part's own
+    wording, and `content` for all that is in it, inner parts included.
+    """
+
+    start: int
+    parent: int
+    make: int
+    text: int
+    content: int
+
+
+def parts_of(root: Node, html: str, url: str, stylesheets: Mapping[str, bytes]) -> list[Part]:
+    """Return the parts in document order, or none if the page can only be judged as a whole."""
+    if root.css(_UNDIVIDABLE):
+        return []
+    try:
+        page = boxes_of(root)
+        bases = (box.attributes["href"] for box in page if box.tag == "base" and _has_href(box))
+        base = address.url if (address := urls.parse(next(bases, url), url)) else url
+        styles, selectors = _styles_of(page, base, stylesheets)
+        add_matches(page, selectors)
+        add_ties(page, url, base)
+        doctype = (found := _DOCTYPE.match(html)) and found[1]
+        return _Division(page).parts(f"{doctype}{styles}")
+    except (ScopedStyles, RecursionError):
+        return []
+
+
+def _styles_of(
+    page: Sequence[Box], base: str, stylesheets: Mapping[str, bytes]
+) -> tuple[str, list[Selector]]:
+    """Return what stands for all of the page's CSS, and its selectors."""
+    sheets, styles = sorted(stylesheets.values(), key=_digest_of_sheet), []
+    for box in page:
+        if box.tag == "style":
+            sheets.append(css := (box.node.html or "").partition(">")[2].encode(errors="replace"))
+            styles.append(f"{box.traits}{_digest_of_sheet(css)}")
+        elif box.tag == "link" and "stylesheet" in box.attributes.get("rel", "").lower():
+            address = urls.parse(box.attributes.get("href", ""), base)
+            sheet = stylesheets.get(address.url) if address else None
+            known = box.attributes.get("href") if address is None else address.url
+            styles.append(f"{box.traits}{known if sheet is None else _digest_of_sheet(sheet)}")
+    selectors = [selector for css in sheets for selector in selectors_of(css)]
+    return f"{styles}{[_digest_of_sheet(css) for css in sheets]}", selectors
+
+
+class _Division:
+    """One walk through a page. A part's make has what the rules about the whole page ask of it."""
+
+    def __init__(self, page: Sequence[Box]) -> None:
+        self._page = page
+        self._parts: list[Part] = []
+        self._headings: dict[int, None] = {}  # their makes so far, the latest last
+        self._counted = {box.index: n for n, box in enumerate(filter(_is_counted, page))}
+        self._all_counted = _digest(*(self._named(page[index]) for index in self._counted))
+        self._regions: dict[int, str] = {}
+
+    def parts(self, styles: str) -> list[Part]:
+        self._add(self._page[0], -1, _digest(styles), False)
+        return self._parts
+
+    def _add(self, box: Box, parent: int, around: int, is_in_landmark: bool) -> int:
+        number, inside = len(self._parts), self._page[box.index : box.end]
+        self._parts.append(Part(0, 0, 0, 0, 0))
+        is_wrapper = _is_wrapper(box)
+        own = [box] if is_wrapper else inside
+        traits = [around, *self._of_the_page(own)]
+        if not is_in_landmark and box.parent:
+            traits += (self._region_of(box), self._region_of(box.parent))
+        if is_wrapper:
+            within, is_landmark = _digest(around, box.traits), is_in_landmark or _is_landmark(box)
+            contents = [self._add(child, number, within, is_landmark) for child in box.children]
+            traits += (box.traits, sorted({child.traits for child in box.children}))
+            traits += (any(one.texts for one in inside), any(map(_is_tab_stop, inside)))
+            if box.parent is None:
+                traits += (self._all_counted, sorted(self._headings))
+            text = 0
+        else:
+            traits.append(shape_of(inside))
+            contents, text = [], 0 if box.tag == "head" else _digest(text_of(inside))
+        make = _digest(*traits)
+        self._parts[number] = Part(box.index, parent, make, text, hash((make, text, *contents)))
+        return self._parts[number].content
+
+    def _of_the_page(self, own: Sequence[Box]) -> Iterator[object]:
+        """A landmark is judged beside all others, and a heading after the last visible one."""
+        for box in own:
+            if box.index in self._counted:
+                yield self._all_counted, self._counted[box.index]
+            if box.tag in _HEADINGS or "heading" in box.attributes.get("role", ""):
+                yield list(self._headings)
+                self._headings.pop(make := _digest(box.place()), None)
+                self._headings[make] = None
+
+    def _region_of(self, box: Box) -> str:
+        """Return what decides which element is blamed for content that no landmark holds."""
+        if box.index not in self._regions:
+            if _is_landmark(box) or box.tag == "body":
+                region = _LANDMARK
+            elif not _is_wrapper(box):
+                region = str(_digest(shape_of(self._page[box.index : box.end])))
+            else:
+                inner = sorted(set(map(self._region_of, box.children)))
+                is_plain = _LANDMARK not in inner or _is_named(box)
+                region = str(_digest(box.traits, inner)) if is_plain else _LANDMARK
+            self._regions[box.index] = region
+        return self._regions[box.index]
+
+    def _named(self, box: Box) -> str:
+        ids = box.attributes.get("aria-labelledby", "").split()
+        labels = [one for one in self._page if one.attributes.get("id") in ids] if ids else []
+        labels += [box] * (box.tag == "title")
+        words = [self._page[one.index : one.end] for one in labels]
+        names = [shape_of(one) if box.tag == "title" else text_of(one) for one in words]
+        return f"{box.place()}{[box.attributes.get(name) for name in _NAMES[::2]]}{names}"
+
+
+def _is_wrapper(box: Box) -> bool:
+    """Whether the element only holds blocks, and no rule of axe judges it by what they say."""
+    if box.texts or not (box.tag in _WRAPPERS or "-" in box.tag):
+        return False
+    if box.attributes.get("aria-hidden") == "true":
+        return False
+    has_role = "role" in box.attributes
+    is_named_for_its_content = _is_named(box) and box.tag not in ("section", "form")
+    if (has_role or is_named_for_its_content) and not _is_landmark(box):
+        return False
+    return any(child.tag in _BLOCKS or "-" in child.tag for child in box.children)
+
+
+def _is_landmark(box: Box) -> bool:
+    """Whether it is sure to be one."""
+    if "role" in box.attributes:
+        return box.attributes["role"] in _LANDMARK_ROLES
+    if box.tag in ("header", "footer", "aside"):
+        return not any(
+            outer.tag in _SECTIONING or "role" in outer.attributes for outer in box.ancestors()
+        )
+    return box.tag in ("main", "nav", "search")
+
+
+def _is_counted(box: Box) -> bool:
+    """Whether it may be something of which a page must have one, or no two alike."""
+    if box.tag in ("header", "footer") and "role" not in box.attributes:
+        return not any(outer.tag in _SECTIONING for outer in box.ancestors())
+    if box.tag in _COUNTED_TAGS or box.tag in ("section", "form") and _is_named(box):
+        return True
+    has = box.attributes
+    is_special = "accesskey" in has or "aria-modal" in has
+    return is_special or "role" in has and bool(_COUNTED_ROLES.search(has["role"].lower()))
+
+
+def _is_named(box: Box) -> bool:
+    return not box.attributes.keys().isdisjoint(_NAMES)
+
+
+def _is_tab_stop(box: Box) -> bool:
+    return box.tag == "a" and _has_href(box) and "tabindex" not in box.attributes
+
+
+def _has_href(box: Box) -> bool:
+    return "href" in box.attributes
+
+
+def _digest(*things: object) -> int:
+    text = "\4".join(map(str, things))
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest())
+
+
+@lru_cache(maxsize=256)
+def _digest_of_sheet(css: bytes) -> int:
+    return int.from_bytes(blake2b(css, digest_size=8).digest())
