@@ -1,17 +1,24 @@
+import gc
+import logging
 import os
 import signal
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import gettempdir
+from unittest.mock import patch
 
+import jinja2
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 
 from examples import sample_site
+from nitpicker.adapters.reports.html import templates
+from nitpicker.entrypoints import cli as command_line
 from tests.support.receiver import Receiver
 from tests.support.server import Server
 from tests.support.wordpress import WordPress
@@ -21,6 +28,8 @@ settings.load_profile("seeded")
 
 # A shell starts a background job with Ctrl-C ignored, and our commands would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+gc.set_threshold(100_000, 20, 100)  # as the command does
 
 COMMAND = (sys.executable, "-m", "nitpicker")
 
@@ -35,13 +44,32 @@ def plain_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path.parent / f"{tmp_path.name}-cache"))
 
 
-@pytest.fixture
-def cli(tmp_path):
-    """Run the real command in the test's folder, and check its exit code."""
+@pytest.fixture(autouse=True, scope="session")
+def compiled_templates(tmp_path_factory):
+    """Compiling the templates takes longer than the rest of a small site's report."""
+    cache = jinja2.FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+    with patch.object(templates, "Environment", partial(jinja2.Environment, bytecode_cache=cache)):
+        yield
 
-    def run(*arguments, code=0, env=None, **options):
-        done = subprocess.run(
-            [*COMMAND, *map(str, arguments)],
+
+@pytest.fixture
+def cli(request, tmp_path, capfd):
+    """Run a command in the test's folder, and check its exit code.
+
+    Starting Python takes most of a small command's time. So a command gets a process only if it
+    has `env`, an option of `subprocess.run` or `--debug`, or if the test is marked `own_process`.
+    """
+
+    def in_this_process(arguments):
+        capfd.readouterr()
+        # Outside pytest, a library's warning or traceback is logged to stderr.
+        with chdir(tmp_path), patch.object(logging.root, "handlers", []):
+            code = command_line.run(arguments)
+        return subprocess.CompletedProcess(arguments, code, *capfd.readouterr())
+
+    def in_its_own_process(arguments, env=None, **options):
+        return subprocess.run(
+            [*COMMAND, *arguments],
             cwd=tmp_path,
             capture_output=True,
             encoding="utf-8",
@@ -49,6 +77,11 @@ def cli(tmp_path):
             timeout=180,
             **options,
         )
+
+    def run(*arguments, code=0, **options):
+        is_apart = options or "--debug" in arguments or "own_process" in request.keywords
+        start = in_its_own_process if is_apart else in_this_process
+        done = start(list(map(str, arguments)), **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, done.stdout + done.stderr
         return done

@@ -272,7 +272,7 @@ def test_retry_after_pauses_the_whole_host(serve, crawl, as_date):
     def refuse(_):
         return Reply(
             status=429,
-            headers={"Retry-After": formatdate(time.time() + 3, usegmt=True) if as_date else "1"},
+            headers={"Retry-After": formatdate(time.time() + 2, usegmt=True) if as_date else "1"},
         )
 
     site = serve({"/": html("", "", "/p", "/q"), "/p": in_turn(refuse, html()), "/q": html()})

@@ -113,6 +113,7 @@ def test_without_a_browser_all_skips_axe_and_says_so(cli, crawled, tmp_path):
     )
 
 
+@pytest.mark.own_process  # what is reused must hold from one process to the next
 def test_a_weekly_pipeline(cli, server, tmp_path):
     flags = ("--plugin", "links", "seo", "--report", "report.html")
     cli("pipeline", server.url, "-o", ARCHIVE, *flags, "--fail-on", "gone,critical")
@@ -151,7 +152,7 @@ def test_the_manuals_analyzer_runs_installed_and_embedded(cli, crawled, tmp_path
     manual = (REPOSITORY / "docs" / "writing-an-analyzer.md").read_text(encoding="utf-8")
     source, packaging, command, program = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)
     points = tomllib.loads(packaging)["project"]["entry-points"]["nitpicker.analyzers"]
-    cli(*command.split()[1:], env=install(tmp_path, "pdf_links", source, points))
+    cli(*command.splitlines()[-1].split()[1:], env=install(tmp_path, "pdf_links", source, points))
     stored = report_of(crawled)
     assert stored["pageData"]["headers"] == {"pdf-links:count": "PDF links"}
     assert [found["code"] for found in stored["violations"]] == ['<a href="/terms.pdf">Terms</a>']

@@ -18,7 +18,7 @@ from tests.support.archives import Stored
 from tests.support.browser import browsers_under, eventually, is_alive, needs_browser
 from tests.support.server import Reply, html, redirect
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.own_process]
 
 DASK = (sys.executable, "-m", "dask")
 ON_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")

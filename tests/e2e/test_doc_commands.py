@@ -12,7 +12,7 @@ from nitpicker import AnalysisOptions, create_service
 from tests.support.browser import needs_browser
 from tests.support.server import Server, html
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.own_process]
 
 ROOT = Path(__file__).parents[2]
 # The first needs certificates and the second an installed package. Both have tests of their own.

@@ -1,7 +1,9 @@
 """Sessions: a form login and exported cookies, on a real server."""
 
 import json
+import os
 import tarfile
+from unittest.mock import patch
 
 import pytest
 
@@ -54,12 +56,13 @@ def members(serve, tmp_path):
     return members
 
 
-def run(cli, password=PASSWORD, code=0):
-    return cli("run", "m.toml", "--json", "--debug", "--no-visual", env={"PW": password}, code=code)
+def run(cli, *flags, password=PASSWORD, code=0):
+    with patch.dict(os.environ, PW=password):
+        return cli("run", "m.toml", "--json", "--no-visual", *flags, code=code)
 
 
 def test_it_logs_in_and_keeps_its_secrets(members, cli, tmp_path):
-    done = run(cli)
+    done = run(cli, "--debug")
     assert members.logins == 1 and "/p/11" in members.site.paths()
     assert "/logout" not in members.site.paths()
     assert members.other.seen and not any("cookie" in s.headers for s in members.other.seen)
@@ -80,7 +83,7 @@ def test_a_session_that_ends_is_renewed_once(members, cli, tmp_path):
 def test_a_wrong_password_leaves_the_archive_as_it_is(members, cli, tmp_path):
     run(cli)
     before = (tmp_path / "m.nitpicker").read_bytes()
-    assert "check the user name and password" in run(cli, "wrong", code=1).stderr
+    assert "check the user name and password" in run(cli, password="wrong", code=1).stderr
     assert (tmp_path / "m.nitpicker").read_bytes() == before
 
 

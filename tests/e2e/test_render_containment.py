@@ -16,7 +16,7 @@ from tests.support.archives import Stored
 from tests.support.browser import browsers_under, eventually, is_alive, needs_browser
 from tests.support.server import Reply, html, redirect, text
 
-pytestmark = [needs_browser, pytest.mark.slow]
+pytestmark = [needs_browser, pytest.mark.slow, pytest.mark.own_process]
 
 ALWAYS = ("--render", "always", "--retry", "0", "-o", "site")
 

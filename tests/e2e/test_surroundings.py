@@ -15,6 +15,8 @@ from tests.conftest import COMMAND
 from tests.support.archives import Stored
 from tests.support.server import Reply, html
 
+pytestmark = pytest.mark.own_process
+
 FILE = "site.nitpicker"
 PATHS = [f"/{number}" for number in range(80)]
 

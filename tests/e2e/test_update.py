@@ -112,6 +112,7 @@ def test_a_flag_overrides_its_own_setting_for_one_run(site, cli, stored):
     assert stored().rows("SELECT * FROM info") == info
 
 
+@pytest.mark.own_process  # what is reused must hold from one process to the next
 def test_unchanged_pages_are_asked_for_conditionally(site, cli, stored):
     def statuses():
         last = {seen.path: seen.status for seen in site.seen}  # spot checks come first

@@ -11,7 +11,7 @@ from nitpicker import Options, create_service
 from tests.support.mcp import conversation
 from tests.support.wordpress import WordPress
 
-pytestmark = pytest.mark.wordpress
+pytestmark = [pytest.mark.wordpress, pytest.mark.own_process]
 
 FILE = "site.nitpicker"
 # What names each edit, and whether it is harmful.

@@ -2,11 +2,13 @@
 
 import secrets
 from itertools import count
+from unittest.mock import patch
 
 import anyio
 import pytest
 
 from nitpicker import Options, RunRefusedError, Selection
+from nitpicker.application.crawling import engine
 from tests.support.memory import SITE, World, dropped, full, moved, response, short
 from tests.support.server import html
 
@@ -233,14 +235,23 @@ def stop_at(world, run, requests):
             await anyio.sleep_forever()
         return await fetch(request)
 
+    def committed():
+        work = world.store.unfinished.get(world.archive)
+        return set(work.results if work else ())
+
     async def main():
-        with anyio.move_on_after(1):
-            await run()
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(run)
+            with anyio.move_on_after(30):
+                while len(committed()) < requests - 1:
+                    await anyio.sleep(0.01)
+            tasks.cancel_scope.cancel()
 
     world.fetcher.fetch = slow_down
-    anyio.run(main)
+    with patch.object(engine, "_SECONDS_PER_COMMIT", 0.02):
+        anyio.run(main)
     del world.fetcher.fetch
-    return set(world.store.unfinished[world.archive].verdicts)
+    return committed()
 
 
 @pytest.mark.parametrize("is_update", [True, False])
