@@ -1,4 +1,7 @@
-"""Reads as much of a body as the request's purpose needs."""
+"""Reads as much of a body as the request's purpose needs, and sniffs a page that has no type.
+
+The sniffing follows the MIME Sniffing Standard.
+"""
 
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping

@@ -1,4 +1,4 @@
-"""The log, the history, the sitemap, the ledger and the properties, in memory."""
+"""The ports that keep an archive's records, and its sitemap, in memory."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import deepcopy

@@ -50,7 +50,7 @@ class Layout(Generic[Record]):
         self.keys = tuple(key for key, _, _ in pairs)
         self.attributes = tuple(attribute or key for key, _, attribute in pairs)
         self.to_row: Callable[[Record], tuple[Any, ...]] = attrgetter(*self.attributes)
-        self._is_in_order = getattr(make, "_fields", None) == self.attributes
+        self._is_in_order = getattr(make, "_fields", ())[: len(self.keys)] == self.attributes
 
     def from_row(self, values: Iterable[Any], **converted: Any) -> Record:
         """Make a record of its stored values.
@@ -186,15 +186,28 @@ def decode_reference(row: Sequence[str]) -> Reference:
     return REFERENCE.from_row((row[0], Relation(row[1])))
 
 
+def change_to_row(change: Change) -> tuple[Any, ...]:
+    """Return a change's stored values. A detail is stored as its label, since none has both."""
+    return CHANGE.to_row(change._replace(label=change.detail) if change.detail else change)
+
+
+def change_from_row(values: Iterable[Any]) -> Change:
+    change = CHANGE.from_row(values)
+    is_broken = change.harmful and not change.harm and change.urls[1]
+    if change.label and (is_broken or change.field == "fate"):
+        return change._replace(label="", detail=change.label)
+    return change
+
+
 def encode_change(change: Change) -> list[Any]:
-    row = list(CHANGE.to_row(change))
+    row = list(change_to_row(change))
     while len(row) > 3 and not row[-1]:
         row.pop()
     return row
 
 
 def decode_change(row: Iterable[Any]) -> Change:
-    return CHANGE.from_row(tuple(value) if isinstance(value, list) else value for value in row)
+    return change_from_row(tuple(value) if isinstance(value, list) else value for value in row)
 
 
 def decode_harm(row: Iterable[Any]) -> Harm:

@@ -8,7 +8,14 @@ from typing import Any, NamedTuple
 
 from isal import isal_zlib as zlib
 
-from nitpicker.adapters.sqlite.codec import CHANGE, HARM, decode_change, decode_harm, encode_change
+from nitpicker.adapters.sqlite.codec import (
+    HARM,
+    change_from_row,
+    change_to_row,
+    decode_change,
+    decode_harm,
+    encode_change,
+)
 from nitpicker.adapters.sqlite.database import as_json, from_json
 from nitpicker.domain.archive.changes import ANSWERS, PAIR_NAMES, Change, Changes, plain_first
 from nitpicker.domain.archive.events import Event, Subject
@@ -149,7 +156,7 @@ def _encoded(details: Details) -> str:
 
 def _packed(items: Sequence[Change], snapshots: Snapshots, level: int | None = None) -> bytes:
     """By column, so that the old and the new text each run on as they do in their snapshot."""
-    data = as_json(list(zip(*map(CHANGE.to_row, items), strict=True))).encode()
+    data = as_json(list(zip(*map(change_to_row, items), strict=True))).encode()
     return zstd.compress(data, level, zstd_dict=_prefix(snapshots))
 
 
@@ -164,7 +171,7 @@ def _unpacked(rest: bytes, snapshots: Snapshots) -> tuple[Change, ...]:
     # Pages have the same few of these, and grouping holds those of a whole run.
     fields, regions, places = (map(sys.intern, names) for names in (fields, regions, places))
     rows = zip(fields, *sides, labels, regions, places, *others, strict=True)
-    return tuple(map(CHANGE.from_row, rows))
+    return tuple(map(change_from_row, rows))
 
 
 def _prefix(snapshots: Snapshots) -> tuple[zstd.ZstdDict, int] | None:

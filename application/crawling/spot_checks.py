@@ -64,7 +64,7 @@ class SpotChecks:
         state.is_spot_checked = True
 
     async def after_visits(self) -> None:
-        """Check the pages that were chosen for the update.
+        """Test the 304s of a sample of the chosen pages that have changed.
 
         Chosen pages are fetched in full, so those that changed can show a lie for others.
         """

@@ -22,7 +22,7 @@ def start_and_end(pages: PageRepository, url: str) -> tuple[Page, Page]:
 
 
 def check_start(pages: PageRepository, plan: Plan, root: str, reporter: Reporter) -> None:
-    """Stop the run if its start is no page.
+    """Stop the run, or warn, if a start URL is no page.
 
     One root's outage costs it no page, so the others go on.
     """

@@ -66,7 +66,7 @@ class StoredPages:
         return url in self._reached
 
     def note_spelling(self, url: str) -> None:
-        """Remember how a URL is requested. A URL with a possible token has a row of its own."""
+        """Note that a URL with a possible token has a row of its own."""
         self._spellings[stem_of(url)][url] = None
 
     def spellings_like(self, url: str) -> Collection[str]:

@@ -61,7 +61,7 @@ class RunSoFar:
         return self._sources[url]
 
     def refresh(self, urls: Collection[str]) -> None:
-        """Load these pages anew. More has been read. These are about to be asked for."""
+        """Look up anew which pages link to these URLs, since more has been read."""
         self._sources.clear()
         self._look_up(urls)
 

@@ -95,7 +95,7 @@ def _move_in(archive: Archive, url: str, events: Sequence[Event], now: Version) 
         targets = [one.url for one in added if one.old("url") == url]
         targets += (harm.proof[0] for harm in event.harms if harm.kind == HarmKind.NO_REDIRECT)
         # A page that now redirects to an older one was removed, not moved.
-        leads_to = (event.new("redirect"), *(c.label for c in event.items if c.field == "fate"))
+        leads_to = (event.new("redirect"), *(c.detail for c in event.items if c.field == "fate"))
         targets += (one.url for one in added if one.url in leads_to)
         return Change("url", url, targets[0]) if targets else None
     return None

@@ -1,4 +1,4 @@
-"""Asks the new site for every old URL, and judges where each one leads."""
+"""Reads the map, asks the new site for every old URL, judges each, and writes the report."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping

@@ -67,12 +67,13 @@ class Fate(StrEnum):
 class Change(NamedTuple):
     """One value that came (`old` is None), went (`new` is None), moved (they are equal) or changed.
 
-    `label` names its table row or its script, or says how its new URL is broken.
+    `label` names its table row or its script.
     `region` is its path in the template, which pages share, and
     `place` tells it from its siblings. `about` is the link that it came or went with. If a whole
     list item did so, `edge` says where in the list: "start", "middle", "end" or "all".
     It `says_more` if it has words that the new page which it is about does not have.
     `harm` is the kind of harm that it is part of, unless that is a broken URL.
+    `detail` says how its new URL is broken, or completes a change of "fate" or "harm".
     """
 
     field: str
@@ -88,6 +89,7 @@ class Change(NamedTuple):
     minor: str = ""
     says_more: bool = False
     harm: str = ""
+    detail: str = ""
 
     @property
     def urls(self) -> tuple[str, str]:
@@ -123,8 +125,8 @@ class Change(NamedTuple):
 
     @property
     def leads_to_broken(self) -> bool:
-        """Whether its `label` says how its new URL is broken."""
-        return self.harmful and bool(self.label) and not self.harm
+        """Whether its `detail` says how its new URL is broken."""
+        return self.harmful and bool(self.detail) and not self.harm
 
     @property
     def is_replacement(self) -> bool:

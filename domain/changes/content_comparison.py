@@ -109,7 +109,7 @@ class _ContentComparison:
 
     def _of_text(self) -> Iterator[Change]:
         def labels(line: Line) -> str:
-            """Return the key by which lines are paired.
+            """Return the label of a line's table row, if it has one.
 
             A cell that has the value of another row's cell has not moved.
             """

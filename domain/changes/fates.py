@@ -43,7 +43,7 @@ def still_unredirected(
 
 def _with_fate(event: Event, departure: UnlinkedAnswer) -> Event:
     fate, detail, new, kept_its_name = departure
-    event = event.with_items((*event.items, Change("fate", None, fate.value, detail)))
+    event = event.with_items((*event.items, Change("fate", None, fate.value, detail=detail)))
     # A listing's entries pass to other listings all the time.
     if new is None or (event.lists and not kept_its_name):
         return event

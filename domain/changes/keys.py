@@ -27,7 +27,7 @@ def exact_key(change: Change) -> Hashable:
         return "robots", change.new
     if change.harmful and not change.harm and change.field in ("title", "canonical"):
         return change.field, change.new and change.new.split("/")[2]
-    return change.field, change.old, change.new, change.label, change.harmful
+    return change.field, change.old, change.new, change.label, change.detail, change.harmful
 
 
 def word_key(change: Change) -> Hashable:

@@ -29,7 +29,7 @@ def find_moves(
     after: SiteState,
     templates: Mapping[str, str | None],
 ) -> dict[str, str]:
-    """Pair pages by a redirect, a title that only they have, their section's move, or their text."""
+    """Pair pages by a redirect, a title that only they have, their section's move or their text."""
     old_titles = _titles(went, before)
     new_titles = _titles(came, after) if old_titles else {}
     sources = defaultdict(list)

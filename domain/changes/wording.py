@@ -139,13 +139,13 @@ def described(change: Change, _: Words, whole: bool = False) -> str:
     field, old, new = change[:3]
     name = field_name(field, _)
     if field == "harm":
-        return _(HARM_MESSAGES[new], quote=change.label)
+        return _(HARM_MESSAGES[new], quote=change.detail)
     if field == "fate":
         return _described_fate(change, _)
     if field == "digest":
         return _("the content changed")
     if field in PAIR_NAMES:
-        broken = f" ({cause_in(_, change.label)})" if change.leads_to_broken else ""
+        broken = f" ({cause_in(_, change.detail)})" if change.leads_to_broken else ""
         return _described_pair(change, name, _, whole) + broken
     if field == "text":
         label = f"{change.label}: " if change.label else ""
@@ -164,9 +164,9 @@ def described(change: Change, _: Words, whole: bool = False) -> str:
 
 def _described_fate(change: Change, _: Words) -> str:
     if change.new == Fate.DELETED:
-        return _("deleted ({status})", status=change.label)
+        return _("deleted ({status})", status=change.detail)
     if change.new == Fate.MOVED:
-        return _("moved to {url}", url=short_url(change.label))
+        return _("moved to {url}", url=short_url(change.detail))
     return _("still there, but not linked")
 
 

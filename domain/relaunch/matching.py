@@ -1,4 +1,4 @@
-"""Which new page is an old one. Pages are matched by their names and by their own phrases."""
+"""Which new page or file is an old one. Pages are matched by their names and own phrases."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator

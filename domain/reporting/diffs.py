@@ -45,7 +45,7 @@ class Differ:
             return ChangeDiff(label, stated=stated, harmful=change.harmful)
         old, new = (plain(side_of(field, side, _)) for side in (change.old, change.new))
         if field in PAIR_NAMES and change.leads_to_broken:
-            new += f": {cause_in(_, change.label)}"
+            new += f": {cause_in(_, change.detail)}"
         if old and new and self._is_marked(change):
             lines = diff_lines(old.splitlines(), new.splitlines())
             if all(len(line.spans) > 1 or len(line.text) <= _LONGEST_VALUE for line in lines):

@@ -78,7 +78,7 @@ def news_since(
     known = set(told.findings or ())
 
     def is_old(found: TrackedFinding) -> bool:
-        """Whether a finding has been told.
+        """Whether a new finding has been told already.
 
         An older archive's past harm can be new to its ledger, and is no news all the same.
         """

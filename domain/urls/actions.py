@@ -1,4 +1,7 @@
-"""Links that change something when they are merely requested, such as "add to cart"."""
+"""Links that change something when they are merely requested, such as "add to cart".
+
+A logout link is one, since it ends the session.
+"""
 
 import re
 from collections.abc import Mapping

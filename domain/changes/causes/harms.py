@@ -39,7 +39,8 @@ def harms_told(events: Iterable[Event], kind: str | None = None) -> list[Change]
     for harm in (harm for event in events for harm in event.harms):
         is_told = harm.kind == HarmKind.CUT_OFF or not harm.cause
         if is_told and harm.kind != HarmKind.BROKEN and kind in (None, harm.cause or harm.kind):
-            told.setdefault(harm.kind, Change("harm", None, harm.kind, harm.quote, harmful=True))
+            change = Change("harm", None, harm.kind, harmful=True, detail=harm.quote)
+            told.setdefault(harm.kind, change)
     return list(told.values())
 
 

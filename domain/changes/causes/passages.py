@@ -74,7 +74,7 @@ def first_distinct(
     seen: set[Hashable] = set()
     for change in changes:
         old, new = (digest_of(side) if _is_long(side) else side for side in change[1:3])
-        seen.add(key := (change.field, old, new, by_label and change.label))
+        seen.add(key := (change.field, old, new, by_label and (change.label or change.detail)))
         if len(first) < most or key in first:
             first[key] = change
     return list(first.values()), len(seen)

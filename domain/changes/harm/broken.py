@@ -43,8 +43,8 @@ def with_breakage(event: Event, before: SiteState, after: SiteState) -> Event:
     items, broken = list(event.items), []
     for index, change in enumerate(() if (event.new("status") or 0) >= 400 else items):
         if not change.harm and _leads_to_broken(change, event, before, after):
-            label = breakage(change.urls[1], after)
-            items[index] = change._replace(harmful=True, minor="", label=label)
+            detail = breakage(change.urls[1], after)
+            items[index] = change._replace(harmful=True, minor="", label="", detail=detail)
             broken.append(change.urls[1])
     if (event.used_by or event.url in after.starts) and has_broken(event, before, after):
         broken.append(event.url)

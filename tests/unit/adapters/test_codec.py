@@ -7,12 +7,14 @@ from typing import NamedTuple
 import pytest
 
 from nitpicker.adapters.sqlite import codec
+from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.page import Validators
 from nitpicker.domain.config.settings import REMEMBERED_DEFAULTS, Options
 from tests.contract.test_stores import PAGE
 
 LAYOUTS = {name: value for name, value in vars(codec).items() if isinstance(value, codec.Layout)}
 STORED_APART = {
+    "CHANGE": {"detail"},
     "PAGE": {"url"},
     "FILE": {"url", "content"},
     "SETTINGS": {"roots"},
@@ -35,6 +37,20 @@ def test_a_remembered_option_is_stored_under_its_own_name():
     assert (stored["ignore_selectors"], stored["from_sitemap"]) == ([".ad"], False)
     later = codec.decode_options(stored).filled(Options(ignore_selectors=[]))
     assert (later.ignore_selectors, later.ignore_text, later.includes) == ((), ("Hits: .*",), ())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        Change("links", None, ("https://a.test/x", "X"), harmful=True, detail="HTTP 404"),
+        Change("fate", None, "moved", detail="https://a.test/new"),
+        Change("text", "1", None, "Price", harmful=True, harm="lost-text"),
+    ],
+)
+def test_a_label_and_a_detail_share_a_stored_place_and_come_back_apart(change):
+    row = json.loads(json.dumps(codec.encode_change(change)))
+    assert row[3] == change.label + change.detail
+    assert codec.decode_change(row) == change
 
 
 def test_a_past_version_keeps_all_but_its_validators():
