@@ -10,17 +10,19 @@ from nitpicker.domain.analysis.built_in import BrowserAnalyzer, TreeAnalyzer
 from nitpicker.domain.analysis.parts.dividing import parts_of
 from nitpicker.domain.analysis.parts.traits import Node
 from nitpicker.domain.analysis.records import describe_error, encode
-from nitpicker.domain.ports.analysis import AnalyzerResult, Recipe, Task
+from nitpicker.domain.ports.analysis import AnalysisTask, AnalyzerRecipe, AnalyzerResult
 
 AnyAnalyzer = Analyzer | TreeAnalyzer | BrowserAnalyzer
 
 
 class AnalyzerRunner:
-    def __init__(self, recipes: Mapping[str, Recipe]) -> None:
+    """Makes the analyzers from their recipes, and turns each page into their records."""
+
+    def __init__(self, recipes: Mapping[str, AnalyzerRecipe]) -> None:
         self._recipes = recipes
         self._analyzers: dict[str, AnyAnalyzer] = {}
 
-    def run(self, task: Task) -> Iterator[AnalyzerResult]:
+    def run(self, task: AnalysisTask) -> Iterator[AnalyzerResult]:
         document = Document(task.snapshot)
         for name in task.analyzers:
             try:
@@ -42,7 +44,9 @@ class AnalyzerRunner:
         return self._analyzers[name]
 
 
-def _record_of(analyzer: AnyAnalyzer, task: Task, document: Document, is_last: bool) -> bytes:
+def _record_of(
+    analyzer: AnyAnalyzer, task: AnalysisTask, document: Document, is_last: bool
+) -> bytes:
     url, sheets = task.url, task.stylesheets
     if task.only_parts:
         root = cast(Node, document.tree((), is_last))

@@ -33,7 +33,7 @@ _LASTING = re.compile(r"""http-equiv\s*=\W*(?:refresh|content-security)|autofocu
 
 
 class Axe(BrowserAnalyzer):
-    """The browser starts with the first page."""
+    """The analyzer `axe`, which audits stored pages. The browser starts with the first page."""
 
     columns = axe.COLUMNS
 
@@ -98,7 +98,10 @@ class Axe(BrowserAnalyzer):
 
 
 class _AxeTab:
-    """It keeps one window for the pages of an origin, and writes each page into it."""
+    """The browser tab that axe runs in.
+
+    It keeps one window for the pages of an origin, and writes each page into it.
+    """
 
     def __init__(self, context: "BrowserContext", script: str, locale: Any) -> None:
         self._script, self._locale = script, locale
@@ -124,7 +127,7 @@ class _AxeTab:
             self._page.goto("about:blank")  # or a meta refresh could fire into the next audit
             self._origin = None
         faults, layout_bound, size = json.loads(found)
-        return axe.Audit([axe.Fault(*fault) for fault in faults], missing, layout_bound, size)
+        return axe.Audit([axe.AxeFault(*fault) for fault in faults], missing, layout_bound, size)
 
     def _open_window(self, url: str) -> None:
         self._is_navigating, self._origin = True, urls.origin_of(url)

@@ -29,7 +29,10 @@ def cache_file() -> Path:
 
 
 class SqliteResultCache:
-    """After its first error it warns, and behaves as an empty cache that keeps nothing."""
+    """Keeps analyzers' records from one analysis to the next.
+
+    After its first error it warns, and behaves as an empty cache that keeps nothing.
+    """
 
     def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
         self._path = path

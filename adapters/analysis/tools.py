@@ -11,13 +11,16 @@ from nitpicker.adapters.analysis.axe import Axe
 from nitpicker.adapters.analysis.cache import SqliteResultCache, cache_file
 from nitpicker.adapters.analysis.worker_pool import ProcessWorkerPool
 from nitpicker.domain.analysis.rules.axe import rules_of
-from nitpicker.domain.ports.analysis import Factory, Plugin, Recipe, ResultCache, WorkerPool
+from nitpicker.domain.ports.analysis import AnalyzerRecipe, Factory, Plugin, ResultCache, WorkerPool
 
 _ENTRY_POINTS = "nitpicker.analyzers"
 
 
 class InstalledTools:
-    """`analyzers` are an embedder's own. They win over installed ones of the same name."""
+    """Finds the plugins, axe, the cache and the workers.
+
+    `analyzers` are an embedder's own. They win over installed ones of the same name.
+    """
 
     def __init__(self, analyzers: Mapping[str, Factory], cache: ResultCache | None) -> None:
         self._cache = cache
@@ -47,7 +50,7 @@ class InstalledTools:
         return nullcontext(self._cache if wanted else None)
 
     def open_worker_pool(
-        self, recipes: Mapping[str, Recipe], workers: int | None, page_timeout: float
+        self, recipes: Mapping[str, AnalyzerRecipe], workers: int | None, page_timeout: float
     ) -> AbstractContextManager[WorkerPool]:
         return closing(ProcessWorkerPool(recipes, workers, page_timeout))
 

@@ -10,14 +10,14 @@ import time
 from collections.abc import Mapping
 
 from nitpicker.adapters.analysis.analyzer_runner import AnalyzerRunner
-from nitpicker.domain.ports.analysis import AnalyzerResult, Recipe, Task
+from nitpicker.domain.ports.analysis import AnalysisTask, AnalyzerRecipe, AnalyzerResult
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 
 _runner = AnalyzerRunner({})
 
 
-def start(recipes: Mapping[str, Recipe], parent: int) -> None:
+def start(recipes: Mapping[str, AnalyzerRecipe], parent: int) -> None:
     global _runner
     _runner = AnalyzerRunner(recipes)
     # Ctrl-C reaches the whole process group, and is the parent's to handle.
@@ -31,7 +31,7 @@ def start(recipes: Mapping[str, Recipe], parent: int) -> None:
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
 
 
-def run(tasks: list[Task], timeout: float) -> list[AnalyzerResult]:
+def run(tasks: list[AnalysisTask], timeout: float) -> list[AnalyzerResult]:
     # This timer ends the process even inside a regular expression that never returns.
     with open(os.devnull, "w") as nowhere:
         faulthandler.dump_traceback_later(timeout, file=nowhere, exit=True)
@@ -46,7 +46,10 @@ def stop() -> None:
 
 
 def _die_with(parent: int) -> None:
-    """A parent that is killed cannot stop its workers. A browser follows when its pipe closes."""
+    """End this worker when its parent is gone.
+
+    A parent that is killed cannot stop its workers. A browser follows when its pipe closes.
+    """
     while os.getppid() == parent:
         time.sleep(_SECONDS_BETWEEN_LOOKS)
     os._exit(1)

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from nitpicker.adapters.analysis import worker
 from nitpicker.adapters.analysis.analyzer_runner import AnalyzerRunner
 from nitpicker.domain.analysis.records import describe_error
-from nitpicker.domain.ports.analysis import AnalyzerResult, Recipe, Task
+from nitpicker.domain.ports.analysis import AnalysisTask, AnalyzerRecipe, AnalyzerResult
 
 # Fewer pages than this are done before a worker has started.
 _FEWEST_FOR_WORKERS = 60
@@ -30,22 +30,28 @@ _SECONDS_TO_STOP = 10
 
 
 class _Running(NamedTuple):
+    """One worker process, with the tasks that it has been given and since when."""
+
     executor: Any
-    tasks: list[Task]
+    tasks: list[AnalysisTask]
     since: float
 
 
 class ProcessWorkerPool:
-    def __init__(self, recipes: Mapping[str, Recipe], workers: int | None, timeout: float) -> None:
+    """Spreads pages over worker processes, and replaces one that hangs or dies."""
+
+    def __init__(
+        self, recipes: Mapping[str, AnalyzerRecipe], workers: int | None, timeout: float
+    ) -> None:
         self._recipes = recipes
         self._workers = workers
         self._timeout = timeout
         self._idle: list[Any] = []
         self._running: dict[Future[list[AnalyzerResult]], _Running] = {}
-        self._again: deque[Task] = deque()
+        self._again: deque[AnalysisTask] = deque()
         self._crashes: Counter[str] = Counter()
 
-    def run(self, tasks: Iterator[Task], count: int) -> Iterator[AnalyzerResult]:
+    def run(self, tasks: Iterator[AnalysisTask], count: int) -> Iterator[AnalyzerResult]:
         may_hang = any(recipe.may_hang for recipe in self._recipes.values())
         if self._workers == 0 or not count or (count < _FEWEST_FOR_WORKERS and not may_hang):
             yield from self._run_here(tasks)
@@ -73,7 +79,7 @@ class ProcessWorkerPool:
                 executor.submit(worker.stop).result(_SECONDS_TO_STOP)
             executor.shutdown(kill_workers=True)
 
-    def _run_here(self, tasks: Iterator[Task]) -> Iterator[AnalyzerResult]:
+    def _run_here(self, tasks: Iterator[AnalysisTask]) -> Iterator[AnalyzerResult]:
         runner = AnalyzerRunner(self._recipes)
         try:
             for task in tasks:
@@ -81,10 +87,10 @@ class ProcessWorkerPool:
         finally:
             runner.close()
 
-    def _next(self, tasks: Iterator[Task], size: int) -> list[Task]:
+    def _next(self, tasks: Iterator[AnalysisTask], size: int) -> list[AnalysisTask]:
         return [self._again.popleft()] if self._again else list(islice(tasks, size))
 
-    def _submit(self, batch: list[Task]) -> list[AnalyzerResult]:
+    def _submit(self, batch: list[AnalysisTask]) -> list[AnalyzerResult]:
         """Start the tasks, and return the failures of the analyzers that are given up."""
         hopeless = {name for name, count in self._crashes.items() if count >= _CRASHES_IN_A_ROW}
         tasks = [
@@ -145,7 +151,10 @@ class ProcessWorkerPool:
 
 @contextmanager
 def _interruptions_held_back() -> Iterator[None]:
-    """A worker is then known before the pool is closed, and gives no traceback while it starts."""
+    """Put off Ctrl-C while a worker starts.
+
+    A worker is then known before the pool is closed, and gives no traceback while it starts.
+    """
     if sys.platform == "win32":
         yield
         return

@@ -4,6 +4,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 
 class LexborReader:
+    """A PageReader on a parser that is written in C."""
+
     name = "lexbor"
 
     def parse(self, html: str) -> LexborNode:

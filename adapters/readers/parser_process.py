@@ -62,7 +62,10 @@ def read_messages(pipe: BinaryIO) -> Iterator[Any]:
 
 
 def _reduced(reading: Reading) -> tuple[Any, ...]:
-    """Links travel as plain tuples. Named ones take a tenth of a crawl to pickle."""
+    """Return a reading in the form that is pickled.
+
+    Links travel as plain tuples. Named ones take a tenth of a crawl to pickle.
+    """
     return _reading, (reading._replace(links=())[:], list(map(tuple, reading.links)))
 
 
@@ -71,17 +74,24 @@ def _reading(fields: tuple[Any, ...], links: list[tuple[Any, ...]]) -> Reading:
 
 
 class _Pickler(pickle.Pickler):
+    """Pickles readings in their quick form."""
+
     dispatch_table = {Reading: _reduced}
 
 
 @dataclass(slots=True)
 class _Pending:
+    """A page that a child process has been asked to read, and then its result."""
+
     done: anyio.Event = field(default_factory=anyio.Event)
     result: VisitResult | None = None
 
 
 class ParserProcesses:
-    """Until a process is ready, or if it is lost, pages are read in this one."""
+    """The child processes that read pages for a run.
+
+    Until a process is ready, or if it is lost, pages are read in this one.
+    """
 
     def __init__(self, reader: PageReader, tasks: TaskGroup) -> None:
         self._reader = reader
@@ -107,6 +117,8 @@ class ParserProcesses:
 
 
 class _Child:
+    """One parser process, and the pages that it has not answered yet."""
+
     def __init__(self, reader: PageReader, tasks: TaskGroup) -> None:
         self._tasks = tasks
         self.process: Process | None = None

@@ -13,7 +13,10 @@ from nitpicker.domain.extraction.dom import Element
 
 
 class SoupReader:
-    """Subclass it and override `soup` to edit each document before it is read."""
+    """A PageReader on BeautifulSoup.
+
+    Subclass it and override `soup` to edit each document before it is read.
+    """
 
     name = "soup"
 
@@ -36,6 +39,8 @@ class SoupReader:
 
 
 class _SoupElement:
+    """A BeautifulSoup tag as an Element."""
+
     def __init__(self, tag: Tag) -> None:
         self._tag = tag
 

@@ -15,6 +15,8 @@ from nitpicker.adapters.readers.lexbor import LexborReader
 
 
 class LexborBuilder(HTMLTreeBuilder):
+    """A tree builder for BeautifulSoup that leaves the parsing to lexbor."""
+
     NAME = "lexbor"
     RENAMED_TAGS: ClassVar[Mapping[str, str]] = {}
 

@@ -14,6 +14,8 @@ _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
 class CsvWriter:
+    """The TableWriter for `.csv`, which takes one table."""
+
     def write(self, tables: Sequence[Table], output: Path) -> None:
         [table] = tables
         # Without a byte order mark, Japanese Excel reads the file as Shift_JIS.

@@ -12,6 +12,8 @@ from nitpicker.domain.reporting.text import plain
 
 
 class JunitWriter:
+    """The ReportWriter for `.xml`."""
+
     def write(self, report: Report, output: Path) -> None:
         cases, suites = list(cases_of(report)), defaultdict(list)
         for case in cases:

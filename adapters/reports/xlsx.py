@@ -27,6 +27,8 @@ _HEADER_STYLE = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1D3245"}
 
 
 class XlsxWriter:
+    """The TableWriter for `.xlsx`, with a sheet for each table."""
+
     def __init__(self, sheet_rows: int = EXCEL_ROWS) -> None:
         self._rows_under_header = sheet_rows - 1
 

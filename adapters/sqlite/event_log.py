@@ -44,6 +44,8 @@ _TO_REPACK = """
 
 
 class SqliteEventLog:
+    """Appends and reads events, runs and the noise that was set aside."""
+
     def __init__(self, db: Database, page_ids: RowIds) -> None:
         self._db = db
         self._page_ids = page_ids
@@ -154,9 +156,10 @@ class SqliteEventLog:
         )
 
     def _repack(self, run: int) -> None:
-        """An event never relies on a current snapshot, which noise or another program may replace.
+        """Store a run's long events in their smallest form.
 
-        So it keeps its new text until a run has made that snapshot a past version.
+        An event never relies on a current snapshot, which noise or another program may replace. So
+        it keeps its new text until a run has made that snapshot a past version.
         """
         load = self._contents.load
         for key, successor in self._db.rows(_TO_REPACK, run):
@@ -169,7 +172,7 @@ class SqliteEventLog:
 
 
 def _details(load: Callable[[str], Snapshot], *stored: Any) -> Details:
-    """`stored` are the columns of `_STORED`."""
+    """Read an event's details. `stored` are the columns of `_STORED`."""
     return decode_event(EventColumns(*stored[2:]), tuple(map(load, filter(None, stored[:2]))))
 
 

@@ -39,7 +39,10 @@ Snapshots = tuple[Snapshot, ...]  # those that an event is compressed against
 
 
 class EventColumns(NamedTuple):
-    """`rest` has the text and the lists of a long event, whose `details` has only the first."""
+    """An event's changes as they are stored.
+
+    `rest` has the text and the lists of a long event, whose `details` has only the first.
+    """
 
     changes: str | None
     details: str | bytes | None
@@ -47,6 +50,8 @@ class EventColumns(NamedTuple):
 
 
 class Details(NamedTuple):
+    """An event's changes and other details, as they are read back."""
+
     items: Sequence[Change]
     title: str = ""
     used_by: Sequence[str] = ()
@@ -89,7 +94,10 @@ def is_long(event: Event) -> bool:
 
 
 def encode_event(event: Event, snapshots: Snapshots) -> EventColumns:
-    """The text that a long event has in common with `snapshots` is not stored a second time."""
+    """Return an event's stored columns.
+
+    The text that a long event has in common with `snapshots` is not stored a second time.
+    """
     items = plain_first(event.items)
     if items == (ANSWERS,) and not (event.title or event.used_by):
         return EventColumns(as_json(event.changes), None)  # as most of a first crawl's are
@@ -133,7 +141,7 @@ def seems_harmful(event: Event) -> bool:
 
 
 def _itemised(fields: Changes) -> Iterator[Change]:
-    """Format 1 stored only the view by field."""
+    """Make single changes of a view by field. Format 1 stored only the view by field."""
     for field, (old, new) in fields.items():
         if field in PAIR_NAMES:
             yield from (Change(field, tuple(item.values()), None) for item in old)
@@ -155,7 +163,7 @@ def _encoded(details: Details) -> str:
 
 
 def _packed(items: Sequence[Change], snapshots: Snapshots, level: int | None = None) -> bytes:
-    """By column, so that the old and the new text each run on as they do in their snapshot."""
+    """Compress changes by column, so that each side's text runs on as it does in its snapshot."""
     data = as_json(list(zip(*map(change_to_row, items), strict=True))).encode()
     return zstd.compress(data, level, zstd_dict=_prefix(snapshots))
 

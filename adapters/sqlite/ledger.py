@@ -12,6 +12,8 @@ from nitpicker.domain.archive.ledger import Absence, Acceptance, Ledger, LedgerE
 
 
 class SqliteLedger:
+    """Loads and saves the whole ledger at once."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -81,5 +83,8 @@ def _followed(row: Mapping[str, Any]) -> FollowedHarm:
 
 
 def _storable(text: str) -> str:
-    """An analyzer or a shell may hand over half a surrogate pair, which SQLite refuses."""
+    """Return a text that is valid UTF-8.
+
+    An analyzer or a shell may hand over half a surrogate pair, which SQLite refuses.
+    """
     return text.encode(errors="replace").decode()

@@ -39,12 +39,16 @@ _TABLES = (
 
 
 class SnapshotFiles(Protocol):
+    """Where the pages' HTML is kept, outside the database."""
+
     def get(self, name: str) -> Snapshot | None: ...
 
     def put(self, name: str, snapshot: Snapshot) -> None: ...
 
 
 class SqlitePages:
+    """Reads and writes pages in the original's tables, with our own columns beside them."""
+
     def __init__(
         self, db: Database, ids: RowIds, resource_ids: RowIds, snapshots: SnapshotFiles
     ) -> None:
@@ -218,7 +222,10 @@ def _file_name(path: str) -> str:
 
 
 def _is_public(url: str) -> bool:
-    """The original leaves a stray row with the start URL's password in it."""
+    """Whether a row may be shown.
+
+    The original leaves a stray row with the start URL's password in it.
+    """
     return "@" not in url or "@" not in origin_of(url)
 
 

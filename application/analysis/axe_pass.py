@@ -16,7 +16,7 @@ from nitpicker.domain.analysis.rules.axe import AXE, COLUMNS, Audit, page_result
 from nitpicker.domain.archive.page import Snapshot
 from nitpicker.domain.extraction.dom import PageReader
 from nitpicker.domain.extraction.parsing import with_noscript_as_text
-from nitpicker.domain.ports.analysis import AnalyzerResult, ResultCache, Task, WorkerPool
+from nitpicker.domain.ports.analysis import AnalysisTask, AnalyzerResult, ResultCache, WorkerPool
 
 _log = logging.getLogger(__name__)
 
@@ -102,9 +102,11 @@ class AxePass:
             audit = Audit.decode(result.record) if result.record else None
             yield result._replace(record=audit and _record(audit)), audit
 
-    def _tasks(self, urls: Sequence[str], only_parts: bool) -> Iterator[Task]:
+    def _tasks(self, urls: Sequence[str], only_parts: bool) -> Iterator[AnalysisTask]:
         for url in urls:
-            yield Task(url, self._snapshot(url), [AXE], self._stylesheets.of_page(url), only_parts)
+            yield AnalysisTask(
+                url, self._snapshot(url), [AXE], self._stylesheets.of_page(url), only_parts
+            )
 
     def _tree(self, url: str) -> Node:
         return cast(Node, self._reader.parse(with_noscript_as_text(self._snapshot(url).html())))

@@ -23,7 +23,7 @@ from nitpicker.domain.archive.ledger import Absence
 from nitpicker.domain.archive.looks import VISUAL
 from nitpicker.domain.config.unknown_keys import refuse_unknown
 from nitpicker.domain.errors import NEEDS_BROWSER, NitpickerError, UsageError
-from nitpicker.domain.ports.analysis import AnalysisTools, Factory, Plugin, Recipe
+from nitpicker.domain.ports.analysis import AnalysisTools, AnalyzerRecipe, Factory, Plugin
 from nitpicker.domain.text.nearest import nearest
 
 _ON_DOCUMENTS: dict[str, Factory] = {
@@ -37,15 +37,17 @@ _ORIGINALS_OWN = ("markuplint", "textlint", "lighthouse")  # its settings files 
 
 
 class ChosenAnalyzer(NamedTuple):
-    """`identity` changes whenever the analyzer's results may."""
+    """An analyzer that is ready to run. `identity` changes whenever the analyzer's results may."""
 
     analyzer: Analyzer | TreeAnalyzer | BrowserAnalyzer
-    recipe: Recipe
+    recipe: AnalyzerRecipe
     identity: str
 
 
 @dataclass(slots=True)
 class Choice:
+    """The analyzers that will run, and what keeps the others from it."""
+
     rules: RuleSettings
     chosen: dict[str, ChosenAnalyzer] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
@@ -55,7 +57,10 @@ class Choice:
 
 
 def choose(analysis: AnalysisOptions, browser_path: str | None, environment: Environment) -> Choice:
-    """What is asked for by name must be able to run. Under "all", the rest goes on without it."""
+    """Make the analyzers that the options ask for.
+
+    What is asked for by name must be able to run. Under "all", the rest goes on without it.
+    """
     tools, choice = environment.analysis_tools(), Choice(RuleSettings(analysis.rules))
     plugins = _usable_plugins(tools, choice)
     by_name = choice.is_by_name = analysis.plugins is not None
@@ -64,7 +69,7 @@ def choose(analysis: AnalysisOptions, browser_path: str | None, environment: Env
         if name in plugins:
             _add_plugin(name, plugins[name], analysis, choice)
         elif name in _ON_DOCUMENTS:
-            recipe = Recipe(_ON_DOCUMENTS[name], analysis.options_of(name))
+            recipe = AnalyzerRecipe(_ON_DOCUMENTS[name], analysis.options_of(name))
             choice.chosen[name] = _prepared(name, recipe, tools.release)
         elif isinstance(axe := _find_axe(browser_path, environment, tools), str):
             if by_name:
@@ -73,14 +78,14 @@ def choose(analysis: AnalysisOptions, browser_path: str | None, environment: Env
             if name in analysis.config:
                 choice.absent[name] = Absence.FAILED
         else:
-            recipe = Recipe(axe, analysis.options_of(name))
+            recipe = AnalyzerRecipe(axe, analysis.options_of(name))
             choice.chosen[name] = _prepared(name, recipe, tools.release)
     if "search" in choice.chosen and not choice.chosen["search"].analyzer.columns:
         if by_name:
             raise UsageError("search needs --search-keywords or --search-selector")
         del choice.chosen["search"]
     if expectations := parse_expectations(() if analysis.expect is None else analysis.expect):
-        recipe = Recipe(Expect, {EXPECT: expectations})
+        recipe = AnalyzerRecipe(Expect, {EXPECT: expectations})
         choice.chosen[EXPECT] = _prepared(EXPECT, recipe, tools.release)
     elif analysis.expect is not None:
         choice.absent[EXPECT] = Absence.OFF
@@ -119,7 +124,7 @@ def _wanted(analysis: AnalysisOptions, available: list[str], choice: Choice) -> 
 
 def _add_plugin(name: str, plugin: Plugin, analysis: AnalysisOptions, choice: Choice) -> None:
     try:
-        recipe = Recipe(plugin.load(), analysis.options_of(name))
+        recipe = AnalyzerRecipe(plugin.load(), analysis.options_of(name))
         choice.chosen[name] = _prepared(name, recipe, plugin.release)
     except UsageError:
         raise
@@ -137,7 +142,7 @@ def _find_axe(
     return (browser and tools.axe(browser)) or NEEDS_BROWSER
 
 
-def _prepared(name: str, recipe: Recipe, release: str) -> ChosenAnalyzer:
+def _prepared(name: str, recipe: AnalyzerRecipe, release: str) -> ChosenAnalyzer:
     analyzer = recipe.factory(recipe.options)
     if not isinstance(analyzer, Analyzer | TreeAnalyzer | BrowserAnalyzer):
         raise TypeError(f"{type(analyzer).__name__} is not a subclass of nitpicker.Analyzer")

@@ -63,9 +63,10 @@ def reopen(work: Workspace, ids: Sequence[str], today: date) -> None:
 
 
 def _faults_by_id(archive: Archive, ledger: Ledger, today: date) -> dict[str, list[str]]:
-    """A finding's id stands for the faults that are listed under it.
+    """Return the faults under each id.
 
-    If those are a whole family, it also stands for the faults that will join them.
+    A finding's id stands for the faults that are listed under it. If those are a whole family, it
+    also stands for the faults that will join them.
     """
     families = {entry.id: entry.family for entry in ledger.entries if entry.closed_in is None}
     sizes, meant = Counter(families.values()), {}

@@ -10,12 +10,15 @@ from nitpicker.application.results import Reporter
 from nitpicker.domain.analysis.records import cache_key
 from nitpicker.domain.analysis.rules.axe import AXE
 from nitpicker.domain.archive.page import Snapshot
-from nitpicker.domain.ports.analysis import ResultCache, Task, WorkerPool
+from nitpicker.domain.ports.analysis import AnalysisTask, ResultCache, WorkerPool
 from nitpicker.domain.ports.site_content import PageRepository
 
 
 class PagePass:
-    """`records` and `errors` are keyed by analyzer, then by URL."""
+    """One pass of the analyzers over the pages.
+
+    `records` and `errors` are keyed by analyzer, then by URL.
+    """
 
     def __init__(
         self,
@@ -73,11 +76,11 @@ class PagePass:
                 self._missing[url][name] = key
         self.reused += url not in self._missing
 
-    def _tasks(self) -> tuple[Iterator[Task], int]:
+    def _tasks(self) -> tuple[Iterator[AnalysisTask], int]:
         others = ((url, [n for n in keys if n != AXE]) for url, keys in self._missing.items())
         waiting = {url: names for url, names in others if names}
         tasks = (
-            Task(url, self._pages.snapshot(url) or Snapshot.of(""), names)
+            AnalysisTask(url, self._pages.snapshot(url) or Snapshot.of(""), names)
             for url, names in waiting.items()
         )
         return tasks, len(waiting)

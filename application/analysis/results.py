@@ -16,11 +16,12 @@ from nitpicker.domain.changes.gate import events_meet
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AnalysisResult:
-    """`analyzers` are those whose results were saved, and `violations` are theirs.
+    """What one analysis found.
 
-    `failed` says why an analyzer gave no result at all. `reused` counts the pages that came
-    wholly from the cache. `notes` say what was left out, and what axe ran against.
-    `findings` has each thing to fix once, the accepted and the fixed included.
+    `analyzers` are those whose results were saved, and `violations` are theirs. `failed` says why
+    an analyzer gave no result at all. `reused` counts the pages that came wholly from the cache.
+    `notes` say what was left out, and what axe ran against. `findings` has each thing to fix once,
+    the accepted and the fixed included.
     """
 
     path: Path
@@ -65,6 +66,8 @@ class AnalysisResult:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PipelineResult:
+    """The results of a pipeline's three steps."""
+
     run: RunResult
     analysis: AnalysisResult
     report: Path | None

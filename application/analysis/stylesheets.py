@@ -18,7 +18,10 @@ _DEEPEST_IMPORT = 8
 
 
 class Stylesheets:
-    """Once fetched, it holds each page's stylesheets with those that they import."""
+    """The stylesheets that axe needs.
+
+    Once fetched, it holds each page's stylesheets with those that they import.
+    """
 
     def __init__(self, site: CrawledSite, pages: Iterable[str]) -> None:
         sheets = {url for url, resource in site.resources.items() if is_stylesheet(resource)}
@@ -60,7 +63,10 @@ class Stylesheets:
 
 
 class _Source:
-    """Asks only the site's hosts, one request at a time, and no origin that fell silent."""
+    """Where stylesheets are fetched from.
+
+    Asks only the site's hosts, one request at a time, and no origin that fell silent.
+    """
 
     def __init__(self, fetcher: Fetcher, plan: Plan) -> None:
         self._fetcher = fetcher

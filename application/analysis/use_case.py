@@ -45,7 +45,10 @@ _READING_ERROR_PAGES = ("main-contents", "search")
 
 
 class _AnalysisPlan(NamedTuple):
-    """`planned` has each page's analyzers. `stylesheets` is None unless axe is among them."""
+    """What an analysis will read.
+
+    `planned` has each page's analyzers. `stylesheets` is None unless axe is among them.
+    """
 
     site: CrawledSite
     planned: dict[str, Sequence[str]]
@@ -53,7 +56,10 @@ class _AnalysisPlan(NamedTuple):
 
 
 class Analysis:
-    """Making one chooses its analyzers, and so refuses wrong names and options."""
+    """One analysis, ready to run on an archive.
+
+    Making one chooses its analyzers, and so refuses wrong names and options.
+    """
 
     def __init__(
         self, environment: Environment, analysis: AnalysisOptions | None, options: Options
@@ -131,7 +137,7 @@ class Analysis:
         return conclude(work, survey.site, stored, pages, self._choice, done, reporter, today)
 
     def _content_reader(self, archive: Archive) -> ContentReader:
-        """Harm is checked by the rules that found it."""
+        """Return the reader for harm. Harm is checked by the rules that found it."""
         rules = archive.properties.options().ignore_rules
         return ContentReader(self._environment.reader_for("lexbor"), rules)
 

@@ -35,9 +35,10 @@ def gather(
     only: Collection[str] | None = None,
     index: Sequence[ListedPage] = (),
 ) -> Report:
-    """With `only`, its inventory has just those URLs, and little else is read.
+    """Return an archive's Report.
 
-    `index` spares reading it again.
+    With `only`, its inventory has just those URLs, and little else is read. `index` spares reading
+    it again.
     """
     starts = starts_of(archive)
     return Report(
@@ -51,6 +52,8 @@ def gather(
 
 
 class _ArchiveSource:
+    """The ReportSource of an open archive."""
+
     def __init__(
         self, archive: Archive, only: Collection[str] | None, index: Sequence[ListedPage]
     ) -> None:

@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 
 class Severity(StrEnum):
-    """Ours are the first three. The others are axe's, which the original stores as they are."""
+    """How grave a finding is.
+
+    Ours are the first three. The others are axe's, which the original stores as they are.
+    """
 
     INFO = "info"
     WARNING = "warning"
@@ -54,7 +57,10 @@ class Cell:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PageResult:
-    """The keys of `cells` are those of the analyzer's `columns`."""
+    """What an analyzer returns for one page.
+
+    The keys of `cells` are those of the analyzer's `columns`.
+    """
 
     findings: Sequence[Finding] = ()
     cells: Mapping[str, Cell] = field(default_factory=dict)

@@ -17,9 +17,10 @@ PageFinding = tuple[str, Finding]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class NotedResult(PageResult):
-    """`facts` is JSON. It is cached with the page's result and is not written to the archive.
+    """A page's result, with the facts that a later review needs.
 
-    `parts` take the place of `findings` in the ledger, where one row stands for several faults.
+    `facts` is JSON. It is cached with the page's result and is not written to the archive. `parts`
+    take the place of `findings` in the ledger, where one row stands for several faults.
     """
 
     facts: Any = None
@@ -59,6 +60,8 @@ class SiteAnalyzer(TreeAnalyzer):
 
 
 class BrowserAnalyzer(ABC):
+    """An analyzer that runs pages in a browser, which it must close."""
+
     version: str
     columns: Mapping[str, str]
 

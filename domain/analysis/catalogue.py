@@ -42,7 +42,10 @@ PHRASES = (
 
 
 def rule_of(analyzer: str, name: str) -> Rule | None:
-    """A third party's rule may have the name of one of ours."""
+    """Return the built-in rule of that name.
+
+    A third party's rule may have the name of one of ours.
+    """
     return ANALYSIS_FAILED if name == ANALYSIS_FAILED.name else RULES_OF.get(analyzer, {}).get(name)
 
 

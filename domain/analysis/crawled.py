@@ -31,10 +31,11 @@ _JUDGED_HEADERS = ("content-security-policy", "link", "x-robots-tag")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CrawledSite:
-    """`pages` and `resources` are abridged. The callables read the rest from the archive.
+    """The whole site, for the rules that look across pages.
 
-    `roots` are the start URLs, unless those are a list. The crawl `is_whole` if it followed every
-    link. `visited` is the time of the latest run. `orphans` are in the inventory and out of reach.
+    `pages` and `resources` are abridged. The callables read the rest from the archive. `roots` are
+    the start URLs, unless those are a list. The crawl `is_whole` if it followed every link.
+    `visited` is the time of the latest run. `orphans` are in the inventory and out of reach.
     """
 
     pages: Mapping[str, Page]
@@ -119,7 +120,10 @@ def abridged_resources(resources: Iterable[Resource]) -> dict[str, Resource]:
 
 
 def _abridged(answer: Answer | None) -> Answer | None:
-    """Any header may explain a failure, so only a success loses some."""
+    """Return an answer with only the headers that rules read.
+
+    Any header may explain a failure, so only a success loses some.
+    """
     if answer is None or not answer.is_success:
         return answer
     kept = ((name, answer.headers[name]) for name in _JUDGED_HEADERS if name in answer.headers)

@@ -13,6 +13,8 @@ _PAGE_TIMEOUT = AnalysisOptions().page_timeout
 
 @dataclass(kw_only=True)
 class AnalysisFlags:
+    """What `analyze` takes on the command line, and `[analyze]` in a site file."""
+
     all: Annotated[bool | None, Flag("Run every analyzer that can run. This is the default.")] = (
         None
     )
@@ -68,7 +70,7 @@ class AnalysisFlags:
 
 
 def analysis_from(flags: AnalysisFlags, config: Mapping[str, Any], rules: Any) -> AnalysisOptions:
-    """A flag overrides its own option in `config`."""
+    """Make the options of an analysis. A flag overrides its own option in `config`."""
     if flags.all and flags.plugin is not None:
         raise UsageError("--all and --plugin cannot be used together")
     config = dict(config)

@@ -14,7 +14,7 @@ _LONGEST_TIMEOUT = 86_400
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AnalysisOptions:
-    """`plugins` names the analyzers to run; None runs all that can.
+    """The settings of one analysis. `plugins` names the analyzers to run; None runs all that can.
 
     `config` holds each analyzer's options by its name, or False to keep it out of "all".
     `rules` holds, by a rule's name, "off", a severity, `{"severity": ..., "urls": [GLOB]}`, or a

@@ -82,7 +82,10 @@ def _rows(findings: Iterable[Finding]) -> list[tuple[str, ...]]:
 
 
 def _findings(rows: Iterable[list[str]]) -> list[Finding]:
-    """A template's fault has the same texts on every page, so they are kept once."""
+    """Decode findings.
+
+    A template's fault has the same texts on every page, so they are kept once.
+    """
     return [
         Finding(rule=rule, severity=Severity(severity), message=message, code=code, subject=subject)
         for rule, severity, message, code, subject in (map(intern, row) for row in rows)

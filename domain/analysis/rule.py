@@ -16,7 +16,10 @@ class Grouping(Enum):
 
 
 class Rule(NamedTuple):
-    """`messages` are format strings. One that `reads_pages` cannot judge a page that fails."""
+    """One check of a built-in analyzer.
+
+    `messages` are format strings. One that `reads_pages` cannot judge a page that fails.
+    """
 
     name: str
     severity: Severity
@@ -27,7 +30,7 @@ class Rule(NamedTuple):
     reads_pages: bool = True
 
     def found(self, subject: str = "", code: str = "", form: int = 0, **values: object) -> Finding:
-        """`form` chooses among the messages."""
+        """Return a finding of this rule. `form` chooses among the messages."""
         message = self.messages[form].format(**values)
         return Finding(
             rule=self.name, severity=self.severity, message=message, code=code, subject=subject

@@ -15,12 +15,17 @@ OFF = "off"
 
 
 class _Setting(NamedTuple):
+    """One level for a rule, and the URLs that it holds for."""
+
     level: str
     globs: PathGlobs | None
 
 
 class RuleSettings:
-    """A rule is named `RULE` or `ANALYZER/RULE`. The last setting that matches a page holds."""
+    """The levels that the user has given to rules.
+
+    A rule is named `RULE` or `ANALYZER/RULE`. The last setting that matches a page holds.
+    """
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self._settings = {
@@ -29,7 +34,10 @@ class RuleSettings:
         }
 
     def check_names(self, rules_of: Mapping[str, Collection[str] | None]) -> None:
-        """`rules_of` has every analyzer, with None if its rules are not known."""
+        """Refuse a setting that names no rule.
+
+        `rules_of` has every analyzer, with None if its rules are not known.
+        """
         rules_of = {**rules_of, **RULES_OF}
         for name in self._settings:
             analyzer, slash, rule = name.rpartition("/")

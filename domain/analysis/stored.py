@@ -58,7 +58,10 @@ def owner_of(key: str) -> str:
 
 @dataclass(slots=True)
 class StoredAnalysis:
-    """What other analyzers wrote is passed on untouched, whatever its fields."""
+    """The results of all analyzers, as the archive holds them.
+
+    What other analyzers wrote is passed on untouched, whatever its fields.
+    """
 
     headers: dict[str, Any] = field(default_factory=dict)
     rows: dict[str, dict[str, Any]] = field(default_factory=dict)

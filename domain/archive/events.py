@@ -13,6 +13,8 @@ from nitpicker.domain.archive.reach import Reach
 
 
 class EventKind(StrEnum):
+    """What happened to a URL, in one word."""
+
     ADDED = "added"
     CHANGED = "changed"
     REDIRECTED = "redirected"
@@ -27,6 +29,8 @@ ARRIVALS = (EventKind.ADDED, EventKind.RECOVERED)
 
 
 class RunMode(StrEnum):
+    """How much of its site a run set out to visit."""
+
     CRAWL = "crawl"
     BASELINE = "baseline"  # the state in which the original Nitpicker left the archive
     FULL = "full"
@@ -34,6 +38,8 @@ class RunMode(StrEnum):
 
 
 class Subject(StrEnum):
+    """What kind of thing an event's URL is."""
+
     PAGE = "page"
     FILE = "file"
     EXTERNAL = "external"  # a link to another host
@@ -106,7 +112,7 @@ def new_event(
 
 
 def subject_of(before: Page, after: Page, is_external: bool) -> Subject:
-    """An error page in a file's place does not make it a page."""
+    """Say what kind of thing a URL is. An error page in a file's place does not make it a page."""
     if is_external:
         return Subject.EXTERNAL
     served = (page.answer for page in (after, before) if page.answer and page.answer.is_success)
@@ -154,10 +160,10 @@ class Counts:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run:
-    """A `complete` run covered the whole site, so it could tell what is unlinked.
+    """One numbered crawl or update.
 
-    `broken` counts the URLs that were broken after it. Format 1 has not recorded that, nor
-    format 2 its `reach`.
+    A `complete` run covered the whole site, so it could tell what is unlinked. `broken` counts the
+    URLs that were broken after it. Format 1 has not recorded that, nor format 2 its `reach`.
     """
 
     number: int

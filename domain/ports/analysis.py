@@ -20,7 +20,7 @@ class Plugin(NamedTuple):
     release: str = ""
 
 
-class Recipe(NamedTuple):
+class AnalyzerRecipe(NamedTuple):
     """How a worker makes an analyzer.
 
     One that `may_hang`, or crash, is given a worker even for a single page.
@@ -31,7 +31,9 @@ class Recipe(NamedTuple):
     may_hang: bool = True
 
 
-class Task(NamedTuple):
+class AnalysisTask(NamedTuple):
+    """One page for a worker, with the analyzers to run on it."""
+
     url: str
     snapshot: Snapshot
     analyzers: Sequence[str]
@@ -49,7 +51,10 @@ class AnalyzerResult(NamedTuple):
 
 
 class ResultCache(Protocol):
-    """It never raises: what cannot be read is a miss, and what cannot be written is lost."""
+    """Keeps analyzers' results by key.
+
+    It never raises: what cannot be read is a miss, and what cannot be written is lost.
+    """
 
     def get(self, key: bytes) -> bytes | None: ...
 
@@ -57,11 +62,15 @@ class ResultCache(Protocol):
 
 
 class WorkerPool(Protocol):
-    def run(self, tasks: Iterator[Task], count: int) -> Iterator[AnalyzerResult]:
+    """Runs analyzers on many pages at a time."""
+
+    def run(self, tasks: Iterator[AnalysisTask], count: int) -> Iterator[AnalyzerResult]:
         """Yield a result for each analyzer of each of `count` tasks, in any order."""
 
 
 class AnalysisTools(Protocol):
+    """All that an analysis needs of the machine: plugins, axe, a cache and workers."""
+
     @property
     def release(self) -> str:
         """Nitpicker's own version."""
@@ -78,5 +87,5 @@ class AnalysisTools(Protocol):
     ) -> AbstractContextManager[ResultCache | None]: ...
 
     def open_worker_pool(
-        self, recipes: Mapping[str, Recipe], workers: int | None, page_timeout: float
+        self, recipes: Mapping[str, AnalyzerRecipe], workers: int | None, page_timeout: float
     ) -> AbstractContextManager[WorkerPool]: ...

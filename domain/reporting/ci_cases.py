@@ -14,7 +14,7 @@ _MOST_URLS = 50
 
 
 class CiCase(NamedTuple):
-    """`verdict` is None for one that has passed."""
+    """One test of the report. `verdict` is None for one that has passed."""
 
     suite: str
     name: str

@@ -23,7 +23,10 @@ _STATED = ("harm", "status", "digest", "noindex", "nofollow", "noarchive", "erro
 
 
 class ChangeDiff(NamedTuple):
-    """A change that has no two texts to compare is `stated` in words."""
+    """One change, as a reader is shown it.
+
+    A change that has no two texts to compare is `stated` in words.
+    """
 
     label: str
     lines: Sequence[DiffLine] = ()
@@ -32,6 +35,8 @@ class ChangeDiff(NamedTuple):
 
 
 class Differ:
+    """Makes the diffs of a report's changes."""
+
     def __init__(self, words: Words) -> None:
         self._words = words
         self._marked: set[bytes] = set()
@@ -63,7 +68,10 @@ class Differ:
 
 
 def _elided(line: DiffLine) -> DiffLine:
-    """Both sides have the same unchanged stretches, so they are cut at the same places."""
+    """Shorten a line's unchanged stretches.
+
+    Both sides have the same unchanged stretches, so they are cut at the same places.
+    """
     spans, last = [], len(line.spans) - 1
     for at, (text, changed) in enumerate(line.spans):
         if changed or len(text) <= 3 * _CONTEXT:

@@ -18,7 +18,7 @@ _BESIDE_A_MARK = 160
 _AROUND_A_MARK = 8
 
 
-class Cut(NamedTuple):
+class Crop(NamedTuple):
     """The part of a picture that is shown, and the place that is marked in it."""
 
     shown: Box
@@ -26,7 +26,10 @@ class Cut(NamedTuple):
 
 
 class Gallery:
-    """`pictures` are the bytes of those that have found room, by digest."""
+    """The pictures of one report.
+
+    `pictures` are the bytes of those that have found room, by digest.
+    """
 
     def __init__(self, report: Report) -> None:
         looks, self._source = report.source.looks(), report.source
@@ -85,7 +88,10 @@ class Gallery:
         places = {url: n for n, url in enumerate(dict.fromkeys((*cause.urls, *users)))}
 
         def is_its_doing(look: Look) -> bool:
-            """A stylesheet or script must be one that changed for this page."""
+            """Whether the cause brought about this look.
+
+            A stylesheet or script must be one that changed for this page.
+            """
             if not any(url.partition("?")[0].endswith((".css", ".js", ".mjs")) for url in named):
                 return look.url in places
             return any(address.url in named for address in filter(None, map(parse, look.files)))
@@ -96,13 +102,16 @@ class Gallery:
         )
 
 
-def cut_of(looks: Sequence[Look], box: Box | None) -> Cut:
-    """The same part is shown of each picture, so that they can be compared."""
+def cut_of(looks: Sequence[Look], box: Box | None) -> Crop:
+    """Return the part of some pictures to show.
+
+    The same part is shown of each picture, so that they can be compared.
+    """
     wide = max(look.picture.width for look in looks)
     tall = max(look.picture.height for look in looks)
     window = looks[-1].width
     if box is None or box.y >= tall or box.x >= wide:
-        return Cut(Box(0, 0, wide, min(tall, _height_for(window))), None)
+        return Crop(Box(0, 0, wide, min(tall, _height_for(window))), None)
     # A small place is shown from close by. What sticks out needs the window beside it.
     is_inside = box.x + box.width <= window
     width = min(window, max(box.width + 2 * _BESIDE_A_MARK, _NARROWEST_CUT)) if is_inside else wide
@@ -112,11 +121,13 @@ def cut_of(looks: Sequence[Look], box: Box | None) -> Cut:
     left, top = max(box.x - _AROUND_A_MARK, x), max(box.y - _AROUND_A_MARK, y)
     right = min(box.x + box.width + _AROUND_A_MARK, x + width)
     bottom = min(box.y + box.height + _AROUND_A_MARK, y + height)
-    return Cut(Box(x, y, width, height), Box(left, top, max(right - left, 0), max(bottom - top, 0)))
+    return Crop(
+        Box(x, y, width, height), Box(left, top, max(right - left, 0), max(bottom - top, 0))
+    )
 
 
 def _height_for(width: int) -> int:
-    """A phone stands upright."""
+    """Return the height that is shown at a width. A phone stands upright."""
     return width * 5 // 4 if width < _NARROWEST_CUT else width * 5 // 8
 
 

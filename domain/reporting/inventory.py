@@ -17,7 +17,9 @@ Item = TypeVar("Item")
 
 
 class Inventory:
-    """Rows outlive the links to them, so what nothing reaches any more is left out.
+    """The URLs that the site reaches.
+
+    Rows outlive the links to them, so what nothing reaches any more is left out.
 
     `documents` are the site's own HTML, and `pages` those of them that answer with success.
     `links` is every URL that is not a redirect, and `resources` what the pages load. Each is in
@@ -64,7 +66,10 @@ class Inventory:
         return self._targets[url]
 
     def title_of(self, url: str) -> str:
-        """A page that is no longer reached keeps its last title. An error page has none."""
+        """Return a page's title.
+
+        A page that is no longer reached keeps its last title. An error page has none.
+        """
         page = self._stored.get(url)
         return _title_of(page) if page and not is_error_page(page) else ""
 
@@ -129,7 +134,7 @@ class Inventory:
 
     @cached_property
     def broken(self) -> list[Target]:
-        """The site's own first, then by how many pages they spoil."""
+        """The broken URLs: the site's own first, then by how many pages they spoil."""
         found = (target for target in self.used if target.condition is Condition.BROKEN)
         return sorted(found, key=lambda target: (target.is_external, -len(target.referrers)))
 
@@ -177,9 +182,10 @@ class Inventory:
                     self._detours[detour].append(url)
 
     def _loaded_by_hidden_rows(self) -> set[str]:
-        """The original hangs the start page's resources on the row with the password in it.
+        """Return the resources of rows that are not shown.
 
-        Until our first update, no other resource is without a page that loads it.
+        The original hangs the start page's resources on the row with the password in it. Until our
+        first update, no other resource is without a page that loads it.
         """
         stored = self._stored
         if not stored or any(p.scraped and not p.trace.by_original for p in stored.values()):
@@ -193,6 +199,8 @@ class Inventory:
 
 
 class _TargetsByUrl(dict[str, Target]):
+    """Targets by URL, with a stand-in for a URL whose row is hidden."""
+
     def __missing__(self, url: str) -> Target:
         # The repository hides the rows in which the original left a password.
         return self.setdefault(url, Target(url, is_external=False, remark="not requested"))
@@ -205,7 +213,10 @@ def _title_of(page: Page) -> str:
 
 
 def _refers(page: Page) -> bool:
-    """The analyzers read the same pages, so a finding has as many as the URL that it names."""
+    """Whether a page counts as a referrer.
+
+    The analyzers read the same pages, so a finding has as many as the URL that it names.
+    """
     return page.is_document and not is_error_page(page)
 
 

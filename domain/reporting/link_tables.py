@@ -125,7 +125,7 @@ def _answer(target: Target, _: Words) -> Row:
 
 
 def _status_text(target: Target, _: Words) -> str:
-    """A server's own words stay as they are."""
+    """Return a URL's status in words. A server's own words stay as they are."""
     if target.status != NO_ANSWER:
         return target.status_text
     return _("No answer") if target.status_text == "No answer" else cause_in(_, target.status_text)
@@ -137,7 +137,10 @@ def _headers(page: Page) -> str:
 
 
 def _each_once(stored: Sequence[Image]) -> Sequence[Image]:
-    """A browser measures every image at two widths, and the original may do so repeatedly."""
+    """Return a page's images without repeats.
+
+    A browser measures every image at two widths, and the original may do so repeatedly.
+    """
     widest = max((image.viewport_width for image in stored), default=0)
     once = unrepeated(stored) if widest else stored
     return [image for image in once if image.viewport_width == widest]

@@ -10,7 +10,10 @@ from nitpicker.domain.changes.causes.cause import Cause
 
 
 class RepairCheck:
-    """The ledger knows. Of harm that no analysis has followed, later events may tell."""
+    """Tells whether a cause's harm is over.
+
+    The ledger knows. Of harm that no analysis has followed, later events may tell.
+    """
 
     def __init__(self, harms: Sequence[FollowedHarm], events: Sequence[Event]) -> None:
         self._followed = defaultdict(list)

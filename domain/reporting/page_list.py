@@ -68,7 +68,10 @@ def _shared_ending(titles: Sequence[str]) -> str:
 
 
 def _path_levels(url: str) -> list[Cell]:
-    """The last column takes the rest of a deeper path, and the last level takes the query."""
+    """Return a URL's path as one cell for each level.
+
+    The last column takes the rest of a deeper path, and the last level takes the query.
+    """
     path = path_of(url)
     levels = [f"/{name}" for name in path[1:].split("/", _PATH_COLUMNS - 1)]
     levels[-1] += url[len(origin_of(url) + path) :]

@@ -20,11 +20,12 @@ _STATUS = re.compile(r"-1|[1-9][\dx]{2}")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Query:
-    """A row must meet every field that is given, and one value of each list.
+    """Which rows of a table are wanted, and in what order.
 
-    A `status` is a code, a class such as "4xx", or -1 for no answer. A `url` is a glob on the path,
-    or on the whole URL if it has a scheme. `text` and `selector` look into the row's page.
-    `sort` names a key, with a minus sign before it for falling order.
+    A row must meet every field that is given, and one value of each list. A `status` is a code, a
+    class such as "4xx", or -1 for no answer. A `url` is a glob on the path, or on the whole URL if
+    it has a scheme. `text` and `selector` look into the row's page. `sort` names a key, with a
+    minus sign before it for falling order.
     """
 
     status: Sequence[int | str] = ()
@@ -60,7 +61,7 @@ class Record:
 
 
 class RowFilter:
-    """`holds` says whether a page has the query's text and element."""
+    """Tests rows against a query. `holds` says whether a page has the query's text and element."""
 
     def __init__(self, query: Query, holds: Callable[[str], bool]) -> None:
         self._query = query
@@ -92,7 +93,10 @@ def keys_of(table: Table) -> list[str]:
 
 
 def answer(table: Table, query: Query, matcher: RowFilter) -> Iterator[Record]:
-    """What is wrong with the query is refused at once. The rows are read as they are asked for."""
+    """Return the rows that a query asks for.
+
+    What is wrong with the query is refused at once. The rows are read as they are asked for.
+    """
     keys = keys_of(table)
     if query.status and not table.status_column:
         raise UsageError(f"the table {table.title} has no status to filter by")

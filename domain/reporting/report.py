@@ -42,7 +42,7 @@ def is_update(run: Run) -> bool:
 
 
 def level_of(rank: int) -> str:
-    """Ours and axe's severities, in three levels."""
+    """Return one of three levels for our severities and axe's."""
     return _LEVELS[rank]
 
 
@@ -61,7 +61,10 @@ def _worded(found: TrackedFinding, _: Words) -> TrackedFinding:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """It is about the runs after `since`. With `error_pages`, those are listed among the pages."""
+    """An archive, arranged for its readers.
+
+    It is about the runs after `since`. With `error_pages`, those are listed among the pages.
+    """
 
     starts: Sequence[str]
     written: datetime
@@ -79,14 +82,17 @@ class Report:
 
     @cached_property
     def period(self) -> list[Run]:
-        """By default the latest run of the whole site, with the partial ones after it."""
+        """The runs that the report is about.
+
+        By default the latest run of the whole site, with the partial ones after it.
+        """
         whole = (run.number for run in self.runs if run.mode is not RunMode.SELECTED)
         since = max(whole, default=1) - 1 if self.since is None else self.since
         return [run for run in self.runs if run.number > since and is_update(run)]
 
     @cached_property
     def events(self) -> list[Event]:
-        """Those of the period. A report leaves out the minor ones."""
+        """The events of the period, without the minor ones."""
         return _not_minor(self._all_events)
 
     @cached_property
@@ -96,7 +102,7 @@ class Report:
 
     @cached_property
     def causes(self) -> list[Cause]:
-        """The harmful first, then the latest first."""
+        """The causes of the period: the harmful first, then the latest first."""
         return sorted(causes_of(self.events), key=lambda cause: (not cause.harmful, -cause.run))
 
     @cached_property
@@ -132,7 +138,7 @@ class Report:
 
     @cached_property
     def all_causes(self) -> list[Cause]:
-        """Those of the period and of the earlier runs, the latest first."""
+        """The causes of the period and of the earlier runs, the latest first."""
         return sorted((*self.causes, *causes_of(self.earlier_events)), key=lambda cause: -cause.run)
 
     @cached_property
@@ -159,7 +165,7 @@ class Report:
 
     @cached_property
     def analyzers(self) -> list[str]:
-        """Those whose results stand."""
+        """The analyzers whose results stand."""
         tracked = self.ledger.analyzers_of(self._last_run)
         return list(dict.fromkeys((*tracked, *(entry.analyzer for entry in self._untracked))))
 
@@ -170,7 +176,10 @@ class Report:
 
     @cached_property
     def situation(self) -> Situation:
-        """It reads the pages' events only if an update has not been analyzed."""
+        """What the verdict is given on.
+
+        It reads the pages' events only if an update has not been analyzed.
+        """
         ran, broken = self.analyzers, self.runs[-1].broken if self.runs else None
         if "links" in (*ran, *self.ledger.expected()):
             broken = 0
@@ -191,7 +200,7 @@ class Report:
 
     @cached_property
     def findings(self) -> list[TrackedFinding]:
-        """In every state, and in the report's language."""
+        """The findings in every state, and in the report's language."""
         run, _ = self._last_run, self.words
         others = dict.fromkeys(entry.analyzer for entry in self._untracked)
         entries = [entry for entry in self.ledger.entries if entry.analyzer not in others]

@@ -24,7 +24,10 @@ _POSITION = re.compile(r" \(\d+:\d+\)$")
 
 
 class StoredViolation(NamedTuple):
-    """The original's linters end `url` with a position, as in ` (23:1)`."""
+    """A violation as it was read back.
+
+    The original's linters end `url` with a position, as in ` (23:1)`.
+    """
 
     validator: str
     severity: str
@@ -80,7 +83,10 @@ def severity_rank(severity: str) -> int:
 def _page_columns(
     page_data: Mapping[str, Any],
 ) -> tuple[list[str], list[tuple[str, str]], dict[str, Sequence[Cell]]]:
-    """Notes get columns of their own, after the values, where a filter can reach them."""
+    """Return the analyzers' columns.
+
+    Notes get columns of their own, after the values, where a filter can reach them.
+    """
     headers, pages = page_data.get("headers") or {}, page_data.get("data") or {}
 
     def part(page: Mapping[str, Any], key: str, name: str) -> Cell:

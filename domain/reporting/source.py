@@ -13,12 +13,14 @@ from nitpicker.domain.reporting.inventory import Inventory
 
 
 class ReportSource(Protocol):
+    """The parts of an archive that a report may ask for."""
+
     def events(self, first_run: int, last_run: int) -> list[Event]: ...
 
     def inventory(self) -> Inventory: ...
 
     def titles(self) -> Sequence[str]:
-        """Those of all pages that answer, whatever the inventory is limited to."""
+        """Return the titles of all pages that answer, whatever the inventory is limited to."""
 
     def whole_pages(self, urls: Sequence[str], children: bool = True) -> Iterator[Page]:
         """Yield these pages, a few at a time. Their `children` are their links and images."""

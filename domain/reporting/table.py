@@ -14,9 +14,10 @@ LONGEST_CELL = 32_767  # Excel's limit, in UTF-16 units
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """`source` may be a generator of millions of rows, so a table is read once.
+    """A title, columns and rows.
 
-    `url_column` and `status_column` name what a row is about, if they apply.
+    `source` may be a generator of millions of rows, so a table is read once. `url_column` and
+    `status_column` name what a row is about, if they apply.
     """
 
     title: str

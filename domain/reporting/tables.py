@@ -30,7 +30,10 @@ def summary(report: Report) -> Table:
 
 
 def changes(report: Report) -> Table:
-    """The harmful come first, and a page with an edit of its own before those that share one."""
+    """Return the table of events.
+
+    The harmful come first, and a page with an edit of its own before those that share one.
+    """
     _, events = report.words, {(event.run, event.url): event for event in report.events}
     ranked = dict.fromkeys((cause.run, url) for cause in report.causes for url in cause.urls)
     rows = (
@@ -121,7 +124,10 @@ TABLES: dict[str, Callable[[Report], Table]] = {
 
 
 def check_analyzed(name: str, report: Report) -> None:
-    """A table that is empty for want of an analysis must not pass for a clean one."""
+    """Refuse a table that needs an analysis which is not there.
+
+    A table that is empty for want of an analysis must not pass for a clean one.
+    """
     if name in ("findings", "violations") and not (report.analyzers or report.results):
         raise NitpickerError(NOT_ANALYZED)
 

@@ -10,7 +10,7 @@ from nitpicker.domain.fetching.soft_404s import is_page_for_a_file
 
 
 class Condition(StrEnum):
-    """Worst first."""
+    """How a linked or loaded URL fares, the worst first."""
 
     BROKEN = "Broken"
     UNVERIFIED = "Unverified"
@@ -49,7 +49,10 @@ class Target:
 
     @classmethod
     def of(cls, page: Page, title: str, has_lasted: bool = False) -> "Target":
-        """A row that was not requested keeps its old answer, which is no longer news."""
+        """Make a target of a row.
+
+        A row that was not requested keeps its old answer, which is no longer news.
+        """
         if page.state is State.SKIPPED:
             return cls(page.url, page.is_external, remark=skip_cause(page.skip_reason or ""))
         if not page.scraped:

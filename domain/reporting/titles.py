@@ -8,7 +8,10 @@ from nitpicker.domain.text.excerpts import one_line
 
 
 class Titles:
-    """`events` reach up to the latest run, and `now` gives a URL's title after that."""
+    """Looks up past titles.
+
+    `events` reach up to the latest run, and `now` gives a URL's title after that.
+    """
 
     def __init__(self, events: Iterable[Event], now: Callable[[str], str]) -> None:
         self._now = now
@@ -18,7 +21,10 @@ class Titles:
                 self._events[event.url].append(event)
 
     def after(self, run: int, url: str) -> str:
-        """For a page that broke or went, that is its last good title."""
+        """Return a page's title after a run.
+
+        For a page that broke or went, that is its last good title.
+        """
         for event in self._events.get(url, ()):
             if event.run == run:
                 return one_line(event.title or event.new("title"))

@@ -30,7 +30,7 @@ class Totals(NamedTuple):
 
 
 class TrendLine(NamedTuple):
-    """`direction` compares the end of the report's period with its start.
+    """One figure over the runs. `direction` compares the end of the report's period with its start.
 
     It is `mixed` if the total fell while errors rose, and `fewer` if it fell with nothing fixed.
     """
@@ -41,6 +41,8 @@ class TrendLine(NamedTuple):
 
 
 class Trend(NamedTuple):
+    """The lines of broken URLs and of findings."""
+
     broken: TrendLine
     findings: TrendLine
 
@@ -58,7 +60,10 @@ def trend_of(report: Report) -> Trend:
 
 
 def _findings(report: Report) -> list[Mapping[str, int] | None]:
-    """They count only where all of today's analyzers ran. A partial analysis is no progress."""
+    """Count the findings after each run.
+
+    They count only where all of today's analyzers ran. A partial analysis is no progress.
+    """
     ledger, is_current = report.ledger, not _JUDGING.isdisjoint(report.analyzers)
     analyzers = set(report.analyzers) if is_current else {done.analyzer for done in ledger.analyses}
     judging, analysed = _JUDGING & analyzers, {done[:2] for done in ledger.analyses}
@@ -81,7 +86,10 @@ def _findings(report: Report) -> list[Mapping[str, int] | None]:
 
 
 def _last_counted(entry: LedgerEntry, latest: int) -> int:
-    """A finding counts on while it cannot be checked again."""
+    """Return the last run in which a finding counts.
+
+    A finding counts on while it cannot be checked again.
+    """
     if entry.closed_in is not None:
         return entry.closed_in - 1
     return entry.last_run if entry.outcome is Outcome.ASIDE else latest
@@ -90,7 +98,10 @@ def _last_counted(entry: LedgerEntry, latest: int) -> int:
 def _series(
     report: Report, counts: Sequence[Mapping[str, int] | None], is_progress: bool
 ) -> TrendLine:
-    """Without `is_progress`, a fall may only mean that less was looked at."""
+    """Make a line of counts.
+
+    Without `is_progress`, a fall may only mean that less was looked at.
+    """
     figures = list(zip(report.runs, counts, strict=False))
     first = report.period[0].number if report.period else 0
     earlier = [(run, levels) for run, levels in figures if levels and run.number < first]

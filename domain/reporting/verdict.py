@@ -15,6 +15,8 @@ NOT_JUDGING = ("main-contents", "search", "harm")
 
 
 class VerdictLevel(StrEnum):
+    """Whether a site needs action, was not fully checked, or is fine."""
+
     ACTION = "action"
     INCOMPLETE = "incomplete"
     OK = "ok"
@@ -40,9 +42,10 @@ class Situation(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """`faults` name what needs action. `gaps` are sentences on what is not known.
+    """The answer to "is all well?", with its reasons.
 
-    `nothing_read` is the gap which says that no page could be read, and why.
+    `faults` name what needs action. `gaps` are sentences on what is not known. `nothing_read` is
+    the gap which says that no page could be read, and why.
     """
 
     level: VerdictLevel

@@ -17,7 +17,7 @@ def sight(seen=("Order now", "Tea"), hidden=(), errors=(), script="/s.js", **fac
 
 
 class FakeViewer:
-    """`pages` has a Sight, or a function that returns one, by path. `rest` holds for the others."""
+    """`pages` has PageFacts, or a function for them, by path. `rest` holds for the others."""
 
     def __init__(self):
         self.pages, self.rest, self.colour, self.dots, self.opened = {}, sight(), "white", 0, []

@@ -13,7 +13,7 @@ _LONGEST_TEXT = 1000
 def page_cell(
     urls: Iterable[str], numbers: Mapping[str, int], texts: Mapping[str, str] | None = None
 ) -> str:
-    """`texts` has the line that stands beside a page."""
+    """Return the cell that lists pages. `texts` has the line that stands beside a page."""
     pages = sorted(urls, key=numbers.__getitem__)
     ordered = [numbers[url] for url in pages]
     steps = ",".join(map(str, map(sub, ordered, [0, *ordered])))
@@ -25,5 +25,5 @@ def tones_in(_: Words, tones: Mapping[str, str]) -> dict[str, str]:
 
 
 def short(text: str | None) -> str:
-    """A sentence is cut when it is packed, between its URLs."""
+    """Cut a text to fit a cell. A sentence is cut when it is packed, between its URLs."""
     return text if isinstance(text, Sentence) else shortened(text or "", _LONGEST_TEXT)

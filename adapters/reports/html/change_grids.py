@@ -21,7 +21,7 @@ _LONGEST_TITLE = 200
 
 
 class ChangeGrids:
-    """`parts` has the templates' macros."""
+    """Builds the grids of causes and events. `parts` has the templates' macros."""
 
     def __init__(self, report: Report, parts: Any, pictures: Pictures) -> None:
         self._pictures = pictures

@@ -13,13 +13,15 @@ _WIDEST_BAR = 10
 
 
 class Segment(NamedTuple):
+    """One series' part of a stacked bar."""
+
     series: str
     y: float
     height: float
 
 
 class Bar(NamedTuple):
-    """`total` is None for a run without a figure."""
+    """One run's column in a chart. `total` is None for a run without a figure."""
 
     run: Run
     x: float
@@ -30,7 +32,10 @@ class Bar(NamedTuple):
 
 
 def bars_of(figures: Sequence[tuple[Run, Mapping[str, int] | None]]) -> list[Bar]:
-    """Each run's series are stacked from the bottom up, in their order."""
+    """Lay out a bar for each run.
+
+    Each run's series are stacked from the bottom up, in their order.
+    """
     step = 100 / len(figures)
     scale = _BAR_HEIGHT / max(1, *(sum((counts or {}).values()) for _, counts in figures))
     return [

@@ -20,6 +20,8 @@ _STYLES = ("base.css", "overview.css", "print.css", "index.css")
 
 
 class HtmlIndexWriter:
+    """Writes the page of `status --output`."""
+
     def write(self, sites: Sequence[SiteStatus], now: datetime, words: Words, output: Path) -> None:
         templates = new_templates()
         templates.filters |= {"time": shown_time, "day": shown_day, "shortened": shortened}
@@ -38,7 +40,10 @@ class HtmlIndexWriter:
 
 
 def _link(index: Path, report: Path) -> str:
-    """It is relative, so the folder can be moved or sent."""
+    """Return the address of a report, as seen from the index.
+
+    It is relative, so the folder can be moved or sent.
+    """
     try:
         path = os.path.relpath(report.parent.resolve() / report.name, index.parent.resolve())
     except ValueError:  # they are on different drives

@@ -26,9 +26,10 @@ _Held = Cell | bytes
 
 
 class Column(NamedTuple):
-    """`key` names it in the address. A `detail` shows when its row is opened.
+    """How the report's scripts show one column.
 
-    A `filter` offers its values in a menu. `tones` colour a badge's values.
+    `key` names it in the address. A `detail` shows when its row is opened. A `filter` offers its
+    values in a menu. `tones` colour a badge's values.
     """
 
     key: str

@@ -11,7 +11,7 @@ from nitpicker.domain.reporting.report import Report
 
 
 class Pictures:
-    """`macros` are those of `pictures.jinja`."""
+    """Renders the gallery's pictures as HTML. `macros` are those of `pictures.jinja`."""
 
     def __init__(self, report: Report, macros: Any) -> None:
         self._gallery, self._macros = Gallery(report), macros

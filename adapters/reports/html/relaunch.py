@@ -14,6 +14,8 @@ from nitpicker.domain.urls import origin_of, readable
 
 
 class RelaunchHtmlWriter:
+    """The RelaunchWriter for `.html`."""
+
     def write(self, result: RelaunchResult, words: Words, output: Path) -> None:
         templates = new_templates()
         style = read_assets(("base.css", "relaunch.css"))
@@ -31,6 +33,6 @@ class RelaunchHtmlWriter:
 
 
 def _shown(url: str, site: str) -> str:
-    """A URL of the site goes by its path."""
+    """Return a URL as the page shows it. A URL of the site goes by its path."""
     origin = origin_of(site)
     return readable((url[len(origin) :] or "/") if origin_of(url) == origin else url)

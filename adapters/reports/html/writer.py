@@ -40,6 +40,8 @@ _SCRIPTS = ("query.js", "cells.js", "address.js", "grid.js", "pictures.js", "pag
 
 
 class HtmlWriter:
+    """The ReportWriter for `.html`: one file with its scripts and styles inside."""
+
     def write(self, report: Report, output: Path) -> None:
         templates = _templates(report)
         parts: Any = templates.get_template("parts.jinja").module

@@ -26,7 +26,10 @@ _OF_PICTURES = ("broken-resource", "unverified-resource", "mixed-content", "miss
 
 
 class Families:
-    """`pages` have been analyzed now, and `last_run` is the run that was analyzed before."""
+    """Sorts faults into families.
+
+    `pages` have been analyzed now, and `last_run` is the run that was analyzed before.
+    """
 
     def __init__(self, site: CrawledSite, pages: Collection[str], last_run: int | None) -> None:
         self._site = site
@@ -121,7 +124,10 @@ class Families:
         return first_page(_without_query(url) if is_a_view else url)
 
     def _links_of_templates(self, entries: Sequence[LedgerEntry]) -> Iterator[tuple[str, str]]:
-        """A template may build a URL from each page's name. It is at fault if most of them are."""
+        """Yield the broken links that a template builds, each with its family.
+
+        A template may build a URL from each page's name. It is at fault if most of them are.
+        """
         faulty = defaultdict(list)
         for entry in entries:
             if entry.subject.startswith("http") and rule_of(entry.analyzer, entry.rule):
@@ -160,7 +166,10 @@ def _without_query(url: str) -> str:
 
 
 def _names_of(page: str) -> list[str]:
-    """The value of its one parameter, and the end of its path with and without a namespace."""
+    """Return what a URL that is built from this page may hold.
+
+    The value of its one parameter, and the end of its path with and without a namespace.
+    """
     query = page.partition("?")[2]
     last = _EXTENSION.sub("", path_of(page).removesuffix("/index.html").rstrip("/")).rpartition(
         "/"

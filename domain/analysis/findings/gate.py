@@ -10,7 +10,10 @@ FINDING_CONDITIONS = (*Severity, *(_NEW + severity for severity in Severity))
 
 
 def findings_meet(findings: Iterable[TrackedFinding], conditions: Collection[str]) -> bool:
-    """A condition is a severity, or `new-` and a severity. Any other is not about findings."""
+    """Whether any finding meets a condition.
+
+    A condition is a severity, or `new-` and a severity. Any other is not about findings.
+    """
     return any(
         found.severity.rank >= Severity(condition.removeprefix(_NEW)).rank
         and (found.state is FindingState.NEW if condition.startswith(_NEW) else found.needs_action)

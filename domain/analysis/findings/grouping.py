@@ -67,7 +67,10 @@ def _ids_by_template(
     pages: int,
     hosts_of: HostsOf,
 ) -> Iterator[tuple[str, str]]:
-    """A page stays with its finding. Others join one that is plainly a template's, or are news."""
+    """Yield the id of each page's finding.
+
+    A page stays with its finding. Others join one that is plainly a template's, or are news.
+    """
     owners = {url: entry.id for entry in entries for url in (*entry.urls, *entry.unchecked)}
     owners |= hosts_of([url for url in group if url not in owners], owners)
     yield from ((url, owners[url]) for url in group if url in owners)

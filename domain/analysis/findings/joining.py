@@ -13,7 +13,10 @@ def with_families(
     families: Families,
     acceptances: dict[str, Acceptance],
 ) -> Iterator[LedgerEntry]:
-    """`before` were open. Only a family's acceptance as a whole passes to those that join it."""
+    """Yield the entries, each with its family.
+
+    `before` were open. Only a family's acceptance as a whole passes to those that join it.
+    """
     names, groups = families.names(seen), defaultdict(list)
     for entry in seen:
         groups[entry.rule, names[entry.id] or entry.id].append(entry)

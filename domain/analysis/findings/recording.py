@@ -50,7 +50,10 @@ class AnalyzerCoverage(NamedTuple):
         return url in self.pages and is_stale(self.site.pages[url])
 
     def _doubt_about(self, url: str) -> Outcome:
-        """What is broken has a finding of its own, and what the user left out needs none."""
+        """Return the outcome of a finding whose page was not analyzed.
+
+        What is broken has a finding of its own, and what the user left out needs none.
+        """
         end = self.site.pages.get(self.site.route(url)[-1])
         reason = end.skip_reason if end and end.state is State.SKIPPED else None
         is_barred = reason is not None and (reason == BLOCKED or bool(limit_in(reason)))
@@ -58,7 +61,10 @@ class AnalyzerCoverage(NamedTuple):
         return Outcome.UNCHECKED if is_unknown else Outcome.ASIDE
 
     def _doubtful_target(self, url: str, subject: str) -> str | None:
-        """A dead link is not mended by a target that refuses us, or that was not asked."""
+        """Return the link target that could not be checked.
+
+        A dead link is not mended by a target that refuses us, or that was not asked.
+        """
         site, target = self.site, subject.partition("#")[0]
         if (
             not target.startswith(("http:", "https:"))
@@ -85,7 +91,10 @@ def record(
     found: Iterable[PageFinding],
     coverage: AnalyzerCoverage,
 ) -> None:
-    """A second analysis after one run replaces the first, so the same findings are new."""
+    """Enter one analyzer's findings.
+
+    A second analysis after one run replaces the first, so the same findings are new.
+    """
     earlier = [done.run for done in ledger.analyses if done.analyzer == analyzer and done.run < run]
     is_baseline = not earlier
     families = Families(coverage.site, coverage.pages, max(earlier, default=None))

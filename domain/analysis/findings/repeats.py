@@ -44,13 +44,19 @@ def repeats_among(
 
 
 def _stands_for(one: LedgerEntry, other: LedgerEntry) -> bool:
-    """A gate that `other` meets must be met by `one`, so it is neither milder nor older."""
+    """Whether one finding can be listed in place of the other.
+
+    A gate that `other` meets must be met by `one`, so it is neither milder nor older.
+    """
     is_other_analyzer = one.analyzer != other.analyzer
     return is_other_analyzer and _weight(one) > _weight(other) and _arose(one) >= _arose(other)
 
 
 def _weight(entry: LedgerEntry) -> tuple[int, bool]:
-    """Ours wins a tie, since it says why the fault matters and how to fix it."""
+    """Rank two findings of one fault.
+
+    Ours wins a tie, since it says why the fault matters and how to fix it.
+    """
     return Severity(entry.severity).rank, entry.analyzer == "seo"
 
 

@@ -15,6 +15,8 @@ from nitpicker.domain.text.words import Words
 
 
 class FindingState(StrEnum):
+    """Where a finding stands after the latest analysis."""
+
     NEW = "new"
     OPEN = "open"  # still there
     ACCEPTED = "accepted"
@@ -71,7 +73,7 @@ class TrackedFinding:
 
     @property
     def is_error(self) -> bool:
-        """axe's serious and critical faults count too."""
+        """Whether it is an error. axe's serious and critical faults count too."""
         return self.severity.rank >= Severity.ERROR.rank
 
     def as_json(self) -> dict[str, Any]:
@@ -92,10 +94,11 @@ def current_findings(
     first_run: int | None = None,
     with_repeats: bool = False,
 ) -> list[TrackedFinding]:
-    """The new come first, then the most severe, then those with the most pages.
+    """List the findings as they stand.
 
-    What has arisen or been fixed from `first_run` on counts as new or as fixed. Without
-    `analyzers`, those that have not run this time keep their open findings.
+    The new come first, then the most severe, then those with the most pages. What has arisen or
+    been fixed from `first_run` on counts as new or as fixed. Without `analyzers`, those that have
+    not run this time keep their open findings.
     """
     period = range(first_run or run, run + 1)
     current = ledger.analyzers_of(run)
@@ -144,7 +147,10 @@ def tally(findings: Sequence[TrackedFinding], _: Words) -> str:
 def _as_families(
     groups: Mapping[tuple[str, Any], list[TrackedFinding]],
 ) -> Iterator[TrackedFinding]:
-    """A family keeps the id of its first fault, also when that one has been mended."""
+    """Yield one finding for each family.
+
+    A family keeps the id of its first fault, also when that one has been mended.
+    """
     taken = {one.id for group in groups.values() for one in group}
     for (family, _), group in sorted(groups.items(), key=lambda item: item[1][0].first_run):
         ids = [one.id for one in group]

@@ -9,7 +9,7 @@ from nitpicker.domain.analysis.built_in import PageFinding
 from nitpicker.domain.analysis.catalogue import RULES_OF
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.findings.grouping import id_of
-from nitpicker.domain.analysis.harm.following import HARM, Followed
+from nitpicker.domain.analysis.harm.following import HARM, CheckedHarm
 from nitpicker.domain.analysis.harm.same_findings import SameFindings
 from nitpicker.domain.analysis.rule_settings import OFF, RuleSettings
 from nitpicker.domain.archive.harms import HarmKind
@@ -24,7 +24,7 @@ _BY_SUBJECT = (HarmKind.BROKEN, HarmKind.LOST_ANALYTICS)
 
 
 def enter(
-    ledger: Ledger, run: int, harms: Sequence[Followed], site: CrawledSite, rules: RuleSettings
+    ledger: Ledger, run: int, harms: Sequence[CheckedHarm], site: CrawledSite, rules: RuleSettings
 ) -> list[PageFinding]:
     """Call it after the analyzers have been recorded. Return the faults that none of them found."""
     known = {e.id: e for e in ledger.entries if e.analyzer == HARM and e.closed_in in (None, run)}
@@ -35,7 +35,7 @@ def enter(
     leads = {(one.harm.kind, one.since, one.harm.url) for one in harms if one.is_open}
     leads |= {(kind, since, "") for kind, since, _ in leads}
 
-    own, told = defaultdict[str, list[Followed]](list), defaultdict[str, list[Followed]](list)
+    own, told = defaultdict[str, list[CheckedHarm]](list), defaultdict[str, list[CheckedHarm]](list)
     mended = {_id_of(one) for one in harms if one.checked.state is HarmState.MENDED}
     for one in (one for one in harms if one.is_open):
         page = "" if one.harm.kind == HarmKind.CUT_OFF else one.harm.url
@@ -68,28 +68,28 @@ def enter(
     return found
 
 
-def _subject_of(one: Followed) -> str:
+def _subject_of(one: CheckedHarm) -> str:
     if one.harm.kind not in _BY_SUBJECT:
         return f"run {one.since}"
     return one.harm.quote or one.harm.url
 
 
-def _id_of(one: Followed) -> str:
+def _id_of(one: CheckedHarm) -> str:
     return id_of(HARM, one.harm.kind, _subject_of(one))
 
 
-def _level(one: Followed, same: SameFindings, rules: RuleSettings) -> str | None:
+def _level(one: CheckedHarm, same: SameFindings, rules: RuleSettings) -> str | None:
     return rules.level(HARM, one.harm.kind, one.checked.pages[0]) or same.level(one)
 
 
-def _fault(one: Followed, level: str | None) -> Finding:
+def _fault(one: CheckedHarm, level: str | None) -> Finding:
     rule = RULES_OF[HARM][one.harm.kind]
     fault = rule.found(_subject_of(one), url=readable(one.harm.url), quote=one.checked.quote)
     return replace(fault, severity=Severity(level or rule.severity))
 
 
 def _entry(
-    key: str, faults: Sequence[tuple[Followed, Finding]], old: LedgerEntry | None, run: int
+    key: str, faults: Sequence[tuple[CheckedHarm, Finding]], old: LedgerEntry | None, run: int
 ) -> LedgerEntry:
     seen, unchecked = (
         [*{url: 0 for one, _ in faults if one.lasts is lasts for url in one.checked.pages}]
@@ -111,9 +111,12 @@ def _entry(
 
 
 def _with_harm(
-    entry: LedgerEntry, harms: Sequence[Followed], run: int, rules: RuleSettings
+    entry: LedgerEntry, harms: Sequence[CheckedHarm], run: int, rules: RuleSettings
 ) -> LedgerEntry:
-    """It is an error unless the user has said otherwise, and new only if its harm is."""
+    """Mark a finding as harm.
+
+    It is an error unless the user has said otherwise, and new only if its harm is.
+    """
     if entry.closed_in is not None or entry.analyzer == VISUAL:  # that check follows its own
         return entry
     if not harms:
@@ -128,9 +131,12 @@ def _with_harm(
 
 
 def _close_unchecked(
-    ledger: Ledger, run: int, harms: Sequence[Followed], same: SameFindings
+    ledger: Ledger, run: int, harms: Sequence[CheckedHarm], same: SameFindings
 ) -> None:
-    """A URL that answers again has mended its links, even if `links` has not run to see it."""
+    """Close the link findings whose harm is mended.
+
+    A URL that answers again has mended its links, even if `links` has not run to see it.
+    """
     if "links" in ledger.analyzers_of(run):
         return
     mended = {

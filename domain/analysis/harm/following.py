@@ -15,8 +15,11 @@ from nitpicker.domain.fetching.robots import BLOCKED
 HARM = "harm"  # the analyzer of its findings
 
 
-class Followed(NamedTuple):
-    """`since` is the run that did it. It `is_news` to the first analysis that meets it."""
+class CheckedHarm(NamedTuple):
+    """A harm, with how it stands now.
+
+    `since` is the run that did it. It `is_news` to the first analysis that meets it.
+    """
 
     harm: Harm
     since: int
@@ -33,15 +36,18 @@ class Followed(NamedTuple):
 
 
 def first_run_to_take_up(ledger: Ledger, run: int) -> int:
-    """A second analysis after one run replaces the first."""
+    """Return the first run whose harm is not in the ledger.
+
+    A second analysis after one run replaces the first.
+    """
     earlier = (done.run for done in ledger.analyses if done.analyzer == HARM and done.run < run)
     return max(earlier, default=1) + 1
 
 
 def follow(
     ledger: Ledger, run: int, events: Iterable[Event], site: SiteState, unredirected: Container[str]
-) -> list[Followed]:
-    """`events` are those from `first_run_to_take_up` on."""
+) -> list[CheckedHarm]:
+    """Check the open harms and the new ones. `events` are those from `first_run_to_take_up` on."""
     earlier = [one for one in ledger.harms if one.entered_in < run]
     harms = {_key(one.harm): one for one in earlier if one.mended_in in (None, run)}
     for event in events:
@@ -55,7 +61,7 @@ def follow(
         checked = checker.check(one.harm)
         is_mended = checked.state is HarmState.MENDED
         ledger.harms.append(one._replace(mended_in=run if is_mended else None))
-        followed.append(Followed(one.harm, one.run, one.entered_in == run, checked))
+        followed.append(CheckedHarm(one.harm, one.run, one.entered_in == run, checked))
     return followed
 
 
@@ -71,12 +77,15 @@ def keep_harms(ledger: Ledger, events: Iterable[Event], run: int) -> None:
 
 
 def _is_in_the_html(harm: Harm) -> bool:
-    """The visual check follows its own."""
+    """Whether a stored page can show that a harm lasts. The visual check follows its own."""
     return harm.kind not in tuple(FlawKind)
 
 
 def _key(harm: Harm) -> tuple[object, ...]:
-    """More pages that lead to a broken URL are no new harm."""
+    """Return what makes two harms the same.
+
+    More pages that lead to a broken URL are no new harm.
+    """
     return harm[:2] if harm.kind == HarmKind.BROKEN else (harm.kind, harm.url, *harm.proof)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.crawled import CrawledSite
-from nitpicker.domain.analysis.harm.following import Followed
+from nitpicker.domain.analysis.harm.following import CheckedHarm
 from nitpicker.domain.analysis.rule_settings import OFF, RuleSettings
 from nitpicker.domain.analysis.rules import link_rules, seo_rules
 from nitpicker.domain.archive.harms import Harm, HarmKind
@@ -28,7 +28,7 @@ _KINDS: dict[tuple[str, str], str] = {
 
 
 class SameFindings:
-    """`entries` are the open findings."""
+    """Looks up the analyzers' findings by harm. `entries` are the open findings."""
 
     def __init__(
         self, entries: Iterable[LedgerEntry], site: CrawledSite, rules: RuleSettings
@@ -42,7 +42,10 @@ class SameFindings:
                     self._entries[kind, url].append(entry)
 
     def of(self, harm: Harm) -> Sequence[LedgerEntry]:
-        """Of a broken link and a bad canonical URL that name one URL, the graver stands for it."""
+        """Return the findings of a harm's fault.
+
+        Of a broken link and a bad canonical URL that name one URL, the graver stands for it.
+        """
         found = self._entries[harm.kind, harm.url]
         if harm.kind == HarmKind.BROKEN:
             found = found or self._entries[harm.kind, without_cache_busters(harm.url)]
@@ -53,7 +56,7 @@ class SameFindings:
         gravest = max((Severity(entry.severity).rank for entry in found), default=0)
         return [entry for entry in found if Severity(entry.severity).rank == gravest]
 
-    def level(self, one: Followed) -> str | None:
+    def level(self, one: CheckedHarm) -> str | None:
         """What the user has set for the rule that would find it."""
         harm, site = one.harm, self._site
         if harm.kind == HarmKind.LOST_TITLE:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from nitpicker.domain import urls
 from nitpicker.domain.analysis.parts.selectors import ScopedStyles, Selector, selectors_of
 from nitpicker.domain.analysis.parts.traits import (
-    Box,
     Node,
+    PageElement,
     add_matches,
     add_ties,
     boxes_of,
@@ -70,7 +70,7 @@ def parts_of(root: Node, html: str, url: str, stylesheets: Mapping[str, bytes]) 
 
 
 def _styles_of(
-    page: Sequence[Box], base: str, stylesheets: Mapping[str, bytes]
+    page: Sequence[PageElement], base: str, stylesheets: Mapping[str, bytes]
 ) -> tuple[str, list[Selector]]:
     """Return what stands for all of the page's CSS, and its selectors."""
     sheets, styles = sorted(stylesheets.values(), key=_digest_of_sheet), []
@@ -90,7 +90,7 @@ def _styles_of(
 class _Division:
     """One walk through a page. A part's make has what the rules about the whole page ask of it."""
 
-    def __init__(self, page: Sequence[Box]) -> None:
+    def __init__(self, page: Sequence[PageElement]) -> None:
         self._page = page
         self._parts: list[Part] = []
         self._headings: dict[int, None] = {}  # their makes so far, the latest last
@@ -102,7 +102,7 @@ class _Division:
         self._add(self._page[0], -1, _digest(styles), False)
         return self._parts
 
-    def _add(self, box: Box, parent: int, around: int, is_in_landmark: bool) -> int:
+    def _add(self, box: PageElement, parent: int, around: int, is_in_landmark: bool) -> int:
         number, inside = len(self._parts), self._page[box.index : box.end]
         self._parts.append(Part(0, 0, 0, 0, 0))
         is_wrapper = _is_wrapper(box)
@@ -125,7 +125,7 @@ class _Division:
         self._parts[number] = Part(box.index, parent, make, text, hash((make, text, *contents)))
         return self._parts[number].content
 
-    def _of_the_page(self, own: Sequence[Box]) -> Iterator[object]:
+    def _of_the_page(self, own: Sequence[PageElement]) -> Iterator[object]:
         """A landmark is judged beside all others, and a heading after the last visible one."""
         for box in own:
             if box.index in self._counted:
@@ -135,7 +135,7 @@ class _Division:
                 self._headings.pop(make := _digest(box.place()), None)
                 self._headings[make] = None
 
-    def _region_of(self, box: Box) -> str:
+    def _region_of(self, box: PageElement) -> str:
         """Return what decides which element is blamed for content that no landmark holds."""
         if box.index not in self._regions:
             if _is_landmark(box) or box.tag == "body":
@@ -149,7 +149,7 @@ class _Division:
             self._regions[box.index] = region
         return self._regions[box.index]
 
-    def _named(self, box: Box) -> str:
+    def _named(self, box: PageElement) -> str:
         ids = box.attributes.get("aria-labelledby", "").split()
         labels = [one for one in self._page if one.attributes.get("id") in ids] if ids else []
         labels += [box] * (box.tag == "title")
@@ -158,7 +158,7 @@ class _Division:
         return f"{box.place()}{[box.attributes.get(name) for name in _NAMES[::2]]}{names}"
 
 
-def _is_wrapper(box: Box) -> bool:
+def _is_wrapper(box: PageElement) -> bool:
     """Whether the element only holds blocks, and no rule of axe judges it by what they say."""
     if box.texts or not (box.tag in _WRAPPERS or "-" in box.tag):
         return False
@@ -171,7 +171,7 @@ def _is_wrapper(box: Box) -> bool:
     return any(child.tag in _BLOCKS or "-" in child.tag for child in box.children)
 
 
-def _is_landmark(box: Box) -> bool:
+def _is_landmark(box: PageElement) -> bool:
     """Whether it is sure to be one."""
     if "role" in box.attributes:
         return box.attributes["role"] in _LANDMARK_ROLES
@@ -182,7 +182,7 @@ def _is_landmark(box: Box) -> bool:
     return box.tag in ("main", "nav", "search")
 
 
-def _is_counted(box: Box) -> bool:
+def _is_counted(box: PageElement) -> bool:
     """Whether it may be something of which a page must have one, or no two alike."""
     if box.tag in ("header", "footer") and "role" not in box.attributes:
         return not any(outer.tag in _SECTIONING for outer in box.ancestors())
@@ -193,15 +193,15 @@ def _is_counted(box: Box) -> bool:
     return is_special or "role" in has and bool(_COUNTED_ROLES.search(has["role"].lower()))
 
 
-def _is_named(box: Box) -> bool:
+def _is_named(box: PageElement) -> bool:
     return not box.attributes.keys().isdisjoint(_NAMES)
 
 
-def _is_tab_stop(box: Box) -> bool:
+def _is_tab_stop(box: PageElement) -> bool:
     return box.tag == "a" and _has_href(box) and "tabindex" not in box.attributes
 
 
-def _has_href(box: Box) -> bool:
+def _has_href(box: PageElement) -> bool:
     return "href" in box.attributes
 
 

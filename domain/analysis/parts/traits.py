@@ -50,29 +50,29 @@ class Node(Protocol):
     def css(self, query: str, /) -> Sequence["Node"]: ...
 
 
-class Box:
+class PageElement:
     """An element with its traits. Its descendants are those from `index` + 1 up to `end`."""
 
-    def __init__(self, node: Node, parent: "Box | None", page: list["Box"]) -> None:
+    def __init__(self, node: Node, parent: "PageElement | None", page: list["PageElement"]) -> None:
         self.node, self.parent, self.index = node, parent, len(page)
         self.tag = node.tag or ""
         self.attributes = {name: value or "" for name, value in node.attributes.items()}
         self.traits = self.tag + _traits_of(self.tag, self.attributes)
-        self.children: list[Box] = []
+        self.children: list[PageElement] = []
         self.texts: list[str] = []
         self.layout = ""  # how its texts and its children alternate
         page.append(self)
         has_shown_text = self.tag not in _UNSHOWN_TEXT
         for child in node.iter(include_text=True):
             if (child.tag or "-")[0] != "-":  # a text is "-text"
-                self.children.append(Box(child, self, page))
+                self.children.append(PageElement(child, self, page))
                 self.layout += "<"
             elif has_shown_text and (text := (child.text_content or "").strip(_SPACES)):
                 self.texts.append(text)
                 self.layout += _blurred(text)
         self.end = len(page)
 
-    def ancestors(self) -> Iterator["Box"]:
+    def ancestors(self) -> Iterator["PageElement"]:
         box = self.parent
         while box:
             yield box
@@ -83,18 +83,18 @@ class Box:
         return "\0".join([self.traits, *(box.traits for box in self.ancestors())])
 
 
-def boxes_of(root: Node) -> list[Box]:
+def boxes_of(root: Node) -> list[PageElement]:
     """Return the elements in document order."""
-    page: list[Box] = []
-    Box(root, None, page)
+    page: list[PageElement] = []
+    PageElement(root, None, page)
     return page
 
 
-def shape_of(boxes: Sequence[Box]) -> str:
+def shape_of(boxes: Sequence[PageElement]) -> str:
     return "\0".join([f"{box.traits}\1{box.layout}" for box in boxes])
 
 
-def text_of(boxes: Sequence[Box]) -> str:
+def text_of(boxes: Sequence[PageElement]) -> str:
     """Return all that takes room on the screen but is not among the traits."""
     texts = [text for box in boxes for text in box.texts]
     for box in boxes:
@@ -103,7 +103,7 @@ def text_of(boxes: Sequence[Box]) -> str:
     return "\0".join(texts)
 
 
-def add_matches(page: Sequence[Box], selectors: Sequence[Selector]) -> None:
+def add_matches(page: Sequence[PageElement], selectors: Sequence[Selector]) -> None:
     """Make each selector that matches an element one of its traits."""
     names = set()
     for box in page:
@@ -118,9 +118,9 @@ def add_matches(page: Sequence[Box], selectors: Sequence[Selector]) -> None:
                     by_node[node.mem_id].traits += f" {number}"
 
 
-def add_ties(page: Sequence[Box], url: str, base: str) -> None:
+def add_ties(page: Sequence[PageElement], url: str, base: str) -> None:
     """Add to an element's traits what axe looks up for it in other places of the page."""
-    targets = defaultdict[str, list[Box]](list)
+    targets = defaultdict[str, list[PageElement]](list)
     for box in page:
         for name in ("id", "name") if box.tag in ("a", "map") else ("id",):
             if name in box.attributes:
@@ -131,8 +131,8 @@ def add_ties(page: Sequence[Box], url: str, base: str) -> None:
 
 
 def _references(
-    page: Sequence[Box], targets: Mapping[str, Sequence[Box]]
-) -> Iterator[tuple[Box, str]]:
+    page: Sequence[PageElement], targets: Mapping[str, Sequence[PageElement]]
+) -> Iterator[tuple[PageElement, str]]:
     for box in page:
         for name in sorted(_REFERRING.intersection(box.attributes)):
             value = box.attributes[name]
@@ -146,8 +146,8 @@ def _references(
 
 
 def _skip_links(
-    page: Sequence[Box], targets: Mapping[str, Sequence[Box]], url: str, base: str
-) -> Iterator[tuple[Box, str]]:
+    page: Sequence[PageElement], targets: Mapping[str, Sequence[PageElement]], url: str, base: str
+) -> Iterator[tuple[PageElement, str]]:
     """To axe, each link before the first one that leaves the page may be a skip link."""
     for box in page:
         if box.tag == "a" and (href := box.attributes.get("href")) is not None:
@@ -169,7 +169,7 @@ def _stays_on(url: str, href: str, base: str) -> bool:
     return href[0] == "#" or (here.origin, here.pathname) == (there.origin, there.pathname)
 
 
-def _repeats(page: Sequence[Box]) -> Iterator[tuple[Box, str]]:
+def _repeats(page: Sequence[PageElement]) -> Iterator[tuple[PageElement, str]]:
     """Two rules compare wording: an image's name with the text around it, and a table's two."""
     for box in page:
         if box.tag == "table" and "summary" in box.attributes:
@@ -187,7 +187,7 @@ def _repeats(page: Sequence[Box]) -> Iterator[tuple[Box, str]]:
                     yield box, f"{names}{shape_of(inside)}{whole}"
 
 
-def _around(image: Box) -> Box | None:
+def _around(image: PageElement) -> PageElement | None:
     for box in (image, *image.ancestors()):
         is_link_or_other = box.tag != "a" or "href" in box.attributes
         if box.tag in _AROUND_AN_IMAGE and is_link_or_other:

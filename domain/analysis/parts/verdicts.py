@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from nitpicker.domain.analysis.parts.dividing import Part
-from nitpicker.domain.analysis.rules.axe import Audit, Fault
+from nitpicker.domain.analysis.rules.axe import Audit, AxeFault
 
 _ANY_LAYOUT = -1
 _ALWAYS_JUDGED = 24
@@ -17,7 +17,7 @@ _ALWAYS_JUDGED = 24
 class PartVerdict(NamedTuple):
     """A part's faults, their elements counted from its start, and the stylesheets it lacked."""
 
-    faults: tuple[Fault, ...] = ()
+    faults: tuple[AxeFault, ...] = ()
     missing: tuple[str, ...] = ()
 
 
@@ -44,7 +44,7 @@ class Verdicts:
     def decode(cls, record: bytes) -> "Verdicts":
         verdicts, reach, texts = json.loads(record)
         by_key = {
-            key: PartVerdict(tuple(Fault(*fault) for fault in faults), tuple(missing))
+            key: PartVerdict(tuple(AxeFault(*fault) for fault in faults), tuple(missing))
             for key, (faults, missing) in verdicts
         }
         return cls(by_key, dict(reach), set(texts))
@@ -68,7 +68,7 @@ class Judged:
         """Take in a page that axe judged, and return the verdicts to keep as its past."""
         parts, own, now = self._pages[url], Verdicts(), self._now
         starts = [part.start for part in parts]
-        faults = defaultdict[int, list[Fault]](list)
+        faults = defaultdict[int, list[AxeFault]](list)
         for fault in audit.faults:
             start = starts[bisect_right(starts, fault.element) - 1]
             faults[start].append(fault._replace(element=fault.element - start, html=""))

@@ -22,7 +22,10 @@ _STYLE = re.compile(r"<style\b[^<>]*>([^<]*)", re.IGNORECASE)
 
 
 class Sources:
-    """`read` returns the text of a page or a stylesheet. Pages are best asked about one by one."""
+    """Finds references in the source of pages and stylesheets.
+
+    `read` returns the text of a page or a stylesheet. Pages are best asked about one by one.
+    """
 
     def __init__(self, read: Callable[[str], str]) -> None:
         self._read = read
@@ -32,9 +35,10 @@ class Sources:
         self._in_files: dict[str, dict[str, str]] = {}
 
     def in_page(self, page: str, tag: str, url: str, words: str = "") -> str | None:
-        """`tag` is "a" for a link, "link" for a relation, or empty for a file.
+        """Return a reference as a page writes it.
 
-        Of several that name `url`, the one with these `words` is taken.
+        `tag` is "a" for a link, "link" for a relation, or empty for a file. Of several that name
+        `url`, the one with these `words` is taken.
         """
         if page != self._url:
             self._url, self._html, self._quotes = page, self._read(page), None
@@ -92,7 +96,7 @@ def _references(html: str, page: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _element(tag: re.Match[str]) -> str:
-    """A link is quoted with its text."""
+    """Return the start of an element, for quoting. A link is quoted with its text."""
     if tag[1].lower() != "a":
         return tag[0]
     end = _END_OF_A_LINK.search(tag.string, tag.end(), tag.start() + _LONGEST_CODE)

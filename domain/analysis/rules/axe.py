@@ -28,7 +28,7 @@ _ATTRIBUTE = re.compile(r'(?<![\w-])([\w-]++)="([^"]*)"')
 _RULE = re.compile(r'\{id:"([a-z0-9-]+)",impact:')
 
 
-class Fault(NamedTuple):
+class AxeFault(NamedTuple):
     """One element that breaks one rule. `element` is its number in document order."""
 
     rule: str
@@ -45,7 +45,7 @@ class Audit(NamedTuple):
     ancestor that holds all that it depends on.
     """
 
-    faults: Sequence[Fault]
+    faults: Sequence[AxeFault]
     missing: Sequence[str]
     layout_bound: Sequence[tuple[int, int]] = ()
     size: int = 0
@@ -53,7 +53,7 @@ class Audit(NamedTuple):
     @classmethod
     def decode(cls, record: bytes) -> "Audit":
         faults, *rest = json.loads(record)
-        return cls([Fault(*fault) for fault in faults], *rest)
+        return cls([AxeFault(*fault) for fault in faults], *rest)
 
 
 def release_of(script: str) -> str:
@@ -62,7 +62,10 @@ def release_of(script: str) -> str:
 
 
 def is_stylesheet(resource: Resource) -> bool:
-    """Only one that the crawl was allowed to request counts."""
+    """Whether a resource is a stylesheet that axe may have.
+
+    Only one that the crawl was allowed to request counts.
+    """
     answer = resource.answer
     return answer is not None and answer.content_type == "text/css" and not resource.is_external
 
@@ -82,7 +85,10 @@ def shapes_the_page(stylesheet_url: str) -> bool:
 
 
 def page_result(audit: Audit) -> NotedResult:
-    """Return one finding for each broken rule. The facts are the missing stylesheets."""
+    """Turn axe's answer into a page's result.
+
+    Return one finding for each broken rule. The facts are the missing stylesheets.
+    """
     rule, missing = attrgetter("rule"), audit.missing
     by_rule = [list(faults) for _, faults in groupby(sorted(audit.faults, key=rule), rule)]
     note = "the stored HTML with its stylesheets, without scripts"
@@ -118,7 +124,10 @@ def remarks(
 
 
 def subject_of(html: str) -> str:
-    """Elements of one make have one fix, unless each stands for a file or a field of its own."""
+    """Return what groups an element's faults into a finding.
+
+    Elements of one make have one fix, unless each stands for a file or a field of its own.
+    """
     tag = _START_TAG.match(html)
     if tag is None:
         return shortened(html)
@@ -131,7 +140,7 @@ def subject_of(html: str) -> str:
     return shortened(signature(name, attributes.get("id", ""), attributes.get("class", "")) + own)
 
 
-def _finding(faults: Sequence[Fault]) -> Finding:
+def _finding(faults: Sequence[AxeFault]) -> Finding:
     shown = [fault.html for fault in faults[:_ELEMENTS_SHOWN]]
     if len(faults) > len(shown):
         shown.append(f"<!-- and {len(faults) - len(shown):,} more -->")

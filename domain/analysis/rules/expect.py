@@ -16,6 +16,8 @@ EXPECT = "expect"
 
 
 class Expect(SiteAnalyzer):
+    """The analyzer that checks each page against the expectations whose glob it matches."""
+
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._expectations = [Expectation(*row) for row in options[EXPECT]]
         # A glob without its last slash matches the path with and without one.
@@ -44,7 +46,10 @@ class Expect(SiteAnalyzer):
                 yield site.starts[0], MISSING_EXPECTED_PAGE.found(glob, glob=glob)
 
     def adjusted(self, entry: LedgerEntry, run: int) -> LedgerEntry:
-        """A failure is news even in a first analysis. One that is no longer asked about is gone."""
+        """Return an entry as the expectations have it.
+
+        A failure is news even in a first analysis. One that is no longer asked about is gone.
+        """
         if entry.analyzer != EXPECT or entry.closed_in not in (None, run):
             return entry
         asked = ("", *self._globs, *(one.name for one in self._expectations))

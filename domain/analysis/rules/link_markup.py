@@ -38,6 +38,8 @@ _DISGUISED = re.compile(r"(?=[^@:]*$).*(?:[\W_]at[\W_]|[^\w\s.+/-]).*", re.IGNOR
 
 
 class LinkFacts(TypedDict):
+    """A page's anchors, and what it loads without TLS."""
+
     anchors: list[str]
     insecure: list[tuple[str, str]]  # URL and tag
 
@@ -67,7 +69,10 @@ def _is_invalid(address: str, url: str) -> bool:
 
 
 def _names_mailboxes(recipients: str) -> bool:
-    """RFC 6068 allows a list, or none. Mail programs also take `Name <address>`."""
+    """Whether the recipients of a `mailto:` link are well formed.
+
+    RFC 6068 allows a list, or none. Mail programs also take `Name <address>`.
+    """
     bare = _QUOTED.sub("x", recipients)
     listed = _IN_BRACKETS.findall(bare) or [part.strip() for part in re.split("[,;]", bare)]
     return all(not one or _MAILBOX.fullmatch(one) or _DISGUISED.fullmatch(one) for one in listed)
@@ -93,6 +98,6 @@ def _loaded_by(element: Element) -> list[str]:
 
 
 def _is_loopback(url: str) -> bool:
-    """Browsers trust these even without TLS."""
+    """Whether a URL is on the visitor's own machine. Browsers trust these even without TLS."""
     address = literal_address(urls.host_of(url)) or ""
     return address == "::1" or address.startswith("127.")

@@ -35,13 +35,18 @@ _FOR_A_SCRIPT = re.compile(r"^[/!?]|=")
 
 
 class LinkedUrl(NamedTuple):
-    """`route` runs from the linked URL through its redirects."""
+    """Where a link leads, and how that fares.
+
+    `route` runs from the linked URL through its redirects.
+    """
 
     route: list[str]
     diagnosis: Diagnosis
 
 
 class Links(SiteAnalyzer):
+    """The analyzer that follows each stored link and load to its answer."""
+
     version = "2"
 
     def __init__(self, options: Mapping[str, Any]) -> None:
@@ -80,6 +85,8 @@ def _of_exceptions(page: Page) -> Iterator[Finding]:
 
 
 class _Review:
+    """One pass over a site's links, which diagnoses each URL once."""
+
     def __init__(self, site: CrawledSite, facts: Mapping[str, LinkFacts]) -> None:
         self._site = site
         self._facts = facts
@@ -145,7 +152,10 @@ class _Review:
         return {url for route in routes for url in route}
 
     def of_unlinked_pages(self) -> Iterator[PageFinding]:
-        """A start URL or a listed page can be broken with no link to blame."""
+        """Yield the findings of broken pages that nothing links to.
+
+        A start URL or a listed page can be broken with no link to blame.
+        """
         site = self._site
         named = {url for target in self._targets.values() for url in target.route}
         named.update(site.sitemap, *map(site.route, self._referred))
@@ -165,7 +175,10 @@ class _Review:
         return healths.count(Health.NOT_REQUESTED)
 
     def _of_references(self, page: Page) -> Iterator[Finding]:
-        """Canonical and hreflang URLs are the business of `seo`, and a frame is a resource."""
+        """Yield the findings of a page's references.
+
+        Canonical and hreflang URLs are the business of `seo`, and a frame is a resource.
+        """
         for url, relation in page.references:
             self._referred.add(url)
             if relation is Relation.FRAME:
@@ -193,7 +206,10 @@ class _Review:
                 )
 
     def _quote(self, page: Page, url: str, through: Mapping[str, str]) -> str:
-        """A script may have made the URL, so that no source has it."""
+        """Return a link as its page writes it.
+
+        A script may have made the URL, so that no source has it.
+        """
         if url in through and url not in page.resources:
             return self._sources.in_file(through[url], url) or url
         return self._sources.in_page(page.url, "", url) or url
@@ -224,7 +240,10 @@ class _Review:
                 )
 
     def _fragment_of(self, route: list[str]) -> str | None:
-        """A redirect's own fragment takes the place of the link's, and the last one holds."""
+        """Return the fragment that a browser ends up with.
+
+        A redirect's own fragment takes the place of the link's, and the last one holds.
+        """
         hops = (self._site.pages[url].redirect for url in reversed(route[:-1]))
         return next((hop.fragment for hop in hops if hop and hop.fragment), None)
 

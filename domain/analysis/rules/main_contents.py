@@ -21,6 +21,8 @@ _TABLE_LEGEND = "| r | c | h | f | m |"
 
 
 class MainContents(TreeAnalyzer):
+    """The analyzer that counts what a page's main content holds."""
+
     columns = MAIN_CONTENTS_COLUMNS
 
     def __init__(self, options: Mapping[str, Any]) -> None:

@@ -17,6 +17,8 @@ _NOT_PROSE = {"href", "src", "srcset", "id", "class", "style", "d"}
 
 
 class Search(Analyzer):
+    """The analyzer that gives each keyword and selector a column."""
+
     def __init__(self, options: Mapping[str, Any]) -> None:
         super().__init__(options)
         refuse_unknown_keys(options, ("keywords", "selectors", "scope"), "the analyzer search")
@@ -46,7 +48,10 @@ class Search(Analyzer):
 
 
 def _headings(options: Mapping[str, Any], kind: str) -> dict[str, str]:
-    """An item is the text to look for, or `{"search": text, "title": heading}`."""
+    """Return the heading of each search's column.
+
+    An item is the text to look for, or `{"search": text, "title": heading}`.
+    """
     items = options.get(f"{kind}s", [])
     headings = {}
     for item in items if isinstance(items, list) else [items]:

@@ -25,6 +25,8 @@ _ON_COPIES = (rules.DUPLICATE_CONTENT, rules.DUPLICATE_TITLE, rules.DUPLICATE_DE
 
 
 class Seo(SiteAnalyzer):
+    """The analyzer that reads each page's head, and then compares the pages."""
+
     version = "2"
 
     def __init__(self, options: Mapping[str, Any]) -> None:
@@ -64,7 +66,10 @@ class Seo(SiteAnalyzer):
         indexing: Indexing,
         indexed: Mapping[str, Page],
     ) -> Iterator[tuple[str, str]]:
-        """Hiding a page from search mends no fault of it. Hiding a few copies is a fix, though."""
+        """Yield the rules that did not judge a page, with that page.
+
+        Hiding a page from search mends no fault of it. Hiding a few copies is a fix, though.
+        """
         plain = [url for url in facts if "?" not in url]
         is_site_hidden = sum(url not in indexed for url in plain) > max(1, len(plain) / 2)
         for url in facts.keys() - indexed.keys():

@@ -22,6 +22,8 @@ _USUAL_MISTAKES = re.compile(r"(jp|cn|dk|gr|cz|ua|us|gb)(-.*)?|.*-uk")
 
 
 class Indexing:
+    """What all pages tell search engines, and where they contradict each other."""
+
     def __init__(self, site: CrawledSite, facts: Mapping[str, SeoFacts]) -> None:
         self._site = site
         self._facts = facts
@@ -134,7 +136,10 @@ class Indexing:
                 yield rules.CONFLICTING_HREFLANG.found(language, language=language, urls=listed)
 
     def _chooses_a_language(self, url: str) -> bool:
-        """Google allows the default to be a URL that sends each visitor on to their language."""
+        """Whether a URL redirects by language.
+
+        Google allows the default to be a URL that sends each visitor on to their language.
+        """
         return len(self._site.route(url)) > 1 and not self._site.diagnose(url).hurts
 
     def _fault_of(self, url: str) -> str | None:

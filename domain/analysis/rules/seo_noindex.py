@@ -16,7 +16,10 @@ _DEEPEST_SECTION = 4
 def site_noindex(
     site: CrawledSite, read: Collection[str], is_noindex: Callable[[str], bool]
 ) -> Iterator[PageFinding]:
-    """URLs with a query are left out of the count, since sites hide those on purpose."""
+    """Yield a finding if most of the site says `noindex`.
+
+    URLs with a query are left out of the count, since sites hide those on purpose.
+    """
     plain = [url for url in read if "?" not in url]
     hidden = list(filter(is_noindex, plain))
     starts = [url for start in site.roots if (url := site.route(start)[-1]) in read]
@@ -32,7 +35,10 @@ def site_noindex(
 
 
 def _is_on_purpose(hidden: list[str], shown: set[str], sitemap: Collection[str]) -> bool:
-    """One section may outnumber the rest, as a wiki's special pages or a blog's tags do."""
+    """Whether the hidden pages seem to be meant so.
+
+    One section may outnumber the rest, as a wiki's special pages or a blog's tags do.
+    """
     if sum(url in sitemap for url in hidden) > sum(url in sitemap for url in shown):
         return False
     mixed = {section for url in shown for section in _sections(url)}

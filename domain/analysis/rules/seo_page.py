@@ -49,7 +49,10 @@ _NOT_FOUND = re.compile(
 
 
 class SeoFacts(TypedDict):
-    """References are absolute where they can be. `content` is a digest of the main content."""
+    """What the rules across pages need of one page.
+
+    References are absolute where they can be. `content` is a digest of the main content.
+    """
 
     noindex: bool
     canonicals: list[str]
@@ -117,7 +120,10 @@ def _of_headings(root: Element) -> Iterator[Finding]:
 
 
 def _extra_h1s(firsts: list[Element], in_main: Sequence[Element], title: str) -> list[Element]:
-    """The page's own is the first of its main content, or the one that its title opens with."""
+    """Return the `h1` elements besides the page's own.
+
+    The page's own is the first of its main content, or the one that its title opens with.
+    """
     own = next((_code(heading) for heading in in_main if heading.tag == "h1"), None)
 
     def is_own(heading: Element) -> bool:
@@ -145,7 +151,10 @@ def _of_error_words(root: Element) -> Iterator[Finding]:
 
 
 def _remove_hidden(root: Element) -> None:
-    """A page that hides its whole body shows it with a script."""
+    """Take hidden elements out of the document.
+
+    A page that hides its whole body shows it with a script.
+    """
     for element in reversed(root.css(_MAYBE_HIDDEN)):
         attributes = element.attributes
         is_marked = "hidden" in attributes or attributes.get("aria-hidden") == "true"
@@ -162,7 +171,10 @@ def _level(heading: Element) -> int:
 
 
 def _signature(heading: Element) -> str:
-    """A heading's id is often made from its text."""
+    """Return what a heading has in common with its like on other pages.
+
+    A heading's id is often made from its text.
+    """
     return signature(heading.tag, "", attribute(heading, "class"))
 
 

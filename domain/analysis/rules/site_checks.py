@@ -14,7 +14,10 @@ _TIME_TO_RENEW = timedelta(days=14)
 
 
 def of_sitemap(site: CrawledSite, linked: Container[str] | None) -> Iterator[PageFinding]:
-    """Without `linked`, the crawl does not know every link."""
+    """Yield the findings about the sitemap's members.
+
+    Without `linked`, the crawl does not know every link.
+    """
     for url in site.sitemap:
         route, (health, cause) = site.route(url), site.diagnose(url)
         if health in (Health.BROKEN, Health.LOOPING):
@@ -45,7 +48,10 @@ def of_inventory(site: CrawledSite) -> Iterator[PageFinding]:
 
 
 def of_certificates(site: CrawledSite) -> Iterator[PageFinding]:
-    """Time is counted from the latest run, since a certificate may have been renewed since."""
+    """Yield the findings about certificates that expire soon.
+
+    Time is counted from the latest run, since a certificate may have been renewed since.
+    """
     for origin, expires in site.certificates.items():
         if site.visited and expires - site.visited <= _TIME_TO_RENEW:
             date = expires.date().isoformat()

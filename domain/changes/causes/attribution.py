@@ -46,7 +46,7 @@ _FEWEST_TO_FOLD = 4
 
 
 def causes_of(events: Iterable[Event], minor: bool = False) -> list[Cause]:
-    """In each run: the harmful, the pages' own edits, shared ones, code, and the `minor`."""
+    """Return each run's causes: the harmful, pages' own edits, shared ones, code, the `minor`."""
     causes: list[Cause] = []
     for _, of_run in groupby(events, attrgetter("run")):
         run = list(of_run)
@@ -152,7 +152,10 @@ def _part_in_full(part: Part) -> Part:
 
 
 def _unexplained(units: Sequence[Unit], told: Sequence[Change]) -> list[Change]:
-    """Text that came with a cause, but that the cause does not account for, is quoted under it."""
+    """Yield the changes that a cause's summary leaves out.
+
+    Text that came with a cause, but that the cause does not account for, is quoted under it.
+    """
     quoted = {change[:3]: change for unit in units for change in unit.changes if change.says_more}
     counts = {unit.figure_key: unit.lead for unit in reversed(units) if unit.is_quoted}
     found = [*map(in_full, quoted.values()), *map(in_full, counts.values())]
@@ -161,7 +164,7 @@ def _unexplained(units: Sequence[Unit], told: Sequence[Change]) -> list[Change]:
 
 
 def _minor_causes(events: Sequence[Event]) -> Iterator[Cause]:
-    """One for each reason."""
+    """Yield one cause for each reason why changes are minor."""
     found: defaultdict[str, list[tuple[Event, Change | None]]] = defaultdict(list)
     for event in events:
         if event.minor and event.kind is not EventKind.CHANGED:
@@ -207,7 +210,10 @@ def _example_changes(units: Sequence[Unit]) -> list[Change]:
 
 
 def _as_title(example: Unit, alike: Sequence[Unit]) -> list[Change]:
-    """A site's name also stands in its header, but people know it as the title."""
+    """Return an edit as a change of the title, if it is that too.
+
+    A site's name also stands in its header, but people know it as the title.
+    """
     titles = sum(unit.lead.field == "title" for unit in alike)
     is_title = titles > 1 and 2 * titles > len({unit.page for unit in alike})
     is_words = example.lead.field != "title" and example.lead.is_replacement
@@ -219,7 +225,10 @@ def _length(unit: Unit) -> tuple[int, bool]:
 
 
 def _shown(unit: Unit) -> list[Change]:
-    """An item is told by its text, or by its link if that is all of it."""
+    """Return the changes by which a unit is shown.
+
+    An item is told by its text, or by its link if that is all of it.
+    """
     lead = unit.lead
     if not unit.is_item:
         is_reworded = lead.field == "links" and lead.is_replacement and lead.old[0] == lead.new[0]

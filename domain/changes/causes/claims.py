@@ -11,8 +11,9 @@ _OF_THE_MOVE = ("status", "url")
 
 
 class Claims:
-    """An owner is the URL of one of the `others`, or the key of an edit. It may follow another.
+    """Which change belongs to which owner so far.
 
+    An owner is the URL of one of the `others`, or the key of an edit. It may follow another.
     `edits` are the events of pages whose content changed, and `pages` has their units. A page that
     has moved is among the `others` for its move, and among the `edits` for all else.
     """

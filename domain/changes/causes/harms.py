@@ -9,7 +9,10 @@ from nitpicker.domain.changes.causes.claims import Claims
 
 
 def claim_harms(claims: Claims) -> None:
-    """A URL that only the harm has left unlinked, or has brought in, follows it."""
+    """Give harmful changes to their kind of harm.
+
+    A URL that only the harm has left unlinked, or has brought in, follows it.
+    """
     owners: dict[str, Hashable] = {}
     for unit in claims.units:
         if kind := unit.lead.harm:

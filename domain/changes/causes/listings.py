@@ -21,7 +21,10 @@ _UP_TO_NAV = re.compile(r"(?:.*>)?nav\b[^>]*")
 
 
 def claim_shifts(claims: Claims) -> None:
-    """An item pushes another off the far end of its list, and that one enters the next page's."""
+    """Give the shifts of lists to the item that caused them.
+
+    An item pushes another off the far end of its list, and that one enters the next page's.
+    """
     lists: defaultdict[Hashable, list[Unit]] = defaultdict(list)
     places: defaultdict[Hashable, list[Unit]] = defaultdict(list)
     for unit in claims.unclaimed:
@@ -44,7 +47,10 @@ def claim_shifts(claims: Claims) -> None:
 
 
 def follow_listed_pages(claims: Claims) -> None:
-    """A page that only lists others came or went with one of them."""
+    """Give pages that are only lists to what they list.
+
+    A page that only lists others came or went with one of them.
+    """
     others = [event for event in claims.others.values() if event.url not in claims.moves]
     owners: dict[str, Hashable] = {max(u.urls): u.owner for u in claims.units if u.is_shift}
     owners |= {event.url: event.url for event in others if event.title and not event.lists}
@@ -97,7 +103,10 @@ def _claim_counts(
 
 
 def claim_reorders(claims: Claims) -> None:
-    """A list that is sorted by the last change moves a page up when that page gets a new item."""
+    """Give a list's new order to the page that moved up.
+
+    A list that is sorted by the last change moves a page up when that page gets a new item.
+    """
     pages = claims.pages
     causes = {url: next((u.owner for u in units if u.owner), None) for url, units in pages.items()}
     for units in pages.values():
@@ -113,7 +122,10 @@ def _list_of(unit: Unit) -> Hashable:
 
 
 def _pager_of(unit: Unit) -> str | None:
-    """A menu has items with names. A pager has numbers, and loose text such as "Next"."""
+    """Return the pager that a unit is part of.
+
+    A menu has items with names. A pager has numbers, and loose text such as "Next".
+    """
     shown = next((change for change in unit.changes if change.field == "text"), unit.lead)
     is_number = not any(map(str.isalpha, "".join(shown.texts)))
     if unit.lead.field not in ("text", "links") or (unit.is_item and not is_number):

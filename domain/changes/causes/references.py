@@ -33,7 +33,10 @@ def claim_references(claims: Claims) -> None:
 
 
 def claim_mentions(claims: Claims) -> None:
-    """An item that points at a new item of another page, such as a comment, follows that."""
+    """Give mentions to the item that they name.
+
+    An item that points at a new item of another page, such as a comment, follows that.
+    """
     items = [unit for unit in claims.unclaimed if unit.is_item and "#" in unit.lead.about]
     spread = Counter((unit.lead.about, unit.lead.region) for unit in items)
     claims.mentions = {
@@ -51,7 +54,10 @@ def follow_mentioned(claims: Claims) -> None:
 
 
 def follow_sections(claims: Claims) -> None:
-    """Pages that moved in the same way are one section. It is told by its shortest URL."""
+    """Join the moves of a section.
+
+    Pages that moved in the same way are one section. It is told by its shortest URL.
+    """
     sections: defaultdict[Hashable, list[str]] = defaultdict(list)
     for new, old in claims.moves.items():
         sections[section_of(old, new)].append(new)
@@ -61,7 +67,10 @@ def follow_sections(claims: Claims) -> None:
 
 
 def follow_moves(claims: Claims) -> None:
-    """An old URL follows its new one, and a page that is blocked follows the robots.txt."""
+    """Join the two ends of a move, and a block with its rule.
+
+    An old URL follows its new one, and a page that is blocked follows the robots.txt.
+    """
     others = claims.others.values()
     added = [event for event in others if event.kind is EventKind.ADDED and not event.harmful]
     titles, urls = Counter(event.title for event in added), {event.url for event in added}
@@ -80,7 +89,10 @@ def follow_moves(claims: Claims) -> None:
 
 
 def follow_links(claims: Claims) -> None:
-    """What is merely linked now, or no longer, follows its link."""
+    """Give URLs that came or went to their links.
+
+    What is merely linked now, or no longer, follows its link.
+    """
     units = claims.units
     owners = {url: unit.owner for unit in units for change in unit.changes for url in change.urls}
     named = {url for unit in units if unit.lead.field in _TOLD_BY_THE_PAGE for url in unit.urls}
@@ -94,7 +106,7 @@ def follow_links(claims: Claims) -> None:
 
 
 def _is_incidental(event: Event, claims: Claims) -> bool:
-    """A file, an outside page, or a page's variant such as `?reply=5`, which has no title."""
+    """Whether it is a file, an outside page, or a variant with no title, such as `?reply=5`."""
     is_variant = "?" in event.url and not (
         event.title or event.lists or event.kind is EventKind.GONE
     )

@@ -22,7 +22,7 @@ _MOST_ON_THE_SAME_PAGES = 5  # more are one redesign
 
 
 def claim_shared(claims: Claims) -> None:
-    """The same words on three pages, or the very same change on two."""
+    """Join the same words on three pages, or the very same change on two."""
     units = claims.unclaimed
     groups = _groups(units, attrgetter("word_key"), _FEWEST_WITH_THE_SAME_WORDS)
     claimed = {unit for group in groups for unit in group}
@@ -50,7 +50,10 @@ def claim_shared(claims: Claims) -> None:
 
 
 def claim_new_menu_items(claims: Claims) -> None:
-    """A page that joins or leaves a menu does so in every form of it, and gets neighbours."""
+    """Join the changes of a menu.
+
+    A page that joins or leaves a menu does so in every form of it, and gets neighbours.
+    """
     links = [u for u in claims.units if _is_navigation(u.lead.region) and not u.is_harmful]
     links = [u for u in links if any(u.urls) and (u.is_item or u.lead.field == "links")]
     shared = [u for u in links if u.is_shared and not u.lead.is_replacement]
@@ -67,7 +70,10 @@ def claim_new_menu_items(claims: Claims) -> None:
 
 
 def claim_repeats(claims: Claims) -> None:
-    """A page's description that repeats its edited text follows that, wherever it is quoted."""
+    """Give repeated text to the edit that it repeats.
+
+    A page's description that repeats its edited text follows that, wherever it is quoted.
+    """
     owners = {(u.page, u.lead.texts): u.owner for u in claims.units if u.is_shared}
     for unit in claims.unclaimed if owners else ():
         if unit.lead.is_replacement and not (unit.is_harmful or any(unit.urls)):
@@ -75,7 +81,10 @@ def claim_repeats(claims: Claims) -> None:
 
 
 def claim_same_places(claims: Claims) -> None:
-    """Many pages changed, each in its own words, in the very same places and nowhere else."""
+    """Join the changes that share their places.
+
+    Many pages changed, each in its own words, in the very same places and nowhere else.
+    """
     alike = defaultdict(list)
     for units in claims.pages.values():
         own = [unit for unit in units if unit.owner is None]
@@ -97,7 +106,10 @@ def _is_navigation(region: str) -> bool:
 
 
 def _without_last_edited(groups: list[list[Unit]], claims: Claims) -> list[list[Unit]]:
-    """A date that moved only on pages with an edit of their own is the date of that edit."""
+    """Leave out the groups that are only dates of edits.
+
+    A date that moved only on pages with an edit of their own is the date of that edit.
+    """
     shared = set(chain(*groups))
     edited = {unit.page for unit in claims.unclaimed if unit not in shared}
 

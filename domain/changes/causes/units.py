@@ -12,7 +12,10 @@ from nitpicker.domain.changes.keys import exact_key, figure_key, word_key
 
 @dataclass(slots=True, eq=False)
 class Unit:
-    """Its `changes` are abridged. `owner` names the cause that it has been given to."""
+    """The changes of one page that go to one cause together.
+
+    Its `changes` are abridged. `owner` names the cause that it has been given to.
+    """
 
     page: str
     changes: list[Change]
@@ -52,7 +55,7 @@ class Unit:
 
     @property
     def exact_key(self) -> Hashable:
-        """It is equal on the pages that took the very same edit."""
+        """A key that is equal on the pages that took the very same edit."""
         lead = self.lead
         if self.is_item:
             texts = tuple(max(change.texts) for change in self.changes if change.field == "text")

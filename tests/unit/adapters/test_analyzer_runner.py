@@ -12,7 +12,7 @@ from nitpicker.domain.analysis.rules.links import Links
 from nitpicker.domain.analysis.rules.main_contents import MainContents
 from nitpicker.domain.analysis.rules.seo import Seo
 from nitpicker.domain.archive.page import Snapshot
-from nitpicker.domain.ports.analysis import Recipe, Task
+from nitpicker.domain.ports.analysis import AnalysisTask, AnalyzerRecipe
 
 # Without a doctype, so that `.story` matches "Story".
 PAGE = Snapshot.of(
@@ -34,17 +34,17 @@ class Clearing(Analyzer):
 
 
 RECIPES = {
-    "links": Recipe(Links, {}),
-    "seo": Recipe(Seo, {}),
-    "main-contents": Recipe(MainContents, {}),
-    "clearing": Recipe(Clearing, {}),
-    "expect": Recipe(Expect, {"expect": EXPECTED}),
-    "story": Recipe(MainContents, {"mainContentSelector": ".story"}),
+    "links": AnalyzerRecipe(Links, {}),
+    "seo": AnalyzerRecipe(Seo, {}),
+    "main-contents": AnalyzerRecipe(MainContents, {}),
+    "clearing": AnalyzerRecipe(Clearing, {}),
+    "expect": AnalyzerRecipe(Expect, {"expect": EXPECTED}),
+    "story": AnalyzerRecipe(MainContents, {"mainContentSelector": ".story"}),
 }
 
 
 def records(*names):
-    results = list(AnalyzerRunner(RECIPES).run(Task("https://example.com/a", PAGE, names)))
+    results = list(AnalyzerRunner(RECIPES).run(AnalysisTask("https://example.com/a", PAGE, names)))
     assert [result.error for result in results if result.record is None] == []
     return {result.analyzer: result.record for result in results}
 

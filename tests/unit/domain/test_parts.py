@@ -6,7 +6,7 @@ from nitpicker.adapters.readers.lexbor import LexborReader
 from nitpicker.domain.analysis.parts.dividing import parts_of
 from nitpicker.domain.analysis.parts.selectors import selectors_of
 from nitpicker.domain.analysis.parts.verdicts import Judged, Verdicts, first_to_judge
-from nitpicker.domain.analysis.rules.axe import Audit, Fault
+from nitpicker.domain.analysis.rules.axe import Audit, AxeFault
 
 CLEAN = Audit([], [])
 OWN = 7  # the number of the first element in <main>
@@ -92,7 +92,7 @@ def test_one_page_is_judged_for_each_make_not_yet_seen():
 
 def test_a_fault_goes_to_the_same_element_of_each_like_part():
     pages = {"a": parts("<p>Tea<p><img>"), "b": parts("<p>Tea<p>Cup<p>Pot<p><img><p><img>")}
-    fault = Fault("image-alt", "critical", "No text", OWN + 2, "")
+    fault = AxeFault("image-alt", "critical", "No text", OWN + 2, "")
     judged, chosen = after_judging(pages, {"a": Audit([fault], ["b.css"])})
     expected = Audit([fault._replace(element=OWN + at) for at in (4, 6)], ("b.css",))
     assert (chosen, judged.answer("b")[0]) == ([], expected)
@@ -107,7 +107,7 @@ def test_a_verdict_that_depends_on_the_layout_needs_the_same_content_as_far_as_i
 
 def test_a_make_with_two_verdicts_answers_for_no_page():
     pages = {url: parts(f"<p>{url}") for url in "abcd"}
-    pale = Audit([Fault("color-contrast", "serious", "Pale", OWN, "")], [])
+    pale = Audit([AxeFault("color-contrast", "serious", "Pale", OWN, "")], [])
     assert after_judging(pages, {"a": CLEAN, "b": pale})[1] == ["c", "d"]
 
 
@@ -123,5 +123,5 @@ def test_after_a_site_wide_edit_only_pages_with_new_text_of_their_own_are_judged
 def test_when_an_edit_changes_the_verdict_on_an_unedited_part_no_past_verdict_is_believed():
     past = pasts({url: parts(f"<pre>{url}</pre>") for url in "abc"}, Audit([], [], [(OWN, OWN)]))
     pages = {url: parts(f"<pre>{url}</pre>", menu="A longer menu") for url in "abc"}
-    squeezed = Audit([Fault("scrollable", "serious", "No focus", OWN, "")], [], [(OWN, OWN)])
+    squeezed = Audit([AxeFault("scrollable", "serious", "No focus", OWN, "")], [], [(OWN, OWN)])
     assert after_judging(pages, {"a": squeezed}, past)[1] == ["b", "c"]
