@@ -1,3 +1,4 @@
+import asyncio
 import gc
 import logging
 import os
@@ -5,7 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import gettempdir
@@ -52,6 +53,13 @@ def compiled_templates(tmp_path_factory):
         yield
 
 
+def _has_event_loop():
+    """An open Playwright keeps one running, and a command could not start its own."""
+    with suppress(RuntimeError):
+        return bool(asyncio.get_running_loop())
+    return False
+
+
 @pytest.fixture
 def cli(request, tmp_path, capfd):
     """Run a command in the test's folder, and check its exit code.
@@ -80,7 +88,7 @@ def cli(request, tmp_path, capfd):
 
     def run(*arguments, code=0, **options):
         is_apart = options or "--debug" in arguments or "own_process" in request.keywords
-        start = in_its_own_process if is_apart else in_this_process
+        start = in_its_own_process if is_apart or _has_event_loop() else in_this_process
         done = start(list(map(str, arguments)), **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, done.stdout + done.stderr

@@ -85,7 +85,6 @@ def reports(tmp_path_factory):
     return folder
 
 
-@pytest.mark.own_process  # Playwright's event loop runs in this one
 def test_the_sample_site_s_report_opens_on_its_changes(cli, sample_edition, show, tmp_path):
     archive = fixture_copy("sample-full.nitpicker", tmp_path)
     cli("report", archive, "-o", "original.html")
