@@ -115,7 +115,7 @@ class Recorder:
             seen.add(title)
             if is_first and len(seen) > _TITLES_ALWAYS_READ:
                 return None
-        stored = self._version_of(self._work.pages.load([job.was_fine])[job.was_fine])
+        stored = self._stored_version(job.was_fine)
         now = Version(Page(job.current.url, answer=outcome.answer), outcome.snapshot)
         old, new = self.contents.read(stored), self.contents.read(now)
         return replacement_of(old, new, job.was_fine) if old and new else None
@@ -123,12 +123,16 @@ class Recorder:
     def difference(self, url: str, outcome: Fetched) -> Difference | None:
         if not outcome.snapshot:
             return None
-        stored = self._version_of(self._work.pages.load([url])[url])
+        stored = self._stored_version(url)
         trace = Trace(True, outcome.source is not None, encoding=outcome.encoding)
         page = Page(url, answer=outcome.answer, validators=outcome.validators, trace=trace)
         return compare_snapshots(
             stored, Version(page, outcome.snapshot), self.contents, outcome.source
         )
+
+    def _stored_version(self, url: str) -> Version:
+        """Enough of a page to read its snapshot."""
+        return self._version_of(self._work.pages.load([url], children=False)[url])
 
     def _version_of(self, page: Page) -> Version:
         return Version(page, self._work.pages.snapshot(page.url) if page.has_snapshot else None)

@@ -20,6 +20,7 @@ from nitpicker.domain.changes.noise.volatility import Volatility
 from nitpicker.domain.changes.settling import moves_in
 from nitpicker.domain.crawling.frontier import RowSummary
 from nitpicker.domain.crawling.plan import RunState
+from nitpicker.domain.fetching.trust import unconditional
 from nitpicker.domain.fetching.visits import Fetched, Purpose
 from nitpicker.domain.ports.storage import Workspace
 
@@ -51,8 +52,10 @@ async def find_volatility(
         if summary.is_fine_page:
             other = has_sessions and not first_visit and fetches.page_to_visit_first(url)
             if other and (on_the_way := recorder.stored.summary(other)):
-                await dispatcher.check(_in_full(on_the_way))
-            changes = await _of_page(summary, first_visit, work, dispatcher, recorder)
+                await dispatcher.check(_in_full(on_the_way, state))
+            changes = await _of_page(
+                _in_full(summary, state), first_visit, work, dispatcher, recorder
+            )
         elif summary.state is State.REDIRECTING:
             job, _ = await dispatcher.check(summary)
             redirect = work.pages.load([url])[url].redirect
@@ -102,15 +105,20 @@ async def _of_page(
     dispatcher: Dispatcher,
     recorder: Recorder,
 ) -> Sequence[Change]:
-    job, outcome = await dispatcher.check(_in_full(summary), first_visit=first_visit)
+    job, outcome = await dispatcher.check(summary, first_visit=first_visit)
     if not (isinstance(outcome, Fetched) and outcome.answer.is_success) or job.hops:
         return ()
-    page = work.pages.load([summary.url])[summary.url]
+    page = work.pages.load([summary.url], children=False)[summary.url]
     found = outcome.difference or recorder.difference(summary.url, outcome)
     changes = with_answers(page, page._replace(answer=outcome.answer), found)
     return () if found and is_another_page(found, first_visit) else changes
 
 
-def _in_full(summary: RowSummary) -> RowSummary:
-    """Return the summary for a full fetch: without validators, but read as the run has read it."""
+def _in_full(summary: RowSummary, state: RunState) -> RowSummary:
+    """Return the summary for a full fetch, which is read as the run has read it.
+
+    The very same bytes need no parsing, unless a browser may make something else of them.
+    """
+    if state.render == "never":
+        return summary._replace(validators=unconditional(summary.validators))
     return summary._replace(validators=Validators(reading_key=summary.validators.reading_key))

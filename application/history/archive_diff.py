@@ -54,6 +54,9 @@ class MovedSite:
         page = self._site.page(self._stored.get(url, url))
         return page and self._move.page(page)
 
+    def row(self, url: str) -> Page | None:
+        return self.page(url)
+
     def file(self, url: str) -> File | None:
         file = self._site.file(self._stored.get(url, url))
         return file and self._move.file(file)

@@ -36,11 +36,17 @@ class StoredSite:
         self._reader = reader
         self._run = run
         self.starts: Sequence[str] = starts_of(archive)
-        self._pages = lru_cache(maxsize=4096)(self._page)
+        self._pages = lru_cache(maxsize=512)(self._page)
         self._files = lru_cache(maxsize=256)(self._file)
 
     def page(self, url: str) -> Page | None:
         return self._pages(url)
+
+    def row(self, url: str) -> Page | None:
+        if self._run is not None:
+            return self.page(url)
+        page = self._archive.pages.load([url], children=False).get(url)
+        return page if page and page.trace.fetched else None
 
     def file(self, url: str) -> File | None:
         return self._files(url)

@@ -99,7 +99,8 @@ def _compare_sources(
     )
 
 
-_compare_template = lru_cache(maxsize=16)(_compare_sources)
+# A menu that marks the current page has a form for each of its entries.
+_compare_template = lru_cache(maxsize=64)(_compare_sources)
 
 
 def compare_status(before: Page, after: Page) -> list[Change]:

@@ -55,6 +55,7 @@ class _ContentComparison:
         self._old, self._new, self._rules = old, new, rules
         old_urls, new_urls = ([link.value[0] for link in _parts(s, "links")] for s in (old, new))
         self._whole = {} if old_urls == new_urls else whole_items(*self._items)
+        self._around: dict[Block, WholeItem | None] = {}
         self._changed_links: dict[tuple[bool, int], str] = {}
 
     @cached_property
@@ -169,7 +170,12 @@ class _ContentComparison:
         yield from paired(old, new, *keys)
 
     def _whole_around(self, block: Block) -> WholeItem | None:
-        return next((self._whole[outer] for outer in block.ancestry if outer in self._whole), None)
+        """The outermost item that came or went whole, and that holds this block."""
+        if not (self._whole and block.parent):
+            return None
+        if block not in self._around:
+            self._around[block] = self._whole_around(block.parent) or self._whole.get(block)
+        return self._around[block]
 
     def _change(
         self, field: str, before: ContentPart | Line | None, after: ContentPart | Line | None

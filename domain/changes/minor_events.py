@@ -84,14 +84,14 @@ def _out_of_search(events: Sequence[Event], evidence: Evidence) -> set[str]:
     hidden = set()
     for event in events:
         if event.subject is Subject.PAGE and ("?" in event.url or not event.change("url")):
-            sides = (after.page(event.url), before.page(event.url))
-            if sides[0] and not is_noindex(sides[0]) and sides[0].is_fine_page:
+            now = after.row(event.url)
+            if now and not is_noindex(now) and now.is_fine_page:
                 continue
-            pages = [page for page in sides if page and page.is_fine_page]
+            pages = [page for page in (now, before.row(event.url)) if page and page.is_fine_page]
             if pages and all(map(is_noindex, pages)):
                 hidden.add(event.url)
-    starts = (after.page(url) for url in after.starts)
-    others = map(after.page, (url for url in evidence.templates if "?" not in url))
+    starts = map(after.row, after.starts)
+    others = map(after.row, (url for url in evidence.templates if "?" not in url))
     asked = (
         page for page in (*starts, *islice(others, _PAGES_ASKED)) if page and page.is_fine_page
     )

@@ -17,6 +17,9 @@ class SiteState(Protocol):
     def page(self, url: str) -> Page | None:
         """Return None for a URL that has never been fetched as a page."""
 
+    def row(self, url: str) -> Page | None:
+        """The same page, maybe without its links, images and files, which is quicker to read."""
+
     def file(self, url: str) -> File | None: ...
 
     def content(self, url: str) -> Content | None: ...

@@ -72,7 +72,9 @@ class Block:
 
     @cached_property
     def region(self) -> str:
-        return ">".join([block.step for block in self.ancestry])
+        if not self.parent:
+            return ""
+        return f"{self.parent.region}>{self.step}" if self.parent.parent else self.step
 
 
 class Line(NamedTuple):

@@ -111,7 +111,9 @@ def _may_have_lost(edit: PageEdit) -> bool:
     own = sum(weight(c.old) for c in gone if _is_inside(c) and c.region not in rewritten)
     if own >= _LEAST_LOSS:
         return True
-    page = edit.after.page(edit.url) if any(edit.changes("links")) and gone else None
+    links = [change.urls[1] for change in edit.changes("links")]
+    may_have_none = links and not any(url.startswith(("http://", "https://")) for url in links)
+    page = edit.after.page(edit.url) if gone and may_have_none else None
     return page is not None and not page.links
 
 
