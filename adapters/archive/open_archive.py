@@ -15,12 +15,11 @@ from nitpicker.adapters.archive.tar import DATABASE, SNAPSHOTS, MemberWriter, wr
 from nitpicker.adapters.archive.work_folder import WorkFolder
 from nitpicker.adapters.sqlite import foreign_writes
 from nitpicker.adapters.sqlite.contents import ContentStore
-from nitpicker.adapters.sqlite.database import Database
+from nitpicker.adapters.sqlite.database import Database, database_problems
 from nitpicker.adapters.sqlite.event_log import SqliteEventLog
 from nitpicker.adapters.sqlite.files import SqliteFiles
 from nitpicker.adapters.sqlite.frontier import SqliteFrontier
 from nitpicker.adapters.sqlite.history import SqliteHistory
-from nitpicker.adapters.sqlite.integrity import database_problems
 from nitpicker.adapters.sqlite.ledger import SqliteLedger
 from nitpicker.adapters.sqlite.looks import SqliteLooks
 from nitpicker.adapters.sqlite.migrations import migrate

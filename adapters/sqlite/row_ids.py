@@ -36,7 +36,7 @@ class RowIds(dict[str, int]):
         self._look_up(missing)
 
     def trim(self) -> None:
-        """Call this between two writes."""
+        """Empty the cache if it has grown large. Call this between two writes."""
         if len(self) > _MOST_CACHED:
             self.clear()
 

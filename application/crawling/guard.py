@@ -75,7 +75,7 @@ class Guard:
         self._unexplained = 0  # suspects since the last sample, apart from missing pages
 
     def start(self) -> None:
-        """Call this once the frontier is filled."""
+        """Begin to watch. Call this once the frontier is filled."""
         frontier = self._work.frontier
         finished = frontier.results()
         for url in finished:

@@ -82,7 +82,7 @@ class SpotChecks:
         await self._each([check for check in checks if self._relies_on_304(*check)], self._accuse)
 
     def conclude(self, reporter: Reporter) -> None:
-        """Call this when the run's events are settled."""
+        """Note which kinds of URL have lied. Call this when the run's events are settled."""
         state, work = self._state, self._work
         lies = {
             kind: url

@@ -88,7 +88,7 @@ class StoredPages:
         self._bare.cache_clear()
 
     def save(self) -> None:
-        """Call this before each commit, so that no row is stored without its proof."""
+        """Save the proofs. Call this before each commit, so that no row is stored without one."""
         if not self._is_saved:
             saved = self._work.properties.options()
             saved.tokens = sorted(self.proofs)

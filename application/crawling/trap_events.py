@@ -44,7 +44,7 @@ class LeftOut:
         self._work.properties.save_options(saved)
 
     def withdraw_events(self) -> None:
-        """Call this before the pages that the run has not reached are counted."""
+        """Drop the events of what is left out. Call this before unreached pages are counted."""
         work, run, state = self._work, self._run, self._plan.state
         if run == 1:
             return

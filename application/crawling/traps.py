@@ -154,9 +154,10 @@ class Traps:
         return True
 
     async def release(self, is_last: bool) -> list[tuple[Waiting, str | None]]:
-        """Call this while no page is under way. A URL that comes with a reason is left out.
+        """Return the held URLs that are judged. One that comes with a reason is left out.
 
-        Any later page may speak for a URL, so none is left out before the run `is_last`.
+        Call this while no page is under way. Any later page may speak for a URL, so none is left
+        out before the run `is_last`.
         """
         released: list[tuple[Waiting, str | None]] = []
         while self._held and not released:

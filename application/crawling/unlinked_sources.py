@@ -38,7 +38,7 @@ def take_inventory(
 
 
 def choose_unlinked(work: Workspace, plan: Plan, sitemaps: SiteSitemaps | None) -> list[Reached]:
-    """Call this when all that links lead to has been visited."""
+    """Add these URLs to the frontier. Call this when all that links lead to has been visited."""
     wanted = _orphans(work, plan)
     if plan.options.from_sitemap:
         # A sitemap that cannot be read has not lost its pages.

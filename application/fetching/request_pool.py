@@ -45,7 +45,7 @@ class RequestPool:
         return self._room_aside.value <= self._count * (_JOBS_AHEAD - 1)
 
     def wake(self) -> None:
-        """Call this after changing the schedule."""
+        """Have the senders look again. Call this after changing the schedule."""
         if self._changed:
             self._changed.set()
             self._changed = None

@@ -154,10 +154,7 @@ class Plan:
         return self.roots[0] if len(self.roots) == 1 else nearest_root(url, self.roots)
 
     def adopt_twin(self, url: str) -> None:
-        """Take the host that a start URL has redirected to for the site's, if it is its twin.
-
-        A start URL has redirected to `url`. If that is its twin, the site lives there.
-        """
+        """Move the site to `url`, where a start URL has redirected, if that is its twin."""
         if self.site.is_external(url) and self.site.is_twin(url):
             self.state.twins.append(urls.host_of(url))
             self.site.adopt_twins(self.state.twins)

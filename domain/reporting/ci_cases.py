@@ -25,7 +25,7 @@ class CiCase(NamedTuple):
 
 
 def cases_of(report: Report) -> Iterator[CiCase]:
-    """Each finding and each harmful change is a test, and so is each rule that found nothing."""
+    """Yield a test for each finding, each harmful change and each rule that found nothing."""
     gaps = " ".join(report.verdict.gaps)
     coverage = CiCase("coverage", "the site was checked")
     yield (

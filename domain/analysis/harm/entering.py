@@ -26,7 +26,7 @@ _BY_SUBJECT = (HarmKind.BROKEN, HarmKind.LOST_ANALYTICS)
 def enter(
     ledger: Ledger, run: int, harms: Sequence[CheckedHarm], site: CrawledSite, rules: RuleSettings
 ) -> list[PageFinding]:
-    """Call it after the analyzers have been recorded. Return the faults that none of them found."""
+    """Enter the harms after the analyzers, and return the faults that none of those found."""
     known = {e.id: e for e in ledger.entries if e.analyzer == HARM and e.closed_in in (None, run)}
     others = [e for e in ledger.entries if e.analyzer != HARM or e.closed_in not in (None, run)]
     expected = ledger.expected()

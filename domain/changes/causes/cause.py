@@ -29,8 +29,9 @@ Part = tuple[str, Change | None]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Cause:
-    """`events` are the URLs that it is about. An edit that pages share has only `edited`.
+    """One edit, with all the changes that followed from it.
 
+    `events` are the URLs that it is about. An edit that pages share has only `edited`.
     `changes` tell it, and `urls` are all that it touched. `parts` has each change that it accounts
     for, with its URL, and None for an event's kind. `followers` are the events that only followed
     from it, such as new listing pages. `shifted` are the pages whose lists moved up or down,
