@@ -109,9 +109,10 @@ def answered_by_others(axe, pages):
     audits = {one: axe.audit(URL, one, SHEETS) for one in roots}
     assert [one for one in roots if not is_seen_alike(audits[one], roots[one])] == []
     count = 0
+    pasts = {one: Judged(parts, {}).learn(one, audits[one]) for one in roots}
     for old, other, one in product(roots, repeat=3):
-        past = Judged(parts, {}).learn(old, audits[old])
-        judged = Judged(parts, {one: past} if old != other else {})
+        # Either both pages are new, or both were `old` a week ago.
+        judged = Judged(parts, dict.fromkeys((one, other), pasts[old]) if old != other else {})
         judged.learn(other, audits[other])
         if one not in (old, other) and not judged.to_judge([one], all_at_once=True):
             answer = quoted(judged.answer(one)[0], roots[one])

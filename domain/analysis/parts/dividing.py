@@ -42,7 +42,7 @@ class Part(NamedTuple):
     """A piece of a page, which begins with the element `start` and lies in the part `parent`.
 
     Parts of one `make` differ only in wording and addresses. `text` stands for a part's own
-    wording, and `content` for all that is in it, inner parts included.
+    wording and tags, and `content` for all that is in it, inner parts included.
     """
 
     start: int
@@ -120,7 +120,8 @@ class _Division:
             text = 0
         else:
             traits.append(shape_of(inside))
-            contents, text = [], 0 if box.tag == "head" else _digest(text_of(inside))
+            tags = [one.tag for one in inside]
+            contents, text = [], 0 if box.tag == "head" else _digest(tags, text_of(inside))
         make = _digest(*traits)
         self._parts[number] = Part(box.index, parent, make, text, hash((make, text, *contents)))
         return self._parts[number].content

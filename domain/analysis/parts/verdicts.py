@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class PartVerdict(NamedTuple):
 
 @dataclass(slots=True)
 class Verdicts:
-    """The verdicts on some parts, and the texts that were in them.
+    """The verdicts on some parts. Those of one page also have the `texts` of its parts.
 
     A verdict holds for every part of its make, unless it depends on the layout. Then the make has
     a `reach`: how many wrappers up the content must be the same too.
@@ -31,14 +31,16 @@ class Verdicts:
 
     by_key: dict[int, PartVerdict] = field(default_factory=dict)
     reach: dict[int, int] = field(default_factory=dict)
-    texts: set[int] = field(default_factory=set)
+    texts: list[int] = field(default_factory=list)
 
-    def on(self, parts: Sequence[Part], part: Part, least_reach: int) -> PartVerdict | None:
-        reach = max(self.reach.get(part.make, _ANY_LAYOUT), least_reach)
-        return self.by_key.get(_key(parts, part, reach))
+    def reach_of(self, part: Part) -> int:
+        return self.reach.get(part.make, _ANY_LAYOUT)
+
+    def on(self, parts: Sequence[Part], part: Part) -> PartVerdict | None:
+        return self.by_key.get(_key(parts, part, self.reach_of(part)))
 
     def encode(self) -> bytes:
-        return json.dumps([[*self.by_key.items()], [*self.reach.items()], [*self.texts]]).encode()
+        return json.dumps([[*self.by_key.items()], [*self.reach.items()], self.texts]).encode()
 
     @classmethod
     def decode(cls, record: bytes) -> "Verdicts":
@@ -47,7 +49,7 @@ class Verdicts:
             key: PartVerdict(tuple(AxeFault(*fault) for fault in faults), tuple(missing))
             for key, (faults, missing) in verdicts
         }
-        return cls(by_key, dict(reach), set(texts))
+        return cls(by_key, dict(reach), texts)
 
 
 class Judged:
@@ -61,38 +63,27 @@ class Judged:
         self._pages = pages
         self._past = past
         self._now = Verdicts()
+        self._edits = {url: _edit(pages[url], verdicts) for url, verdicts in past.items()}
+        self._edits_judged: set[int | None] = {None}
         self._unsteady: set[int] = set()
         self._believes_past = True
 
     def learn(self, url: str, audit: Audit) -> Verdicts:
         """Take in a page that axe judged, and return the verdicts to keep as its past."""
-        parts, own, now = self._pages[url], Verdicts(), self._now
-        starts = [part.start for part in parts]
-        faults = defaultdict[int, list[AxeFault]](list)
-        for fault in audit.faults:
-            start = starts[bisect_right(starts, fault.element) - 1]
-            faults[start].append(fault._replace(element=fault.element - start, html=""))
-        for element, around in audit.layout_bound:
-            part, reach = parts[bisect_right(starts, element) - 1], 0
-            make = part.make
-            while part.start > around:
-                part, reach = parts[part.parent], reach + 1
-            own.reach[make] = max(reach, own.reach.get(make, 0))
-            now.reach[make] = max(reach, now.reach.get(make, 0))
-        past, doubtful = self._past.get(url, Verdicts()), []
-        for part in parts:
-            missing = () if part.start else tuple(audit.missing)
-            verdict = PartVerdict(tuple(faults.get(part.start, ())), missing)
-            if past.on(parts, part, _ANY_LAYOUT) not in (None, verdict) and part.text in past.texts:
+        parts, past, now = self._pages[url], self._past.get(url, Verdicts()), self._now
+        own = Verdicts(reach=_reaches(parts, audit), texts=[part.text for part in parts])
+        now.reach |= {make: max(far, now.reach.get(make, 0)) for make, far in own.reach.items()}
+        self._edits_judged.add(self._edits.get(url))
+        twofold = set()
+        for part, verdict in zip(parts, _verdicts(parts, audit), strict=True):
+            if past.on(parts, part) not in (None, verdict):
                 self._believes_past = False
-            for verdicts in (own, now):
-                key = _key(parts, part, verdicts.reach.get(part.make, _ANY_LAYOUT))
-                verdicts.texts.add(part.text)
-                if verdicts.by_key.setdefault(key, verdict) != verdict:
-                    self._unsteady.add(part.make)
-                    doubtful += [key] * (verdicts is own)
-        for key in doubtful:
-            own.by_key.pop(key, None)
+            if now.by_key.setdefault(_key(parts, part, now.reach_of(part)), verdict) != verdict:
+                self._unsteady.add(part.make)
+            key = _key(parts, part, own.reach_of(part))
+            if own.by_key.setdefault(key, verdict) != verdict:
+                twofold.add(key)
+        own.by_key = {key: verdict for key, verdict in own.by_key.items() if key not in twofold}
         return own
 
     def to_judge(self, urls: Iterable[str], all_at_once: bool) -> list[str]:
@@ -107,13 +98,13 @@ class Judged:
 
     def answer(self, url: str) -> tuple[Audit, Verdicts]:
         """Put together the audit of a page that has no open question, and its verdicts to keep."""
-        parts, own, faults = self._pages[url], Verdicts(), []
+        parts, faults = self._pages[url], []
+        own = Verdicts(texts=[part.text for part in parts])
         missing: Sequence[str] = ()
         for part in parts:
             verdict, reach = self._verdict(url, part)
             assert verdict is not None
             own.by_key[_key(parts, part, reach)] = verdict
-            own.texts.add(part.text)
             if reach != _ANY_LAYOUT:
                 own.reach[part.make] = reach
             faults += [one._replace(element=part.start + one.element) for one in verdict.faults]
@@ -121,33 +112,64 @@ class Judged:
         return Audit(faults, missing), own
 
     def _questions(self, url: str) -> Iterator[int]:
-        parts, past = self._pages[url], self._past.get(url)
+        # Each edit is seen on some page, so one that a page has to itself is always judged.
+        if (edit := self._edits.get(url)) not in self._edits_judged:
+            yield hash(edit)
+        parts = self._pages[url]
         for part in parts:
             verdict, reach = self._verdict(url, part)
             if part.make in self._unsteady:
                 yield hash(url)
             elif verdict is None:
                 yield _key(parts, part, reach)
-            # Text that someone has just written is always looked at, whatever its make.
-            if past and part.text not in past.texts and part.text not in self._now.texts:
-                yield part.text
 
     def _verdict(self, url: str, part: Part) -> tuple[PartVerdict | None, int]:
+        """Return the verdict, from this run if it can be, and its reach."""
         parts, past = self._pages[url], self._past.get(url)
-        reach = self._now.reach.get(part.make, _ANY_LAYOUT)
-        if past:
-            own_reach = past.reach.get(part.make, _ANY_LAYOUT)
-            is_same = self._believes_past and part.text in past.texts
-            if is_same and (verdict := past.on(parts, part, own_reach)) is not None:
-                return verdict, own_reach
-            reach = max(reach, own_reach)
-        return self._now.on(parts, part, reach), reach
+        reach = max(self._now.reach_of(part), past.reach_of(part) if past else _ANY_LAYOUT)
+        verdict = self._now.by_key.get(_key(parts, part, reach))
+        if verdict is None and past and self._believes_past and (old := past.on(parts, part)):
+            return old, past.reach_of(part)
+        return verdict, reach
 
 
 def first_to_judge(urls: Sequence[str], parts: Mapping[str, Sequence[Part]]) -> list[str]:
     """Return an even sample, which is all of a few pages, and the pages that have no parts."""
     sample = {urls[len(urls) * step // _ALWAYS_JUDGED] for step in range(_ALWAYS_JUDGED)}
     return [url for url in urls if url in sample or not parts[url]]
+
+
+def _edit(parts: Sequence[Part], past: Verdicts) -> int | None:
+    """Return what stands for the texts that a page has gained and lost."""
+    change = Counter(part.text for part in parts)
+    change.subtract(past.texts)
+    changed = frozenset(pair for pair in change.items() if pair[1])
+    return hash(changed) if changed else None
+
+
+def _verdicts(parts: Sequence[Part], audit: Audit) -> Iterator[PartVerdict]:
+    faults = defaultdict[int, list[AxeFault]](list)
+    for fault in audit.faults:
+        start = _holding(parts, fault.element).start
+        faults[start].append(fault._replace(element=fault.element - start, html=""))
+    for part in parts:
+        missing = () if part.start else tuple(audit.missing)
+        yield PartVerdict(tuple(faults.get(part.start, ())), missing)
+
+
+def _reaches(parts: Sequence[Part], audit: Audit) -> dict[int, int]:
+    reaches: dict[int, int] = {}
+    for element, ancestor in audit.layout_bound:
+        part = around = _holding(parts, element)
+        reach = 0
+        while around.start > ancestor:
+            around, reach = parts[around.parent], reach + 1
+        reaches[part.make] = max(reach, reaches.get(part.make, 0))
+    return reaches
+
+
+def _holding(parts: Sequence[Part], element: int) -> Part:
+    return parts[bisect_right(parts, element, key=lambda part: part.start) - 1]
 
 
 def _key(parts: Sequence[Part], part: Part, reach: int) -> int:

@@ -111,11 +111,12 @@ def test_a_make_with_two_verdicts_answers_for_no_page():
     assert after_judging(pages, {"a": CLEAN, "b": pale})[1] == ["c", "d"]
 
 
-def test_after_a_site_wide_edit_only_pages_with_new_text_of_their_own_are_judged():
+@pytest.mark.parametrize("edited", ["<p>New words", "", "<p>Tea<p>Tea", "<div></div><p>Tea"])
+def test_after_a_site_wide_edit_only_pages_with_an_edit_of_their_own_are_judged(edited):
     bound = Audit([], [], [(OWN, OWN)])
     past = pasts({url: parts(f"<pre>{url}</pre><p>Tea") for url in "abcd"}, bound)
     pages = {url: parts(f"<pre>{url}</pre><p>Tea", menu="Home, Shop") for url in "abc"}
-    pages["d"] = parts("<pre>d</pre><p>New words", menu="Home, Shop")
+    pages["d"] = parts(f"<pre>d</pre>{edited}", menu="Home, Shop")
     assert after_judging(pages, {}, past)[1] == ["a", "d"]
     assert after_judging(pages, {"a": bound}, past)[1] == ["d"]
 
