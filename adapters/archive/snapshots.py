@@ -3,6 +3,7 @@
 Both hold ZIP entries, so saving copies bytes and compresses nothing.
 """
 
+import re
 import zlib
 from array import array
 from bisect import bisect_right
@@ -18,32 +19,57 @@ from nitpicker.adapters.archive.zip_records import ZipEntry
 from nitpicker.domain.archive.page import Snapshot
 from nitpicker.domain.errors import ArchiveError, DamagedContentError
 
-# An Entry in a quarter of the memory. Packed entries sort by their offsets.
-_ENTRY = Struct(">QL2Q2HL")
+_ENTRY = Struct(">?QL2Q2HL")  # whether there is an entry, and its fields
+_NUMBERED = re.compile(r"([1-9][0-9]{0,8})\.html")
+_MOST_GAPS_FOR_AN_ENTRY = 8
 
 
 class _Entries:
-    """The entries that lie in one file. Each reaches to the next, any data descriptor included."""
+    """The entries that lie in one file. Each reaches to the next, any data descriptor included.
+
+    Snapshots are named by the ids of their pages, so most fit in one table by that number,
+    in a quarter of the memory of a dict.
+    """
 
     def __init__(self, file: ByteRange, entries: Iterable[tuple[str, ZipEntry]] = ()) -> None:
         self.file = file
-        self.by_name: dict[str, bytes] = {}
-        offsets = array("Q")
+        self._by_number = bytearray()
+        self._by_name: dict[str, bytes] = {}
+        self._offsets = array("Q")
+        self.unpacked_size = 0
         for name, entry in entries:
-            self.by_name[name] = _ENTRY.pack(*entry)
-            offsets.append(entry.offset)
-        self._offsets = array("Q", sorted(offsets))
+            self._add(name, entry)
+        self._offsets = array("Q", sorted(self._offsets))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._by_name or any(self._by_number[_slot_of(name)][:1])
 
     def __getitem__(self, name: str) -> ZipEntry:
-        return ZipEntry._make(_ENTRY.unpack(self.by_name[name]))
+        packed = self._by_name.get(name) or self._by_number[_slot_of(name)]
+        return ZipEntry._make(_ENTRY.unpack(packed)[1:])
+
+    def names(self) -> list[str]:
+        taken = enumerate(self._by_number[:: _ENTRY.size])
+        numbered = (f"{number}.html" for number, is_taken in taken if is_taken)
+        return list(dict.fromkeys((*numbered, *self._by_name)))
 
     def append(self, name: str, entry: ZipEntry, end: int) -> None:
-        self.by_name[name] = _ENTRY.pack(*entry)
-        self._offsets.append(entry.offset)
+        self._add(name, entry)
         self.file = self.file._replace(size=end)
 
-    def extent(self, name: str) -> ByteRange:
-        start = self[name].offset
+    def _add(self, name: str, entry: ZipEntry) -> None:
+        self._offsets.append(entry.offset)
+        self.unpacked_size += entry.size
+        packed, slot, table = _ENTRY.pack(True, *entry), _slot_of(name), self._by_number
+        room = _ENTRY.size * _MOST_GAPS_FOR_AN_ENTRY * len(self._offsets)
+        if 0 < slot.stop <= room and name not in self._by_name:
+            table += bytes(max(0, slot.stop - len(table)))
+            table[slot] = packed
+        else:
+            self._by_name[name] = packed
+
+    def extent(self, entry: ZipEntry) -> ByteRange:
+        start = entry.offset
         following = bisect_right(self._offsets, start)
         end = self._offsets[following] if following < len(self._offsets) else self.file.size
         return self.file.part(start, end - start)
@@ -65,7 +91,7 @@ class SnapshotStore:
 
     @property
     def spooled_names(self) -> list[str]:
-        return list(self._spooled.by_name) if self._spooled else []
+        return self._spooled.names() if self._spooled else []
 
     def spool_to(self, spool: BinaryIO, committed: int) -> None:
         """Take up the first `committed` bytes of the spool, and append from there."""
@@ -120,16 +146,16 @@ class SnapshotStore:
                 kept[holder].append(name)
         start = output.tell()
         for holder, held in kept.items():
-            held.sort(key=holder.by_name.__getitem__)
-            for adjacent in _joined(map(holder.extent, held)):
+            held.sort(key=lambda name: holder[name].offset)
+            for adjacent in _joined(holder.extent(holder[name]) for name in held):
                 adjacent.copy_to(output)
         zip_records.write_directory(_end_to_end(kept), output.tell() - start, output)
 
     def _holder_of(self, name: str) -> _Entries | None:
-        if self._spooled and name in self._spooled.by_name:
+        if self._spooled and name in self._spooled:
             return self._spooled
         stored = self._stored()
-        return stored if stored and name in stored.by_name else None
+        return stored if stored and name in stored else None
 
     def _stored(self) -> _Entries | None:
         if self._packed and self._listed is None:
@@ -138,18 +164,27 @@ class SnapshotStore:
                 listed = _Entries(self._packed.part(0, end), entries)
             except (OSError, ValueError) as error:
                 raise ArchiveError(f"{self._name} has a damaged snapshot ZIP: {error}") from None
-            if sum(listed[name].size for name in listed.by_name) > self._max_size:
+            if listed.unpacked_size > self._max_size:
                 raise ArchiveError(f"{self._name} unpacks to more than --max-archive-size")
             self._listed = listed
         return self._listed
+
+
+def _slot_of(name: str) -> slice:
+    """Where an entry lies in the table by number. Any other name has an empty slot."""
+    if not (numbered := _NUMBERED.fullmatch(name)):
+        return slice(0, 0)
+    start = int(numbered[1]) * _ENTRY.size
+    return slice(start, start + _ENTRY.size)
 
 
 def _end_to_end(kept: dict[_Entries, list[str]]) -> Iterator[tuple[str, ZipEntry]]:
     offset = 0
     for holder, names in kept.items():
         for name in names:
-            yield name, holder[name]._replace(offset=offset)
-            offset += holder.extent(name).size
+            entry = holder[name]
+            yield name, entry._replace(offset=offset)
+            offset += holder.extent(entry).size
 
 
 def _joined(ranges: Iterable[ByteRange]) -> Iterator[ByteRange]:

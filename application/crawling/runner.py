@@ -1,5 +1,6 @@
 """Carries a planned run from its first request to the saved file."""
 
+import gc
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 
@@ -26,6 +27,7 @@ from nitpicker.domain.urls import origin_of
 _log = logging.getLogger(__name__)
 
 ANALYSIS_DISCARDED = "analysis discarded"  # a warning's topic
+_MOST_URLS_LEFT_TO_THE_COLLECTOR = 20_000
 
 # Fills the frontier, and says whether there is anything to do.
 Seeder = Callable[[Dispatcher], Awaitable[bool]]
@@ -54,6 +56,8 @@ async def carry_out(
     if not ran:
         reporter.warn("no page was selected, so the archive is left as it is")
         return RunResult(path=work.path, mode=plan.state.mode, warnings=tuple(reporter.warnings))
+    if reporter.done > _MOST_URLS_LEFT_TO_THE_COLLECTOR:
+        gc.collect()  # the parts of a run point at each other, and saving needs their memory
     return await conclude(work, reporter, dry_run)
 
 

@@ -14,6 +14,7 @@ from nitpicker.domain.fetching.visits import Failed, Fetched, OverLimit, Purpose
 
 _MOST_FILES = 50_000  # what the protocol allows in one index
 _DEEPEST_INDEX = 3
+_FILES_AT_A_TIME = 4  # each may have 50 MB
 
 
 class SitemapReader:
@@ -29,6 +30,7 @@ class SitemapReader:
         self._origins = list(dict.fromkeys(map(urls.origin_of, plan.roots)))
         self._any_read = False
         self._whole = True
+        self._turns = anyio.Semaphore(_FILES_AT_A_TIME)
 
     async def read(self) -> SiteSitemaps | None:
         """Return the entries within the scope, or None if no sitemap could be read."""
@@ -60,13 +62,18 @@ class SitemapReader:
 
     async def _read(self, url: str, depth: int, guessed: bool = False) -> None:
         try:
-            sitemap = await self._fetch(url, depth)
+            async with self._turns:
+                children = self._take(url, await self._fetch(url, depth))
         except ValueError as error:
             # One root without a sitemap says nothing of another's.
             self._whole &= guessed and str(error) in ("HTTP 404", "HTTP 410")
             if not guessed:
                 self._reporter.warn(f"the sitemap {urls.readable(url)} was not read: {error}")
             return
+        await self._read_all(children, url, depth + 1)
+
+    def _take(self, url: str, sitemap: Sitemap) -> list[str]:
+        """Keep a sitemap's entries, and return the sitemaps that it names."""
         self._any_read = True
         for location, lastmod in sitemap.lastmods.items():
             page = urls.parse(location, url, self._plan.rules.drop_query)
@@ -76,7 +83,7 @@ class SitemapReader:
                     self._alternates[page.url] = tuple(
                         sorted({*self._alternates.get(page.url, ()), *named})
                     )
-        await self._read_all(sitemap.children, url, depth + 1)
+        return sitemap.children
 
     async def _fetch(self, url: str, depth: int) -> Sitemap:
         plan = self._plan
