@@ -62,6 +62,15 @@ def test_the_readme_lists_every_page_of_the_manual():
     assert {page.name for page in ROOT.glob("docs/*.md")} <= set(listed)
 
 
+def test_the_files_that_the_architecture_names_exist():
+    layers = ("nitpicker", "domain", "application", "adapters", "entrypoints", "tests", "docs")
+    paths = [path.as_posix() for layer in layers for path in (ROOT / layer).glob("**/*")]
+    paths += [(ROOT / layer).as_posix() for layer in layers]
+    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    for name in re.findall(r"`([\w/]+(?:\.(?:pyi?|po|md)|/))`", text):
+        assert any(path.endswith(f"/{name.rstrip('/')}") for path in paths), name
+
+
 def test_both_readmes_give_the_same_commands():
     english, japanese = (
         re.findall(r"```sh\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL)
