@@ -142,6 +142,19 @@
     }
   }
 
+  // Or a colour would be judged halfway through a transition. The end of one can start another.
+  const endAnimations = () => {
+    for (let round = 0, running; round < 10 && (running = runningAnimations()).length; round++) {
+      for (const animation of running) {
+        const isEndless = animation.effect.getComputedTiming().endTime === Infinity;
+        if (isEndless) animation.cancel();
+        else animation.finish();
+      }
+    }
+  };
+  const runningAnimations = () =>
+    document.getAnimations().filter((one) => one.playState === "running" && one.timeline === document.timeline);
+
   const spare = (id, isSureToPass) => {
     const { matches } = axe.utils.getRule(id);
     const doubtful = (element, ...rest) => !isSureToPass(element) && matches(element, ...rest);
@@ -164,6 +177,7 @@
 
     audit: async (without) => {
       scrollTo({ left: 0, top: 0, behavior: "instant" });
+      endAnimations();
       forgetStyles();
       hasPlainContrast = plainContrast();
       const rules = Object.fromEntries(without.map((id) => [id, { enabled: false }]));

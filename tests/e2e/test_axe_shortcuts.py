@@ -86,3 +86,17 @@ def test_a_page_is_not_affected_by_the_one_before(axe, earlier):
     for _ in range(2):
         assert audit("a", {}) == (False, [f"{SITE}/a/site.css"])
     assert audit("b", pale) == (False, [f"{SITE}/b/site.css"])
+
+
+@pytest.mark.parametrize(
+    ("style", "is_pale"),
+    [
+        ("animation: fade 99s both", False),
+        ("animation: fade 99s reverse both", True),
+        ("animation: fade 99s infinite", False),
+    ],
+)
+def test_colours_are_judged_when_their_animation_has_ended(axe, style, is_pale):
+    css = "@keyframes fade { from { color: #ccc } to { color: #000 } }"
+    faults = axe.audit(f"{SITE}/", f"<style>{css}</style><p style='{style}'>Green tea", {}).faults
+    assert any(fault.rule == "color-contrast" for fault in faults) == is_pale
