@@ -119,7 +119,10 @@ class AxePass:
 
 
 def _put_together(key: bytes) -> bytes:
-    """A result from the parts of other pages has its own key, so that `every_page` passes it by."""
+    """Return the cache key of a result that is put together.
+
+    A result from the parts of other pages has its own key, so that `every_page` passes it by.
+    """
     return cache_key(key, "put together")
 
 

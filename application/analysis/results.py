@@ -8,8 +8,7 @@ from typing import Any
 
 from nitpicker.application.results import RunResult
 from nitpicker.domain.analysis.analyzer import Severity
-from nitpicker.domain.analysis.findings.gate import findings_meet
-from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
+from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding, findings_meet
 from nitpicker.domain.analysis.stored import Violation
 from nitpicker.domain.changes.gate import events_meet
 

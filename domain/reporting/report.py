@@ -1,10 +1,11 @@
 """All that a report is written from. Every count in every format comes from here."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, partial
+from typing import Protocol
 
 from nitpicker.domain.analysis.catalogue import message_in
 from nitpicker.domain.analysis.findings.tracked import (
@@ -14,18 +15,18 @@ from nitpicker.domain.analysis.findings.tracked import (
 )
 from nitpicker.domain.archive.events import Event, Run, RunMode
 from nitpicker.domain.archive.ledger import Absence, Analysed, Ledger, LedgerEntry
-from nitpicker.domain.archive.looks import VISUAL
+from nitpicker.domain.archive.looks import VISUAL, Look
 from nitpicker.domain.archive.page import Page
+from nitpicker.domain.archive.reach import Reach
+from nitpicker.domain.archive.uses import Referrer
 from nitpicker.domain.changes.causes.attribution import causes_of
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.changes.minor_events import without_minor
 from nitpicker.domain.reporting.axe_advice import advice_on
 from nitpicker.domain.reporting.inventory import Inventory
 from nitpicker.domain.reporting.mending import RepairCheck
-from nitpicker.domain.reporting.results import Results, read_results
-from nitpicker.domain.reporting.source import ReportSource
+from nitpicker.domain.reporting.results import Results, read_results, untracked_entries
 from nitpicker.domain.reporting.targets import Condition
-from nitpicker.domain.reporting.untracked import untracked_entries
 from nitpicker.domain.reporting.verdict import NOT_JUDGING, Situation, Verdict, verdict_of
 from nitpicker.domain.text.words import Words
 from nitpicker.domain.visual.blame import followed
@@ -34,6 +35,33 @@ from nitpicker.domain.visual.blame import followed
 MOST_RUNS = 26
 MOST_EARLIER_EVENTS = 20_000
 _LEVELS = ("info", "warning", "error", "error")
+
+
+class ReportSource(Protocol):
+    """The parts of an archive that a report may ask for."""
+
+    def events(self, first_run: int, last_run: int) -> list[Event]: ...
+
+    def inventory(self) -> Inventory: ...
+
+    def titles(self) -> Sequence[str]:
+        """Return the titles of all pages that answer, whatever the inventory is limited to."""
+
+    def whole_pages(self, urls: Sequence[str], children: bool = True) -> Iterator[Page]:
+        """Yield these pages, a few at a time. Their `children` are their links and images."""
+
+    def referrers(self, urls: Collection[str]) -> Mapping[str, Sequence[Referrer]]: ...
+
+    def analysis(self) -> bytes | None:
+        """Return `report.json`."""
+
+    def reach(self) -> Reach: ...
+
+    def ledger(self) -> Ledger: ...
+
+    def looks(self) -> list[Look]: ...
+
+    def picture(self, digest: str) -> bytes: ...
 
 
 def is_update(run: Run) -> bool:

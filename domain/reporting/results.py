@@ -1,15 +1,24 @@
-"""The stored results of `analyze`, whether ours or the original's."""
+"""The stored results of `analyze`, ours or the original's, and the findings that they belong to."""
 
 import json
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from nitpicker.domain.analysis.analyzer import Finding, Severity
+from nitpicker.domain.analysis.built_in import PageFinding
+from nitpicker.domain.analysis.catalogue import rule_of
+from nitpicker.domain.analysis.findings.grouping import grouped
+from nitpicker.domain.analysis.findings.tracked import Fault, TrackedFinding
+from nitpicker.domain.analysis.rule import Grouping
+from nitpicker.domain.archive.ledger import LedgerEntry
 from nitpicker.domain.errors import ArchiveError
 from nitpicker.domain.reporting.table import Cell
+from nitpicker.domain.text.sentences import urls_in
 from nitpicker.domain.text.words import ENGLISH, Words, reworded
 
 # axe's impacts and the linters' levels, in one order.
@@ -108,3 +117,49 @@ def _cell(value: Any) -> Cell:
     if isinstance(value, float) and math.isfinite(value):
         return value
     return json.dumps(value, ensure_ascii=False)
+
+
+def untracked_entries(results: Results, tracked: Container[str], run: int) -> Iterator[LedgerEntry]:
+    found: defaultdict[str, list[PageFinding]] = defaultdict(list)
+    for one in results.violations:
+        if one.validator not in tracked:
+            rule = rule_of(one.validator, one.rule)
+            finding = Finding(
+                rule=one.rule,
+                severity=Severity(one.severity if one.severity in list(Severity) else "info"),
+                message=one.message,
+                code=one.code,
+                subject="" if rule and rule.grouping is Grouping.TEMPLATE else one.code,
+            )
+            found[one.validator].append((one.page, finding))
+    for analyzer, findings in found.items():
+        for key, (subject, pages) in grouped(analyzer, findings, (), len(findings)).items():
+            first = next(iter(pages.values()))
+            told = (first.rule, subject, first.severity, first.message, first.code)
+            yield LedgerEntry(key, analyzer, *told, list(pages), run, run, is_baseline=True)
+
+
+def owners_of(
+    violations: Sequence[StoredViolation], findings: Sequence[TrackedFinding]
+) -> Iterator[str]:
+    """Yield a finding's id for each violation, or "". Both are worded in the same language."""
+    faults: defaultdict[tuple[str, ...], list[Fault]] = defaultdict(list)
+    for found in findings:
+        for fault in (Fault(found.id, found.message, found.code, found.urls), *found.alike):
+            of_finding = fault._replace(id=found.id)
+            for page in fault.urls:
+                faults[page, found.analyzer, found.rule].append(of_finding)
+    places = [(one.page, one.validator, one.rule) for one in violations]
+    counts = Counter(places)
+    for place, one in zip(places, violations, strict=True):
+        near, named = faults.get(place, []), _subject(one.message)
+        if named:
+            near = [fault for fault in near if _subject(fault.message) == named]
+        elif counts[place] > 1:
+            near = [fault for fault in near if fault[1:3] == (one.message, one.code)]
+        ids = {fault.id for fault in near}
+        yield ids.pop() if len(ids) == 1 else ""
+
+
+def _subject(message: str) -> str:
+    return next(iter(urls_in(message)), "").partition("#")[0]

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from hashlib import pbkdf2_hmac
 
-from nitpicker.domain.analysis.findings.gate import findings_meet
-from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
+from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding, findings_meet
 from nitpicker.domain.archive.events import Event
 from nitpicker.domain.archive.job_records import Deliveries, DeliveryMark, Reminder
 from nitpicker.domain.changes.causes.cause import Cause

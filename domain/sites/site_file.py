@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args
 
-from nitpicker.domain.analysis.findings.gate import FINDING_CONDITIONS
+from nitpicker.domain.analysis.findings.tracked import FINDING_CONDITIONS
 from nitpicker.domain.analysis.flags import AnalysisFlags
 from nitpicker.domain.analysis.options import AnalysisOptions
 from nitpicker.domain.archive.file_names import SUFFIX, archive_path

@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nitpicker.domain.analysis.catalogue import message_in
-from nitpicker.domain.analysis.findings.gate import FINDING_CONDITIONS, findings_meet
-from nitpicker.domain.analysis.findings.tracked import TrackedFinding
+from nitpicker.domain.analysis.findings.tracked import (
+    FINDING_CONDITIONS,
+    TrackedFinding,
+    findings_meet,
+)
 from nitpicker.domain.archive.events import Run, RunMode
 from nitpicker.domain.archive.job_records import FailedJob, LatestChange, LatestChanges
 from nitpicker.domain.changes.causes.cause import Cause, summary_of

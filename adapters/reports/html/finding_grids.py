@@ -11,9 +11,8 @@ from nitpicker.domain.analysis.analyzer import Severity
 from nitpicker.domain.analysis.catalogue import message_in
 from nitpicker.domain.analysis.findings.tracked import FindingState, TrackedFinding
 from nitpicker.domain.reporting.axe_advice import without_guide
-from nitpicker.domain.reporting.own_faults import owners_of
 from nitpicker.domain.reporting.report import Report, level_of
-from nitpicker.domain.reporting.results import Results
+from nitpicker.domain.reporting.results import Results, owners_of
 from nitpicker.domain.reporting.table import Row
 from nitpicker.domain.reporting.text import shown_day, shown_url
 from nitpicker.domain.text.sentences import joined

@@ -15,7 +15,7 @@ from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.findings.grouping import FEWEST_FOR_A_TEMPLATE
 from nitpicker.domain.analysis.rule import Grouping
 from nitpicker.domain.archive.indexing import is_noindex
-from nitpicker.domain.archive.ledger import LedgerEntry
+from nitpicker.domain.archive.ledger import Acceptance, LedgerEntry, key_of_family
 from nitpicker.domain.fetching.link_health import Health
 from nitpicker.domain.urls import origin_of, path_of
 from nitpicker.domain.urls.asset_names import without_cache_busters
@@ -189,3 +189,37 @@ def _pattern_of(url: str, page: str) -> str | None:
         if at > 0 and not (rest[at - 1].isalnum() or rest[end : end + 1].isalnum()):
             return f"{origin}{rest[:at]}*{rest[end:]}"
     return None
+
+
+def with_families(
+    seen: Sequence[LedgerEntry],
+    before: Mapping[str, LedgerEntry],
+    families: Families,
+    acceptances: dict[str, Acceptance],
+) -> Iterator[LedgerEntry]:
+    """Yield the entries, each with its family.
+
+    `before` were open. Only a family's acceptance as a whole passes to those that join it.
+    """
+    names, groups = families.names(seen), defaultdict(list)
+    for entry in seen:
+        groups[entry.rule, names[entry.id] or entry.id].append(entry)
+    taken = {entry.id for entry in seen}
+    for group in groups.values():
+        old = sorted((e for e in group if e.id in before), key=lambda entry: entry.first_run)
+        own = {entry.id for entry in group}
+        former = (before[entry.id].family for entry in old)
+        family = next(
+            (k for k in former if k and (k in own or k not in taken)), (old or group)[0].id
+        )
+        taken.add(family)
+        whole = acceptances.get(key_of_family(family))
+        hosts = [entry for entry in old if entry.id not in acceptances] or (old if whole else [])
+        for entry in group:
+            if hosts and entry.id not in before and families.joins(entry):
+                if whole and hosts[0].id in acceptances:
+                    acceptances[entry.id] = whole
+                entry = entry._replace(
+                    first_run=hosts[0].first_run, is_baseline=hosts[0].is_baseline
+                )
+            yield entry._replace(family=family)

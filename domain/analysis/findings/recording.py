@@ -7,9 +7,8 @@ from typing import NamedTuple
 from nitpicker.domain.analysis.built_in import PageFinding
 from nitpicker.domain.analysis.catalogue import rule_of
 from nitpicker.domain.analysis.crawled import CrawledSite, is_site_html
-from nitpicker.domain.analysis.findings.families import Families
+from nitpicker.domain.analysis.findings.families import Families, with_families
 from nitpicker.domain.analysis.findings.grouping import FEWEST_FOR_A_TEMPLATE, grouped
-from nitpicker.domain.analysis.findings.joining import with_families
 from nitpicker.domain.archive.ledger import Analysed, Ledger, LedgerEntry, Outcome
 from nitpicker.domain.archive.page import Page, State, is_error_page, is_stale
 from nitpicker.domain.crawling.left_out import limit_in

@@ -1,7 +1,7 @@
-"""The findings as they stand after the latest run."""
+"""The findings as they stand after the latest run, and whether they meet a gate."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
@@ -12,6 +12,9 @@ from nitpicker.domain.analysis.catalogue import rule_of
 from nitpicker.domain.analysis.findings.repeats import repeats_among
 from nitpicker.domain.archive.ledger import Acceptance, Ledger, LedgerEntry, Outcome
 from nitpicker.domain.text.words import Words
+
+_NEW = "new-"
+FINDING_CONDITIONS = (*Severity, *(_NEW + severity for severity in Severity))
 
 
 class FindingState(StrEnum):
@@ -205,4 +208,18 @@ def _tracked(
         until=acceptance.until if acceptance else None,
         harm_since=entry.harm_since,
         checked=is_seen or state is FindingState.FIXED,
+    )
+
+
+def findings_meet(findings: Iterable[TrackedFinding], conditions: Collection[str]) -> bool:
+    """Whether any finding meets a condition.
+
+    A condition is a severity, or `new-` and a severity. Any other is not about findings.
+    """
+    return any(
+        found.severity.rank >= Severity(condition.removeprefix(_NEW)).rank
+        and (found.state is FindingState.NEW if condition.startswith(_NEW) else found.needs_action)
+        for found in findings
+        for condition in conditions
+        if condition in FINDING_CONDITIONS
     )

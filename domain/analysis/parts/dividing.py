@@ -127,7 +127,10 @@ class _Division:
         return self._parts[number].content
 
     def _of_the_page(self, own: Sequence[PageElement]) -> Iterator[object]:
-        """A landmark is judged beside all others, and a heading after the last visible one."""
+        """Yield what the rules about the whole page ask of a part.
+
+        A landmark is judged beside all others, and a heading after the last visible one.
+        """
         for box in own:
             if box.index in self._counted:
                 yield self._all_counted, self._counted[box.index]

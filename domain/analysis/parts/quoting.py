@@ -53,5 +53,5 @@ def _length(text: str) -> int:
 
 
 def _units(text: str) -> bytes:
-    """JavaScript counts in UTF-16."""
+    """Encode a text as UTF-16, in which JavaScript counts."""
     return text.encode("utf-16-le", "surrogatepass")

@@ -69,7 +69,10 @@ def _unnested(tokens: list[Any], outer: Sequence[Any] | None) -> list[Any]:
 
 
 def _queries(tokens: Sequence[Any]) -> Iterator[Selector]:
-    """A state such as `:checked` follows from attributes, so both of its outcomes are asked."""
+    """Yield the queries of a selector.
+
+    A state such as `:checked` follows from attributes, so both of its outcomes are asked.
+    """
     needs = {f"#{token.value}" for token in tokens if token.type == "hash"}
     needs |= {
         f".{name.value}"

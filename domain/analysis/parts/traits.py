@@ -148,7 +148,10 @@ def _references(
 def _skip_links(
     page: Sequence[PageElement], targets: Mapping[str, Sequence[PageElement]], url: str, base: str
 ) -> Iterator[tuple[PageElement, str]]:
-    """To axe, each link before the first one that leaves the page may be a skip link."""
+    """Yield the traits of possible skip links.
+
+    To axe, each link before the first one that leaves the page may be a skip link.
+    """
     for box in page:
         if box.tag == "a" and (href := box.attributes.get("href")) is not None:
             if not href.startswith("javascript:") and not _stays_on(url, href, base):
@@ -170,7 +173,10 @@ def _stays_on(url: str, href: str, base: str) -> bool:
 
 
 def _repeats(page: Sequence[PageElement]) -> Iterator[tuple[PageElement, str]]:
-    """Two rules compare wording: an image's name with the text around it, and a table's two."""
+    """Yield the traits of repeated wording.
+
+    Two rules compare wording: an image's name with the text around it, and a table's two.
+    """
     for box in page:
         if box.tag == "table" and "summary" in box.attributes:
             captions = [child for child in box.children if child.tag == "caption"]
@@ -214,7 +220,10 @@ def _traits_of(tag: str, attributes: Mapping[str, str]) -> str:
 
 
 def _blurred(text: str) -> str:
-    """Only a text without a letter or digit may count as blank, so only that is kept."""
+    """Reduce a text to whether it may be blank.
+
+    Only a text without a letter or digit may count as blank, so only that is kept.
+    """
     return "w" if _HAS_WORD(text) else repr(text)
 
 

@@ -10,8 +10,7 @@ from nitpicker.domain.analysis.built_in import NotedResult, PageFinding, SiteAna
 from nitpicker.domain.analysis.crawled import CrawledSite
 from nitpicker.domain.analysis.rules import seo_rules as rules
 from nitpicker.domain.analysis.rules.markup import display_width, shortened
-from nitpicker.domain.analysis.rules.seo_indexing import Indexing
-from nitpicker.domain.analysis.rules.seo_noindex import site_noindex
+from nitpicker.domain.analysis.rules.seo_indexing import Indexing, site_noindex
 from nitpicker.domain.analysis.rules.seo_page import read_page
 from nitpicker.domain.archive.page import Page
 from nitpicker.domain.config.unknown_keys import refuse_unknown_keys

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import nitpicker
 from nitpicker.application.analysis.results import AnalysisResult
-from nitpicker.domain.analysis.findings.gate import FINDING_CONDITIONS
-from nitpicker.domain.analysis.findings.tracked import FindingState, tally
+from nitpicker.domain.analysis.findings.tracked import FINDING_CONDITIONS, FindingState, tally
 from nitpicker.domain.config.flag import chosen_from
 from nitpicker.domain.text.words import ENGLISH
 from nitpicker.entrypoints.cli.flags.analysis import AnalysisFlags, analysis_from

@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import nitpicker
-from nitpicker.domain.analysis.findings.gate import FINDING_CONDITIONS
+from nitpicker.domain.analysis.findings.tracked import FINDING_CONDITIONS
 from nitpicker.domain.changes.gate import EVENT_CONDITIONS
 from nitpicker.domain.config.flag import chosen_from
 from nitpicker.entrypoints.cli.commands.analyze import conclude, print_analysis, print_tally

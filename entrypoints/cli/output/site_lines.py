@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from nitpicker.domain.analysis.findings.gate import findings_meet
-from nitpicker.domain.analysis.findings.tracked import TrackedFinding, tally
+from nitpicker.domain.analysis.findings.tracked import TrackedFinding, findings_meet, tally
 from nitpicker.domain.changes.causes.attribution import causes_of
 from nitpicker.domain.changes.causes.cause import Cause
 from nitpicker.domain.changes.gate import events_meet
