@@ -1,6 +1,5 @@
 """`nitpicker crawl`."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -42,7 +41,6 @@ from nitpicker.entrypoints.cli.output.terminal import (
 )
 
 _MOST_CAUSES = 10
-_MANY_URLS = 20_000
 
 
 def crawl(
@@ -134,15 +132,6 @@ def crawl(
     return ExitCode.CONDITION_MET if events_meet(events, conditions) else ExitCode.FINISHED
 
 
-def _return_freed_memory() -> None:
-    """glibc keeps what a run has freed, where the small objects of its causes cannot use it."""
-    if sys.platform == "linux":
-        import ctypes
-
-        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # musl has none
-            trim(ctypes.c_size_t(0))
-
-
 def print_summary(result: RunResult, all_causes: bool = False) -> None:
     causes = result.causes
     shown = causes if all_causes else causes[:_MOST_CAUSES]
@@ -181,8 +170,6 @@ def _print_orphans(result: RunResult) -> None:
 
 
 def _print_result(result: RunResult, as_json: bool, with_events: bool) -> None:
-    if result.counts.pages > _MANY_URLS:
-        _return_freed_memory()
     if as_json:
         events = {"events": [event.as_json() for event in result.events]} if with_events else {}
         say_json(result.as_json() | events)
