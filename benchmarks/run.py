@@ -108,7 +108,6 @@ def scale(bench: Bench, options: argparse.Namespace) -> None:
             for job, command, has_edits in (
                 ("crawl", commands(each, "crawl", "")["nitpicker"], False),
                 ("update without edits", UPDATE, False),
-                ("update", UPDATE, True),
                 ("update that prints its causes", (NITPICKER, "crawl", "--update", FILE), True),
             ):
                 edited = each.edit() if has_edits else set()

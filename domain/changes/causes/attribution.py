@@ -6,6 +6,7 @@ swallowed edit is a large one.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, groupby
 from operator import attrgetter
 
@@ -15,7 +16,7 @@ from nitpicker.domain.changes.causes import harms, listings, references, shared_
 from nitpicker.domain.changes.causes.cause import Cause, Part
 from nitpicker.domain.changes.causes.claims import Claims
 from nitpicker.domain.changes.causes.passages import ReadInFull, abridged, in_full
-from nitpicker.domain.changes.causes.units import Unit
+from nitpicker.domain.changes.causes.units import Unit, grouped
 from nitpicker.domain.changes.minor_events import reason_of
 from nitpicker.domain.urls.asset_names import without_size
 
@@ -94,21 +95,21 @@ def _cause(claims: Claims, owner: Hashable, events: list[Event], units: list[Uni
         changes = _example_changes(own)
         leads = [claims.edits[own[0].page]] if own and owner == ("own", own[0].page) else []
     first = leads[0] if leads else claims.edits[units[0].page]
-    edited, parts = _edited_pages(own), _parts(events, units)
+    edited, (pages, parts) = _edited_pages(own), _parts(events, units)
     shifted = (unit.page for unit in units if unit.is_shift and "main" in unit.lead.region)
     return Cause(
         run=first.run,
         kind=EventKind.CHANGED if len(moved) > 1 else first.kind,
         subject=first.subject,
         harmful=any(event.harmful for event in events) or any(u.is_harmful for u in units),
-        urls=list(dict.fromkeys(chain((e.url for e in leads), edited, (url for url, _ in parts)))),
+        urls=list(dict.fromkeys(chain((e.url for e in leads), edited, pages))),
         events=leads,
         edited=edited,
         changes=ReadInFull(changes + _unexplained(units, changes), in_full),
         followers=[event for event in events if event.url in claims.follows],
         shifted=list(dict.fromkeys(shifted)),
         moved=moved,
-        parts=ReadInFull(parts, _part_in_full),
+        parts=ReadInFull(range(len(parts)), partial(_part_in_full, pages, parts)),
     )
 
 
@@ -137,18 +138,23 @@ def _edited_pages(units: Sequence[Unit]) -> list[str]:
     return list(dict.fromkeys(chain(in_head, (unit.page for unit in units))))
 
 
-def _parts(events: Sequence[Event], units: Sequence[Unit]) -> list[Part]:
-    parts: list[Part] = []
-    for event in events:
-        parts.append((event.url, None))
-        parts += ((event.url, change) for change in abridged(event.items) if not change.minor)
-    parts += ((unit.page, change) for unit in units for change in unit.changes)
-    return parts
+def _parts(events: Sequence[Event], units: Sequence[Unit]) -> tuple[list[str], list[Change | None]]:
+    """Return the page and the change of each part, in two lists, which take less than pairs."""
+    of_events = (
+        (event.url, change)
+        for event in events
+        for change in (None, *abridged(event.items))
+        if not (change and change.minor)
+    )
+    pages, changes = [], []
+    for page, change in chain(of_events, ((u.page, one) for u in units for one in u.changes)):
+        pages.append(page)
+        changes.append(change)
+    return pages, changes
 
 
-def _part_in_full(part: Part) -> Part:
-    url, change = part
-    return url, change and in_full(change)
+def _part_in_full(pages: Sequence[str], changes: Sequence[Change | None], at: int) -> Part:
+    return pages[at], (change := changes[at]) and in_full(change)
 
 
 def _unexplained(units: Sequence[Unit], told: Sequence[Change]) -> list[Change]:
@@ -198,15 +204,14 @@ def _likeness(event: Event) -> Hashable:
 
 def _example_changes(units: Sequence[Unit]) -> list[Change]:
     """One example of each edit: the shortest, since the others only have more around it."""
-    alike: defaultdict[Hashable, list[Unit]] = defaultdict(list)
     is_shared = len({unit.page for unit in units}) > 1
-    for unit in units:
-        alike[(is_shared and unit.word_key) or (unit.lead.field, unit.exact_key)].append(unit)
     changes: list[Change] = []
-    for group in alike.values():
+    for group in grouped(
+        units, lambda u: (is_shared and u.word_key) or (u.lead.field, u.exact_key)
+    ):
         example = min(group, key=_length) if len(group) > 1 else group[0]
         changes += _as_title(example, group) or _shown(example)
-    return sorted(changes, key=lambda change: (not change.harmful, change.is_code))
+    return sorted(changes, key=lambda change: 2 * (not change.harmful) + change.is_code)
 
 
 def _as_title(example: Unit, alike: Sequence[Unit]) -> list[Change]:

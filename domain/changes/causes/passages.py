@@ -3,8 +3,10 @@
 A rewritten page has many, and a run may have thousands of such pages.
 """
 
+from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, TypeVar
 
 from nitpicker.domain.archive.changes import Change
@@ -31,7 +33,7 @@ class Passage:
 class ReadInFull(Sequence[Entry]):
     """A list of abridged entries, each of which is read in full when it is asked for."""
 
-    def __init__(self, entries: list[Entry], read: Callable[[Entry], Entry]) -> None:
+    def __init__(self, entries: Sequence[Any], read: Callable[[Any], Entry]) -> None:
         self._entries = entries
         self._read = read
 
@@ -71,13 +73,14 @@ def first_distinct(
 ) -> tuple[list[Change], int]:
     """The first changes that differ in their field or values, and the number of all that do."""
     first: dict[Hashable, Change] = {}
-    seen: set[Hashable] = set()
+    hashes = array("q")  # which are enough for counting, and far smaller
     for change in changes:
         old, new = (digest_of(side) if _is_long(side) else side for side in change[1:3])
-        seen.add(key := (change.field, old, new, by_label and (change.label or change.detail)))
+        key = change.field, old, new, by_label and (change.label or change.detail)
+        hashes.append(hash(key))
         if len(first) < most or key in first:
             first[key] = change
-    return list(first.values()), len(seen)
+    return list(first.values()), sum(1 for _ in groupby(sorted(hashes)))
 
 
 def _is_long(side: object) -> bool:

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from nitpicker.domain.changes.causes.claims import Claims
 from nitpicker.domain.changes.causes.passages import in_full
-from nitpicker.domain.changes.causes.units import Unit
+from nitpicker.domain.changes.causes.units import Unit, grouped
 from nitpicker.domain.changes.keys import place_key
 from nitpicker.domain.changes.swaps import swaps_of
 from nitpicker.domain.text.ages import age_of
@@ -91,13 +91,16 @@ def claim_same_places(claims: Claims) -> None:
         if own and not any(unit.is_harmful for unit in own):
             alike[frozenset(place_key(unit.lead) for unit in own)].append(own)
     for number, pages in enumerate(alike.values()):
+        owner = "places", number
         for unit in chain(*pages) if len(pages) >= _FEWEST_IN_THE_SAME_PLACES else ():
-            unit.owner = "places", number
+            unit.owner = owner
 
 
 def claim_own_edits(claims: Claims) -> None:
-    for unit in claims.unclaimed:
-        unit.owner = "own", unit.page
+    for page, units in claims.pages.items():
+        owner = "own", page
+        for unit in units:
+            unit.owner = unit.owner or owner
 
 
 def _is_navigation(region: str) -> bool:
@@ -123,11 +126,8 @@ def _without_last_edited(groups: list[list[Unit]], claims: Claims) -> list[list[
 def _groups(
     units: Sequence[Unit], key: Callable[[Unit], Hashable], fewest: int
 ) -> list[list[Unit]]:
-    groups: defaultdict[Hashable, list[Unit]] = defaultdict(list)
-    for unit in units:
-        if unit.owner is None and (value := key(unit)) is not None:
-            groups[value].append(unit)
-    return [group for group in groups.values() if len({unit.page for unit in group}) >= fewest]
+    groups = grouped([unit for unit in units if unit.owner is None], key)
+    return [group for group in groups if len({unit.page for unit in group}) >= fewest]
 
 
 def _area_of(unit: Unit) -> Hashable:

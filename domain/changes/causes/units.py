@@ -1,8 +1,10 @@
 """The changes of a page that can only belong together: a list item, or a link with its text."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from nitpicker.domain.archive.changes import Change
 from nitpicker.domain.archive.events import Event
@@ -18,7 +20,7 @@ class Unit:
     """
 
     page: str
-    changes: list[Change]
+    changes: tuple[Change, ...]
     owner: Hashable = None
     is_shift: bool = False
     is_quoted: bool = False  # under a cause that probably explains it
@@ -83,12 +85,31 @@ def units_of(event: Event) -> Iterator[Unit]:
         elif change.about and change.field == "text":
             echoes.append(change)
         else:
-            yield (unit := Unit(event.url, [change]))
+            yield (unit := Unit(event.url, (change,)))
             if change.field == "links":
                 links.setdefault((change.new or change.old)[0], unit)
     for change in echoes:
         if change.about in links:
-            links[change.about].changes.append(change)
+            links[change.about].changes += (change,)
         else:
-            yield Unit(event.url, [change])
-    yield from (Unit(event.url, changes) for changes in items.values())
+            yield Unit(event.url, (change,))
+    yield from (Unit(event.url, tuple(changes)) for changes in items.values())
+
+
+def grouped(units: Sequence[Unit], key: Callable[[Unit], Hashable]) -> Iterator[list[Unit]]:
+    """Group units in the order in which their keys first occur. The key None is left out.
+
+    Most keys occur once, so only those whose hash is repeated are held.
+    """
+    hashes = array("q", (0 if (one := key(unit)) is None else hash(one) | 1 for unit in units))
+    repeated = {one for one, following in pairwise(sorted(hashes)) if one and one == following}
+    groups: defaultdict[Hashable, list[Unit]] = defaultdict(list)
+    for unit, one in zip(units, hashes, strict=True):
+        if one in repeated:
+            groups[key(unit)].append(unit)
+    by_first = {group[0]: group for group in groups.values()}
+    for unit, one in zip(units, hashes, strict=True):
+        if unit in by_first:
+            yield by_first[unit]
+        elif one and one not in repeated:
+            yield [unit]
