@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from nitpicker.domain import urls
 from nitpicker.domain.analysis.parts.selectors import ScopedStyles, Selector, selectors_of
+from nitpicker.domain.analysis.parts.ties import add_ties
 from nitpicker.domain.analysis.parts.traits import (
     Node,
     PageElement,
     add_matches,
-    add_ties,
-    boxes_of,
+    digest,
+    elements_of,
     shape_of,
     text_of,
 )
@@ -57,8 +58,12 @@ def parts_of(root: Node, html: str, url: str, stylesheets: Mapping[str, bytes]) 
     if root.css(_UNDIVIDABLE):
         return []
     try:
-        page = boxes_of(root)
-        bases = (box.attributes["href"] for box in page if box.tag == "base" and _has_href(box))
+        page = elements_of(root)
+        bases = (
+            element.attributes["href"]
+            for element in page
+            if element.tag == "base" and _has_href(element)
+        )
         base = address.url if (address := urls.parse(next(bases, url), url)) else url
         styles, selectors = _styles_of(page, base, stylesheets)
         add_matches(page, selectors)
@@ -74,15 +79,16 @@ def _styles_of(
 ) -> tuple[str, list[Selector]]:
     """Return what stands for all of the page's CSS, and its selectors."""
     sheets, styles = sorted(stylesheets.values(), key=_digest_of_sheet), []
-    for box in page:
-        if box.tag == "style":
-            sheets.append(css := (box.node.html or "").partition(">")[2].encode(errors="replace"))
-            styles.append(f"{box.traits}{_digest_of_sheet(css)}")
-        elif box.tag == "link" and "stylesheet" in box.attributes.get("rel", "").lower():
-            address = urls.parse(box.attributes.get("href", ""), base)
+    for element in page:
+        if element.tag == "style":
+            # After a space, a `@charset` counts for nothing, as it must in an element.
+            sheets.append(css := b" " + element.node.text().encode(errors="replace"))
+            styles.append(f"{element.traits}{_digest_of_sheet(css)}")
+        elif element.tag == "link" and "stylesheet" in element.attributes.get("rel", "").lower():
+            address = urls.parse(element.attributes.get("href", ""), base)
             sheet = stylesheets.get(address.url) if address else None
-            known = box.attributes.get("href") if address is None else address.url
-            styles.append(f"{box.traits}{known if sheet is None else _digest_of_sheet(sheet)}")
+            known = element.attributes.get("href") if address is None else address.url
+            styles.append(f"{element.traits}{known if sheet is None else _digest_of_sheet(sheet)}")
     selectors = [selector for css in sheets for selector in selectors_of(css)]
     return f"{styles}{[_digest_of_sheet(css) for css in sheets]}", selectors
 
@@ -94,36 +100,39 @@ class _Division:
         self._page = page
         self._parts: list[Part] = []
         self._headings: dict[int, None] = {}  # their makes so far, the latest last
-        self._counted = {box.index: n for n, box in enumerate(filter(_is_counted, page))}
-        self._all_counted = _digest(*(self._named(page[index]) for index in self._counted))
+        self._counted = {element.index: n for n, element in enumerate(filter(_is_counted, page))}
+        self._all_counted = digest(*(self._named(page[index]) for index in self._counted))
         self._regions: dict[int, str] = {}
 
     def parts(self, styles: str) -> list[Part]:
-        self._add(self._page[0], -1, _digest(styles), False)
+        self._add(self._page[0], -1, digest(styles), False)
         return self._parts
 
-    def _add(self, box: PageElement, parent: int, around: int, is_in_landmark: bool) -> int:
-        number, inside = len(self._parts), self._page[box.index : box.end]
+    def _add(self, element: PageElement, parent: int, around: int, is_in_landmark: bool) -> int:
+        number, inside = len(self._parts), self._page[element.index : element.end]
         self._parts.append(Part(0, 0, 0, 0, 0))
-        is_wrapper = _is_wrapper(box)
-        own = [box] if is_wrapper else inside
+        is_wrapper = _is_wrapper(element)
+        own = [element] if is_wrapper else inside
         traits = [around, *self._of_the_page(own)]
-        if not is_in_landmark and box.parent:
-            traits += (self._region_of(box), self._region_of(box.parent))
+        if not is_in_landmark and element.parent:
+            traits += (self._region_of(element), self._region_of(element.parent))
         if is_wrapper:
-            within, is_landmark = _digest(around, box.traits), is_in_landmark or _is_landmark(box)
-            contents = [self._add(child, number, within, is_landmark) for child in box.children]
-            traits += (box.traits, sorted({child.traits for child in box.children}))
+            within, is_landmark = (
+                digest(around, element.traits),
+                is_in_landmark or _is_landmark(element),
+            )
+            contents = [self._add(child, number, within, is_landmark) for child in element.children]
+            traits += (element.traits, sorted({child.traits for child in element.children}))
             traits += (any(one.texts for one in inside), any(map(_is_tab_stop, inside)))
-            if box.parent is None:
+            if element.parent is None:
                 traits += (self._all_counted, sorted(self._headings))
             text = 0
         else:
             traits.append(shape_of(inside))
             tags = [one.tag for one in inside]
-            contents, text = [], 0 if box.tag == "head" else _digest(tags, text_of(inside))
-        make = _digest(*traits)
-        self._parts[number] = Part(box.index, parent, make, text, hash((make, text, *contents)))
+            contents, text = [], 0 if element.tag == "head" else digest(tags, text_of(inside))
+        make = digest(*traits)
+        self._parts[number] = Part(element.index, parent, make, text, hash((make, text, *contents)))
         return self._parts[number].content
 
     def _of_the_page(self, own: Sequence[PageElement]) -> Iterator[object]:
@@ -131,87 +140,82 @@ class _Division:
 
         A landmark is judged beside all others, and a heading after the last visible one.
         """
-        for box in own:
-            if box.index in self._counted:
-                yield self._all_counted, self._counted[box.index]
-            if box.tag in _HEADINGS or "heading" in box.attributes.get("role", ""):
+        for element in own:
+            if element.index in self._counted:
+                yield self._all_counted, self._counted[element.index]
+            if element.tag in _HEADINGS or "heading" in element.attributes.get("role", ""):
                 yield list(self._headings)
-                self._headings.pop(make := _digest(box.place()), None)
+                self._headings.pop(make := digest(element.place()), None)
                 self._headings[make] = None
 
-    def _region_of(self, box: PageElement) -> str:
+    def _region_of(self, element: PageElement) -> str:
         """Return what decides which element is blamed for content that no landmark holds."""
-        if box.index not in self._regions:
-            if _is_landmark(box) or box.tag == "body":
+        if element.index not in self._regions:
+            if _is_landmark(element) or element.tag == "body":
                 region = _LANDMARK
-            elif not _is_wrapper(box):
-                region = str(_digest(shape_of(self._page[box.index : box.end])))
+            elif not _is_wrapper(element):
+                region = str(digest(shape_of(self._page[element.index : element.end])))
             else:
-                inner = sorted(set(map(self._region_of, box.children)))
-                is_plain = _LANDMARK not in inner or _is_named(box)
-                region = str(_digest(box.traits, inner)) if is_plain else _LANDMARK
-            self._regions[box.index] = region
-        return self._regions[box.index]
+                inner = sorted(set(map(self._region_of, element.children)))
+                is_plain = _LANDMARK not in inner or _is_named(element)
+                region = str(digest(element.traits, inner)) if is_plain else _LANDMARK
+            self._regions[element.index] = region
+        return self._regions[element.index]
 
-    def _named(self, box: PageElement) -> str:
-        ids = box.attributes.get("aria-labelledby", "").split()
+    def _named(self, element: PageElement) -> str:
+        ids = element.attributes.get("aria-labelledby", "").split()
         labels = [one for one in self._page if one.attributes.get("id") in ids] if ids else []
-        labels += [box] * (box.tag == "title")
+        labels += [element] * (element.tag == "title")
         words = [self._page[one.index : one.end] for one in labels]
-        names = [shape_of(one) if box.tag == "title" else text_of(one) for one in words]
-        return f"{box.place()}{[box.attributes.get(name) for name in _NAMES[::2]]}{names}"
+        names = [shape_of(one) if element.tag == "title" else text_of(one) for one in words]
+        return f"{element.place()}{[element.attributes.get(name) for name in _NAMES[::2]]}{names}"
 
 
-def _is_wrapper(box: PageElement) -> bool:
+def _is_wrapper(element: PageElement) -> bool:
     """Whether the element only holds blocks, and no rule of axe judges it by what they say."""
-    if box.texts or not (box.tag in _WRAPPERS or "-" in box.tag):
+    if element.texts or not (element.tag in _WRAPPERS or "-" in element.tag):
         return False
-    if box.attributes.get("aria-hidden") == "true":
+    if element.attributes.get("aria-hidden") == "true":
         return False
-    has_role = "role" in box.attributes
-    is_named_for_its_content = _is_named(box) and box.tag not in ("section", "form")
-    if (has_role or is_named_for_its_content) and not _is_landmark(box):
+    has_role = "role" in element.attributes
+    is_named_for_its_content = _is_named(element) and element.tag not in ("section", "form")
+    if (has_role or is_named_for_its_content) and not _is_landmark(element):
         return False
-    return any(child.tag in _BLOCKS or "-" in child.tag for child in box.children)
+    return any(child.tag in _BLOCKS or "-" in child.tag for child in element.children)
 
 
-def _is_landmark(box: PageElement) -> bool:
+def _is_landmark(element: PageElement) -> bool:
     """Whether it is sure to be one."""
-    if "role" in box.attributes:
-        return box.attributes["role"] in _LANDMARK_ROLES
-    if box.tag in ("header", "footer", "aside"):
+    if "role" in element.attributes:
+        return element.attributes["role"] in _LANDMARK_ROLES
+    if element.tag in ("header", "footer", "aside"):
         return not any(
-            outer.tag in _SECTIONING or "role" in outer.attributes for outer in box.ancestors()
+            outer.tag in _SECTIONING or "role" in outer.attributes for outer in element.ancestors()
         )
-    return box.tag in ("main", "nav", "search")
+    return element.tag in ("main", "nav", "search")
 
 
-def _is_counted(box: PageElement) -> bool:
+def _is_counted(element: PageElement) -> bool:
     """Whether it may be something of which a page must have one, or no two alike."""
-    if box.tag in ("header", "footer") and "role" not in box.attributes:
-        return not any(outer.tag in _SECTIONING for outer in box.ancestors())
-    if box.tag in _COUNTED_TAGS or box.tag in ("section", "form") and _is_named(box):
+    if element.tag in ("header", "footer") and "role" not in element.attributes:
+        return not any(outer.tag in _SECTIONING for outer in element.ancestors())
+    if element.tag in _COUNTED_TAGS or element.tag in ("section", "form") and _is_named(element):
         return True
-    has = box.attributes
+    has = element.attributes
     is_special = "accesskey" in has or "aria-modal" in has
     return is_special or "role" in has and bool(_COUNTED_ROLES.search(has["role"].lower()))
 
 
-def _is_named(box: PageElement) -> bool:
-    return not box.attributes.keys().isdisjoint(_NAMES)
+def _is_named(element: PageElement) -> bool:
+    return not element.attributes.keys().isdisjoint(_NAMES)
 
 
-def _is_tab_stop(box: PageElement) -> bool:
-    return box.tag == "a" and _has_href(box) and "tabindex" not in box.attributes
+def _is_tab_stop(element: PageElement) -> bool:
+    return element.tag == "a" and _has_href(element) and "tabindex" not in element.attributes
 
 
-def _has_href(box: PageElement) -> bool:
-    return "href" in box.attributes
-
-
-def _digest(*things: object) -> int:
-    text = "\4".join(map(str, things))
-    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest())
+def _has_href(element: PageElement) -> bool:
+    return "href" in element.attributes
 
 
 @lru_cache(maxsize=256)

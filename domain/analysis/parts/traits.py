@@ -5,13 +5,10 @@ different pages can be alike. ADR/axe-judges-each-part-once.md says what this re
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from hashlib import blake2b
 from typing import Protocol
-from urllib.parse import unquote
-
-from ada_url import URL
 
 from nitpicker.domain.analysis.parts.selectors import Selector
 
@@ -21,14 +18,13 @@ _UNREAD = frozenset(
     + ("width", "height", "nonce", "integrity")
 )
 _WORDING = frozenset(("alt", "title", "placeholder", "value", "aria-label"))
-_NAMING = frozenset(("aria-labelledby", "aria-owns", "for"))
-_REFERRING = _NAMING | frozenset(
+NAMING = frozenset(("aria-labelledby", "aria-owns", "for"))
+REFERRING = NAMING | frozenset(
     ("aria-describedby", "aria-controls", "aria-activedescendant", "aria-errormessage")
     + ("aria-details", "aria-flowto", "headers", "usemap")
 )
 _SHOWN = ("alt", "value", "placeholder", "width", "height")
 _UNSHOWN_TEXT = ("script", "style", "noframes")
-_AROUND_AN_IMAGE = ("button", "a", "p", "li", "td", "th")
 _SPACES = " \t\n\f\r"
 _HAS_WORD = re.compile(r"\w").search
 
@@ -47,6 +43,7 @@ class Node(Protocol):
     @property
     def mem_id(self) -> int: ...
     def iter(self, include_text: bool = ...) -> Iterator["Node"]: ...
+    def text(self) -> str: ...
     def css(self, query: str, /) -> Sequence["Node"]: ...
 
 
@@ -73,134 +70,57 @@ class PageElement:
         self.end = len(page)
 
     def ancestors(self) -> Iterator["PageElement"]:
-        box = self.parent
-        while box:
-            yield box
-            box = box.parent
+        element = self.parent
+        while element:
+            yield element
+            element = element.parent
 
     def place(self) -> str:
         """Return its traits and those of its ancestors."""
-        return "\0".join([self.traits, *(box.traits for box in self.ancestors())])
+        return "\0".join([self.traits, *(element.traits for element in self.ancestors())])
 
 
-def boxes_of(root: Node) -> list[PageElement]:
+def elements_of(root: Node) -> list[PageElement]:
     """Return the elements in document order."""
     page: list[PageElement] = []
     PageElement(root, None, page)
     return page
 
 
-def shape_of(boxes: Sequence[PageElement]) -> str:
-    return "\0".join([f"{box.traits}\1{box.layout}" for box in boxes])
+def digest(*things: object) -> int:
+    """Return a number that stands for these things, and is the same in every process."""
+    text = "\4".join(map(str, things))
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest())
 
 
-def text_of(boxes: Sequence[PageElement]) -> str:
+def shape_of(elements: Sequence[PageElement]) -> str:
+    return "\0".join([f"{element.traits}\1{element.layout}" for element in elements])
+
+
+def text_of(elements: Sequence[PageElement]) -> str:
     """Return all that takes room on the screen but is not among the traits."""
-    texts = [text for box in boxes for text in box.texts]
-    for box in boxes:
-        if box.attributes:
-            texts += [box.attributes[name] for name in _SHOWN if name in box.attributes]
+    texts = [text for element in elements for text in element.texts]
+    for element in elements:
+        if element.attributes:
+            texts += [element.attributes[name] for name in _SHOWN if name in element.attributes]
     return "\0".join(texts)
 
 
 def add_matches(page: Sequence[PageElement], selectors: Sequence[Selector]) -> None:
     """Make each selector that matches an element one of its traits."""
     names = set()
-    for box in page:
-        if box.attributes:
-            names.add(f"#{box.attributes.get('id', '').lower()}")
-            names.update([f".{name}" for name in box.attributes.get("class", "").lower().split()])
-    by_node = {box.node.mem_id: box for box in page}
+    for element in page:
+        if element.attributes:
+            names.add(f"#{element.attributes.get('id', '').lower()}")
+            names.update(
+                [f".{name}" for name in element.attributes.get("class", "").lower().split()]
+            )
+    by_node = {element.node.mem_id: element for element in page}
     for number, (query, needs) in enumerate(selectors):
         if needs <= names:
             with suppress(Exception):  # a browser skips an invalid selector too
                 for node in page[0].node.css(query):
                     by_node[node.mem_id].traits += f" {number}"
-
-
-def add_ties(page: Sequence[PageElement], url: str, base: str) -> None:
-    """Add to an element's traits what axe looks up for it in other places of the page."""
-    targets = defaultdict[str, list[PageElement]](list)
-    for box in page:
-        for name in ("id", "name") if box.tag in ("a", "map") else ("id",):
-            if name in box.attributes:
-                targets[box.attributes[name]].append(box)
-    ties = [*_references(page, targets), *_skip_links(page, targets, url, base), *_repeats(page)]
-    for box, tie in ties:
-        box.traits += f"\2{tie}"
-
-
-def _references(
-    page: Sequence[PageElement], targets: Mapping[str, Sequence[PageElement]]
-) -> Iterator[tuple[PageElement, str]]:
-    for box in page:
-        for name in sorted(_REFERRING.intersection(box.attributes)):
-            value = box.attributes[name]
-            for token in [value] if name == "for" else value.lstrip("#").split():
-                yield box, name
-                for target in targets.get(token, ()):
-                    for one, other in ((box, target), (target, box)):
-                        inside = shape_of(page[other.index : other.end]) if name in _NAMING else ""
-                        distance = other.index - one.index if name == "headers" else ""
-                        yield one, f"{name}{one is box}{distance}{other.place()}{inside}"
-
-
-def _skip_links(
-    page: Sequence[PageElement], targets: Mapping[str, Sequence[PageElement]], url: str, base: str
-) -> Iterator[tuple[PageElement, str]]:
-    """Yield the traits of possible skip links.
-
-    To axe, each link before the first one that leaves the page may be a skip link.
-    """
-    for box in page:
-        if box.tag == "a" and (href := box.attributes.get("href")) is not None:
-            if not href.startswith("javascript:") and not _stays_on(url, href, base):
-                return
-            fragment = unquote(href.partition("#")[2])
-            yield box, f"skip{href.startswith(('#', '/#'))}{fragment in targets}"
-
-
-def _stays_on(url: str, href: str, base: str) -> bool:
-    if href.startswith("/#"):
-        return True
-    if href in ("", "#") or href.partition("#")[2].startswith(("!", "/")):
-        return False
-    try:
-        here, there = URL(url), URL(href, base)
-    except ValueError:
-        return False
-    return href[0] == "#" or (here.origin, here.pathname) == (there.origin, there.pathname)
-
-
-def _repeats(page: Sequence[PageElement]) -> Iterator[tuple[PageElement, str]]:
-    """Yield the traits of repeated wording.
-
-    Two rules compare wording: an image's name with the text around it, and a table's two.
-    """
-    for box in page:
-        if box.tag == "table" and "summary" in box.attributes:
-            captions = [child for child in box.children if child.tag == "caption"]
-            yield box, "".join(text_of(page[one.index : one.end]) for one in captions)
-        elif box.tag == "img":
-            names = [box.attributes.get(name, "") for name in ("alt", "title", "aria-label")]
-            named = _squeezed("".join(names))
-            is_named_elsewhere = "aria-labelledby" in box.attributes
-            if (named or is_named_elsewhere) and (around := _around(box)):
-                inside = page[around.index : around.end]
-                texts = (_squeezed(text) for one in inside for text in one.texts)
-                if is_named_elsewhere or any(text in named for text in texts):
-                    whole = text_of(page if is_named_elsewhere else inside)
-                    yield box, f"{names}{shape_of(inside)}{whole}"
-
-
-def _around(image: PageElement) -> PageElement | None:
-    for box in (image, *image.ancestors()):
-        is_link_or_other = box.tag != "a" or "href" in box.attributes
-        if box.tag in _AROUND_AN_IMAGE and is_link_or_other:
-            return box
-        if box.attributes.get("role") == "button":
-            return box
-    return None
 
 
 def _traits_of(tag: str, attributes: Mapping[str, str]) -> str:
@@ -211,7 +131,7 @@ def _traits_of(tag: str, attributes: Mapping[str, str]) -> str:
     for name, value in attributes.items():
         if name in ("class", "id") or name.startswith("data-"):
             continue
-        if name in _WORDING or name in _REFERRING:
+        if name in _WORDING or name in REFERRING:
             value = _blurred(value)
         elif name in _UNREAD and not is_read_whole:
             value = value and "."
@@ -225,7 +145,3 @@ def _blurred(text: str) -> str:
     Only a text without a letter or digit may count as blank, so only that is kept.
     """
     return "w" if _HAS_WORD(text) else repr(text)
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.lower().split())

@@ -5,6 +5,8 @@ import pytest
 from nitpicker.adapters.readers.lexbor import LexborReader
 from nitpicker.domain.analysis.parts.dividing import parts_of
 from nitpicker.domain.analysis.parts.selectors import selectors_of
+from nitpicker.domain.analysis.parts.ties import add_ties
+from nitpicker.domain.analysis.parts.traits import elements_of
 from nitpicker.domain.analysis.parts.verdicts import Judged, Verdicts, first_to_judge
 from nitpicker.domain.analysis.rules.axe import Audit, AxeFault
 
@@ -57,6 +59,18 @@ def test_a_name_that_a_selector_asks_for_is(css):
 def test_a_stylesheet_is_read_in_its_own_encoding():
     css = '@charset "Shift_JIS"; .注意 { color: red }'.encode("shift_jis")
     assert [selector.query for selector in selectors_of(css)] == [".注意"]
+
+
+def test_a_style_element_has_no_encoding_of_its_own():
+    style = '<style>@charset "Shift_JIS"; .注意 { color: red }</style>'
+    assert makes(f"{style}<p class=注意>Tea") != makes(f"{style}<p class=お茶>Tea")
+
+
+def test_rows_that_repeat_an_id_and_a_wording_do_not_each_carry_all_the_others():
+    row = "<label for=q>Tea</label><input id=q><img alt=Tea>"
+    page = elements_of(LexborReader().parse(f"<table><td>{row * 300}</table>"))
+    add_ties(page, "https://a.test/", "https://a.test/")
+    assert 20 < max(len(element.traits) for element in page) < 100
 
 
 def test_other_styles_give_every_part_another_make():
