@@ -21,7 +21,6 @@ from harness import Bench, Sample, measure
 ARCHIVE = "site.nitpicker"
 NITPICKER = (sys.executable, "-m", "nitpicker")
 ANALYZERS = ("links", "seo", "main-contents", "search")
-WANTED_RATIO = 5
 
 
 def nitpicker(folder: Path, *arguments: str) -> Sample:
@@ -63,7 +62,7 @@ def main() -> None:
             raise SystemExit("the results from the cache differ")
         if edited and "main-contents" in analyzers and cached == before:
             raise SystemExit("the edits did not show in the results")
-    print(f"equal results; {first.wall / second.wall:.1f} times faster (wanted: {WANTED_RATIO})")
+    print(f"equal results; {first.wall / second.wall:.1f} times faster")
 
 
 if __name__ == "__main__":
