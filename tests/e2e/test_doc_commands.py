@@ -23,7 +23,7 @@ def commands():
     found = []
     for page in (*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))):
         for block in re.findall(r"```(?:sh|console)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
-            lines = re.findall(r"^(?:\$ | *)nitpicker (.*)", block, re.MULTILINE)
+            lines = re.findall(r"^(?:\$ | *)nitpicker (.*)", block.replace("&&", "\n"), re.M)
             found += (
                 shlex.join(shlex.split(line.partition(" > ")[0], comments=True)) for line in lines
             )
@@ -40,12 +40,13 @@ def prepared(tmp_path_factory):
     site.routes["/about/"] = html("About us")
     service.update_sync(archive)
     service.analyze(archive, AnalysisOptions(plugins=["seo"], cache=False, workers=0))
-    for name in ("tea", "old", "new", "live", "stage"):
+    for name in ("tea", "old", "new", "live", "stage", "client"):
         shutil.copyfile(archive, folder / f"{name}.nitpicker")
     (folder / "clients").mkdir()
     for name in ("client", "site", "clients/tea"):
         service.init(site.url, folder / f"{name}.toml")
-    (folder / "pages.csv").write_text(f"{site.url}/about/\n")
+    for name in ("pages.csv", "urls.txt"):
+        (folder / name).write_text(f"{site.url}/about/\n")
     (folder / "dist").mkdir()
     (folder / "dist/index.html").write_text(html("Home"))
     yield site, folder, service.findings(archive)[0].id
@@ -66,7 +67,8 @@ def interrupt(archive):
 def test_a_command_of_the_manual_finishes(command, prepared, cli, tmp_path, request):
     site, folder, finding = prepared
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
-    command = command.replace("blog.example.com", site.external).replace("k3j2h7ab", finding)
+    command = command.replace("blog.example.com", site.external)
+    command = re.sub("k3j2h7ab|etdz2it4", finding, command)
     command = command.replace("*.toml", "tea.toml")
     command = re.sub(
         r"(https://)?(staging\.)?example\.com|http://127\.0\.0\.1:8471", site.url, command
@@ -78,6 +80,8 @@ def test_a_command_of_the_manual_finishes(command, prepared, cli, tmp_path, requ
     if "--resume" in command:
         interrupt(tmp_path / "site.nitpicker")
         command = command.replace("._nitpicker-NAME", "site.nitpicker")
+    if command.startswith("visual client.toml --save"):
+        cli("run", "client.toml")  # which takes the pictures
     if "--cluster" in command:
         cluster = LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None)
         request.addfinalizer(cluster.close)
