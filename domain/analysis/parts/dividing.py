@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from nitpicker.domain import urls
 from nitpicker.domain.analysis.parts.selectors import ScopedStyles, Selector, selectors_of
@@ -18,6 +18,8 @@ from nitpicker.domain.analysis.parts.traits import (
     shape_of,
     text_of,
 )
+from nitpicker.domain.extraction.dom import Element
+from nitpicker.domain.extraction.metadata import base_of
 
 _WRAPPERS = frozenset(
     ("html", "body", "div", "section", "article", "form", "ul", "ol", "li")
@@ -59,12 +61,7 @@ def parts_of(root: Node, html: str, url: str, stylesheets: Mapping[str, bytes]) 
         return []
     try:
         page = elements_of(root)
-        bases = (
-            element.attributes["href"]
-            for element in page
-            if element.tag == "base" and _has_href(element)
-        )
-        base = address.url if (address := urls.parse(next(bases, url), url)) else url
+        base = base_of(cast(Element, root), url)
         styles, selectors = _styles_of(page, base, stylesheets)
         add_matches(page, selectors)
         add_ties(page, url, base)
@@ -211,11 +208,9 @@ def _is_named(element: PageElement) -> bool:
 
 
 def _is_tab_stop(element: PageElement) -> bool:
-    return element.tag == "a" and _has_href(element) and "tabindex" not in element.attributes
-
-
-def _has_href(element: PageElement) -> bool:
-    return "href" in element.attributes
+    return (
+        element.tag == "a" and "href" in element.attributes and "tabindex" not in element.attributes
+    )
 
 
 @lru_cache(maxsize=256)
